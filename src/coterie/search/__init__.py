@@ -1,0 +1,1 @@
+"""Searches that the methods share."""

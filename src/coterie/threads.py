@@ -1,0 +1,74 @@
+"""Threads for kernels that release the GIL."""
+
+import os
+from collections.abc import Callable
+from numbers import Integral
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, Self
+
+from coterie.errors import CoterieError
+
+# Waking a thread costs about as much as visiting this many edges.
+_WORK_WORTH_A_THREAD = 8_000
+
+
+class Team:
+    """The threads of one call, started when first needed and ended with the ``with`` block.
+
+    No pool outlives a call, so concurrent calls share nothing and a fork inherits no dead threads.
+    """
+
+    def __init__(self, threads: int | None = None) -> None:
+        if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+            raise CoterieError(f"threads must be a whole number of at least 1, not {threads!r}")
+        self.size = _usable_cores() if threads is None else int(threads)
+        self._jobs: SimpleQueue[Any] = SimpleQueue()
+        self._outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
+        self._workers: list[Thread] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for _worker in self._workers:
+            self._jobs.put(None)
+        for worker in self._workers:
+            worker.join()
+        self._workers.clear()
+
+    def shares(self, work: float) -> int:
+        """How many threads a job of about ``work`` edge visits can keep busy."""
+        return max(1, min(self.size, int(work // _WORK_WORTH_A_THREAD)))
+
+    def run(self, job: Callable[[int], object], shares: int) -> None:
+        """Call ``job(0)`` to ``job(shares - 1)`` side by side, and wait for all of them."""
+        while len(self._workers) < min(shares, self.size) - 1:
+            self._workers.append(Thread(target=self._serve, daemon=True))
+            self._workers[-1].start()
+        if not self._workers:
+            for share in range(shares):
+                job(share)
+            return
+        for share in range(1, shares):
+            self._jobs.put((job, share))
+        job(0)
+        for failure in [self._outcomes.get() for _ in range(1, shares)]:
+            if failure is not None:
+                raise failure
+
+    def _serve(self) -> None:
+        while (task := self._jobs.get()) is not None:
+            try:
+                task[0](task[1])
+            except BaseException as failure:
+                self._outcomes.put(failure)
+            else:
+                del task  # An idle thread must not keep the job's arrays alive.
+                self._outcomes.put(None)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
