@@ -45,7 +45,8 @@ def helper(function: Callable[..., Any]) -> Callable[..., Any]:
 def _fingerprint(source: Path) -> str:
     """Hash a module with the kernels that it imports, whose edits Numba's own key would miss."""
     text = source.read_text(encoding="utf-8")
-    imported = [_fingerprint(source.with_stem(name)) for name in _KERNEL_IMPORT.findall(text)]
+    names = _KERNEL_IMPORT.findall(text)
+    imported = [_fingerprint(Path(__file__).with_stem(name)) for name in names]
     return hashlib.sha256("".join([text, *imported]).encode()).hexdigest()[:16]
 
 
