@@ -1,0 +1,288 @@
+"""Random graphs with planted communities, in time and memory proportional to their edges.
+
+Nodes are numbered from 0, group by group. There are no weights, self-loops or repeated pairs, and
+the same arguments always give the same graph.
+"""
+
+from numbers import Integral, Real
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from coterie.errors import CoterieError
+from coterie.graph import Graph
+
+__all__ = [
+    "SBM_NAMES",
+    "Planted",
+    "block_model",
+    "degree_corrected_block_model",
+    "erdos_renyi",
+    "ring_of_cliques",
+    "sbm",
+]
+
+MAX_NODES = 500_000_000
+MAX_EDGES = 1_000_000_000
+
+Integers = NDArray[np.int64]
+
+_SBM7_GROUPS = [1, 1, 3, 4, 2, 4, 3, 2, 5]
+# Ouyang (2015): each group's size and density, the density between groups, and exceptions to it.
+_PUBLISHED: dict[str, tuple[list[int], list[float], float, dict[tuple[int, int], float]]] = {
+    "SBM1": ([100, 10, 10], [0.2, 0.5, 0.5], 0.05, {}),
+    "SBM2": ([800, 400, 50, 20], [0.1, 0.15, 0.4, 0.6], 0.01, {(0, 1): 0.04, (2, 3): 0.02}),
+    "SBM3": (
+        [3000, 2000, 1000, 400, 200, 100, 100, 100, 80, 20],
+        [0.08, 0.09, 0.1, 0.15, 0.2, 0.25, 0.25, 0.25, 0.3, 0.7],
+        0.005,
+        {},
+    ),
+    "SBM4": ([100, 20, 20], [0.15, 0.8, 0.8], 0.01, {(1, 2): 0.02}),
+    "SBM5": ([100, 20, 20], [0.2, 0.6, 0.6], 0.05, {(1, 2): 0.12}),
+    "SBM6": ([40, 40, 40], [0.2, 0.2, 0.2], 0.01, {}),
+    "SBM7": (
+        np.repeat([3350, 3000, 2000, 1000, 500, 400, 200, 100, 50], _SBM7_GROUPS).tolist(),
+        np.repeat([0.045, 0.05, 0.07, 0.09, 0.12, 0.14, 0.3, 0.4, 0.8], _SBM7_GROUPS).tolist(),
+        0.005,
+        {},
+    ),
+}
+SBM_NAMES = tuple(_PUBLISHED)
+
+
+class Planted(NamedTuple):
+    """A graph, and the group in which each of its nodes was planted."""
+
+    graph: Graph
+    labels: Integers
+
+
+class _Blocks(NamedTuple):
+    """Rectangles of the adjacency matrix, on or above its diagonal, each of one density."""
+
+    top: Integers
+    height: Integers
+    left: Integers
+    width: Integers
+    density: NDArray[np.float64]
+
+
+def erdos_renyi(
+    n: int, p: float | None = None, *, degree: float | None = None, seed: int = 0
+) -> Graph:
+    """Link each pair of ``n`` nodes with probability ``p``, or so as to reach a mean ``degree``.
+
+    >>> erdos_renyi(5, 1.0).n_edges
+    10
+    """
+    _check_whole("n", n, 0, MAX_NODES)
+    if p is None and degree is not None:
+        _check_number("degree", degree, 0, max(n - 1, 0))
+        p = degree / max(n - 1, 1)
+    elif p is None or degree is not None:
+        raise CoterieError("give either p or degree")
+    _check_number("p", p, 0, 1)
+    return block_model([n] if n else [], p, 0.0, seed=seed).graph
+
+
+def block_model(
+    sizes: ArrayLike, density: ArrayLike, between: float | None = None, *, seed: int = 0
+) -> Planted:
+    """Link each pair independently, with a probability that depends only on its two groups.
+
+    ``density`` is the probability inside the groups (one number, or one for each group) and
+    ``between`` that for all other pairs. Or ``density`` is the whole symmetric k by k matrix.
+
+    >>> block_model([3, 2], 1.0, 0.0).labels.tolist()
+    [0, 0, 0, 1, 1]
+    """
+    random, size = _random(seed), _group_sizes(sizes)
+    chances, k, n = _probabilities(density), len(size), int(size.sum())
+    start = np.cumsum(size) - size
+    if between is None:
+        if chances.shape != (k, k) or not np.allclose(chances, chances.T, rtol=1e-9, atol=0):
+            raise CoterieError(f"give between, or a symmetric {k} by {k} matrix of densities")
+        row, column = np.triu_indices(k)
+        blocks = _Blocks(start[row], size[row], start[column], size[column], chances[row, column])
+    else:
+        _check_number("between", between, 0, 1)
+        if chances.shape not in {(), (1,), (k,)}:
+            raise CoterieError(f"give one density, or one for each of the {k} groups")
+        # A group faces all later groups in one block, which keeps the work linear in k.
+        blocks = _Blocks(
+            top=np.tile(start, 2),
+            height=np.tile(size, 2),
+            left=np.concatenate([start, start + size]),
+            width=np.concatenate([size, n - start - size]),
+            density=np.concatenate([np.broadcast_to(chances, k), np.full(k, between)]),
+        )
+    pairs = blocks.height * np.where(
+        blocks.top == blocks.left, (blocks.width - 1) / 2, blocks.width
+    )
+    _check_edges(float(pairs @ blocks.density))
+    dense = blocks.density > 0.5
+    keys = [
+        _throw_darts(_Blocks(*(column[~dense] for column in blocks)), n, random),
+        _flip_coins(_Blocks(*(column[dense] for column in blocks)), n, random),
+    ]
+    return _planted(np.concatenate(keys), size)
+
+
+def degree_corrected_block_model(
+    sizes: ArrayLike,
+    *,
+    degree: float = 20.0,
+    mixing: float = 0.2,
+    exponent: float = 2.5,
+    max_degree: float | None = None,
+    seed: int = 0,
+) -> Planted:
+    """Plant groups in a graph whose expected degrees follow a power law of the given ``exponent``.
+
+    Each node starts edges in proportion to its expected degree. A share ``mixing`` of them leave
+    its group, and each picks its other end by expected degree. One group gives a Chung–Lu graph.
+
+    Expected degrees average ``degree`` and stop at ``max_degree``, by default ``sqrt(n * degree)``.
+    Repeated pairs and self-loops are dropped, so hubs in small groups fall short of theirs.
+    """
+    random, size = _random(seed), _group_sizes(sizes)
+    n = int(size.sum())
+    _check_number("degree", degree, 0, max(n - 1, 0))
+    _check_number("mixing", mixing, 0, 1)
+    _check_number("exponent", exponent, 1.5, np.inf)
+    max_degree = np.sqrt(n * degree) if max_degree is None else max_degree
+    _check_number("max_degree", max_degree, degree, np.inf)
+    _check_edges(n * degree / 2)
+    if degree == 0:
+        return _planted(np.empty(0, np.int64), size)
+
+    expected = _scale_under_cap(1 + random.pareto(exponent - 1, n), degree, max_degree)
+    source = np.repeat(np.arange(n), random.poisson(expected / 2))
+    # Each node owns a stretch of a line, as long as its expected degree; an edge picks a point.
+    line = np.cumsum(expected)
+    ends = line[np.cumsum(size) - 1]
+    group = np.repeat(np.arange(len(size)), size)[source]
+    length = np.diff(ends, prepend=0)[group]
+    leaves = random.random(len(source)) < (mixing if len(size) > 1 else 0)
+    offset = random.random(len(source)) * np.where(leaves, line[-1] - length, -length)
+    target = np.searchsorted(line, (ends[group] + offset) % line[-1])
+    return _planted(_pair_keys(source, target, n), size)
+
+
+def ring_of_cliques(cliques: int, size: int) -> Planted:
+    """Join ``cliques`` cliques of ``size`` nodes in a ring, by one edge from each to the next.
+
+    >>> ring_of_cliques(4, 5).graph.n_edges
+    44
+    """
+    _check_whole("cliques", cliques, 2, MAX_NODES)
+    _check_whole("size", size, 2, MAX_NODES // cliques)
+    n = int(cliques) * int(size)
+    _check_edges(n * (size - 1) / 2 + cliques)
+    first = np.arange(0, n, size)
+    row, column = np.triu_indices(size, 1)
+    inside = (first[:, None] * (n + 1) + row * n + column).ravel()
+    bridges = _pair_keys(first + size - 1, (first + size) % n, n)
+    return _planted(np.concatenate([inside, bridges]), np.full(cliques, size))
+
+
+def sbm(name: str, *, seed: int = 0) -> Planted:
+    """Draw from one of the block models of Ouyang's dissertation (2015), "SBM1" to "SBM7"."""
+    if not isinstance(name, str) or name.upper() not in _PUBLISHED:
+        raise CoterieError(f"no block model is named {name!r}: choose from {', '.join(SBM_NAMES)}")
+    sizes, inside, between, exceptions = _PUBLISHED[name.upper()]
+    density = np.full((len(sizes), len(sizes)), between)
+    np.fill_diagonal(density, inside)
+    for (first, second), chance in exceptions.items():
+        density[first, second] = density[second, first] = chance
+    return block_model(sizes, density, seed=seed)
+
+
+def _throw_darts(blocks: _Blocks, n: int, random: np.random.Generator) -> Integers:
+    """Sample sparse blocks: darts at a rate of -log(1 - p) hit a pair with probability p."""
+    rate = -np.log1p(-blocks.density)
+    rate[blocks.top == blocks.left] /= 2  # Here a pair has two cells.
+    darts = random.poisson(rate * blocks.height * blocks.width)
+
+    def throw(start: Integers, length: Integers) -> Integers:
+        return np.repeat(start, darts) + random.integers(np.repeat(length, darts))
+
+    return _pair_keys(throw(blocks.top, blocks.height), throw(blocks.left, blocks.width), n)
+
+
+def _flip_coins(blocks: _Blocks, n: int, random: np.random.Generator) -> Integers:
+    """Sample dense blocks pair by pair, as most of their pairs are edges anyway."""
+    block = np.repeat(np.arange(len(blocks.top)), blocks.height)
+    row = _ranges(blocks.top, blocks.height)
+    first = np.maximum(blocks.left[block], row + 1)
+    length = (blocks.left + blocks.width)[block] - first
+    keys = _ranges(row * n + first, length)
+    return keys[random.random(len(keys)) < np.repeat(blocks.density[block], length)]
+
+
+def _ranges(start: Integers, length: Integers) -> Integers:
+    return np.repeat(start - np.cumsum(length) + length, length) + np.arange(length.sum())
+
+
+def _pair_keys(source: Integers, target: Integers, n: int) -> Integers:
+    """One integer for each unordered pair that is not a self-loop."""
+    return (np.minimum(source, target) * n + np.maximum(source, target))[source != target]
+
+
+def _planted(keys: Integers, size: Integers) -> Planted:
+    n = int(size.sum())
+    keys.sort()
+    source, target = np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1))
+    return Planted(Graph.from_edges(source, target, nodes=n), np.repeat(np.arange(len(size)), size))
+
+
+def _scale_under_cap(values: NDArray[np.float64], mean: float, cap: float) -> NDArray[np.float64]:
+    """Scale the values so that they have the given mean once they are clipped at the cap."""
+    cap = min(cap, mean * len(values))
+    rising = np.sort(values)
+    clipped = np.arange(len(values))[::-1]
+    # Each guess at how many values get clipped gives a lower bound, and the right one is tight.
+    scale = np.max((mean * len(values) - cap * clipped) / np.cumsum(rising))
+    return np.minimum(values * scale, cap)
+
+
+def _random(seed: int) -> np.random.Generator:
+    _check_whole("seed", seed, 0, 2**64 - 1)
+    return np.random.default_rng(seed)
+
+
+def _group_sizes(sizes: ArrayLike) -> Integers:
+    size = np.asarray(sizes)
+    if size.ndim != 1 or (size.size and (size.dtype.kind not in "iu" or size.min() < 1)):
+        raise CoterieError("sizes must be a list of whole numbers, each at least 1")
+    _check_whole("the number of nodes", int(size.sum(dtype=float)), 0, MAX_NODES)
+    return size.astype(np.int64)
+
+
+def _probabilities(density: ArrayLike) -> NDArray[np.float64]:
+    try:
+        chances = np.asarray(density, dtype=float)
+    except (TypeError, ValueError):
+        raise CoterieError("density must be a number, a list or a matrix of numbers") from None
+    wrong = chances[~((chances >= 0) & (chances <= 1))]
+    if wrong.size:
+        raise CoterieError(f"a density must lie between 0 and 1, not {wrong[0]}")
+    return chances
+
+
+def _check_whole(name: str, value: int, low: int, high: int) -> None:
+    if not (isinstance(value, Integral) and low <= value <= high):
+        raise CoterieError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
+
+
+def _check_number(name: str, value: float, low: float, high: float) -> None:
+    if not (isinstance(value, Real) and low <= value <= high and np.isfinite(value)):
+        span = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:,}"
+        raise CoterieError(f"{name} must be a number {span}, not {value!r}")
+
+
+def _check_edges(edges: float) -> None:
+    if edges > MAX_EDGES:
+        raise CoterieError(f"this would make about {edges:,.0f} edges; the limit is {MAX_EDGES:,}")
