@@ -1,0 +1,181 @@
+"""The graph that every method takes."""
+
+import os
+from typing import IO, TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.io.edges import AUTO, Edges, counted
+from coterie.io.objects import from_object, from_positions, is_instance
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Graph:
+    """An undirected graph with named nodes and non-negative weights. It is immutable.
+
+    Parameters
+    ----------
+    data
+        A SciPy sparse or NumPy matrix, a NetworkX or igraph graph, a data frame of edges (pandas,
+        Polars or Arrow), a list of ``(u, v)`` or ``(u, v, weight)``, or the path of an edge list.
+    weight
+        The column or edge attribute that holds the weights. ``"auto"`` takes one with a usual
+        name, ``None`` ignores weights, and ``"count"`` counts the rows of each pair.
+    source, target
+        The two columns of a table that hold the nodes, if their names are not usual ones.
+
+    Attributes
+    ----------
+    nodes
+        The names: in the order of a matrix or a graph object, and sorted from a table.
+    n_edges
+        The number of distinct pairs, self-loops included.
+    notes
+        Sentences on how the input was read: what was merged, and which column is the weight.
+    indptr, indices, weights
+        Sorted, symmetric CSR rows without the diagonal, for kernels; never write to them.
+        ``weights`` is ``None`` if every edge has weight 1.
+    loops, strengths
+        Each node's self-loop weight, and its weighted degree, to which a loop adds twice.
+
+    Examples
+    --------
+    >>> Graph([("a", "b"), ("b", "a"), ("b", "c")])
+    <Graph: 3 nodes, 2 edges>
+    """
+
+    nodes: np.ndarray
+    n_nodes: int
+    n_edges: int
+    weighted: bool
+    notes: tuple[str, ...]
+    indptr: np.ndarray
+    indices: np.ndarray
+    weights: np.ndarray | None
+    loops: np.ndarray
+    strengths: np.ndarray
+
+    def __init__(
+        self, data: Any, *, weight: Any = AUTO, source: Any = None, target: Any = None
+    ) -> None:
+        self._build(_edges_of(data, weight, source, target))
+
+    @classmethod
+    def from_edges(cls, source: Any, target: Any, weights: Any = None, *, nodes: Any) -> Self:
+        """Build a graph from positions in ``nodes``, which is an array of names or their count."""
+        return cls(from_positions(source, target, weights, nodes))
+
+    def _build(self, edges: Edges) -> None:
+        from coterie.io.rows import merge  # loads Numba
+
+        (indptr, indices, weights), loops, notes = merge(edges)
+        weighted = len(weights) > 0 or bool(((loops != 0) & (loops != 1)).any())
+        strengths = np.diff(indptr).astype(np.float64)
+        if len(weights):
+            linked = np.flatnonzero(strengths)
+            strengths[linked] = np.add.reduceat(weights, indptr[linked])
+        self.__setstate__(
+            {
+                "nodes": edges.nodes,
+                "n_nodes": len(edges.nodes),
+                "n_edges": len(indices) // 2 + int(np.count_nonzero(loops)),
+                "weighted": weighted,
+                "notes": (*edges.notes, *notes),
+                "indptr": indptr,
+                "indices": indices,
+                "weights": weights if weighted else None,
+                "loops": loops,
+                "strengths": strengths + 2 * loops,
+            }
+        )
+
+    @property
+    def adjacency(self) -> "csr_array":
+        """A new symmetric matrix of the weights, with each self-loop's weight on the diagonal."""
+        from scipy.sparse import csr_array, diags_array
+
+        weights = np.ones(len(self.indices)) if self.weights is None else self.weights.copy()
+        # Much of SciPy and scikit-learn takes 32-bit indices only.
+        index = np.int32 if len(self.indices) + self.n_nodes < 2**31 else np.int64
+        matrix = csr_array(
+            (weights, self.indices.astype(index), self.indptr.astype(index)),
+            shape=(self.n_nodes, self.n_nodes),
+        )
+        return matrix + diags_array(self.loops, format="csr") if self.loops.any() else matrix
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            # A read-only array, as from a memory-mapped pickle, would compile every kernel again.
+            is_rows = isinstance(value, np.ndarray) and name != "nodes"
+            self.__dict__[name] = np.require(value, requirements="CWE") if is_rows else value
+        self.nodes.flags.writeable = False
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Graph is immutable")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a Graph is immutable")
+
+    def __repr__(self) -> str:
+        edge = "weighted edge" if self.weighted else "edge"
+        return f"<Graph: {counted(self.n_nodes, 'node')}, {counted(self.n_edges, edge)}>"
+
+
+def read(
+    file: str | os.PathLike[str] | IO[Any],
+    *,
+    weight: Any = AUTO,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+) -> Graph:
+    """Read an edge list: CSV, TSV or whitespace text, compressed or not.
+
+    Parameters
+    ----------
+    file
+        A path, an open file, or ``"-"`` for standard input.
+    weight
+        The column of weights. ``"auto"`` takes one with a usual name, or the third of a file
+        without a header; ``None`` ignores weights; ``"count"`` counts the rows of each pair.
+    source, target
+        The columns of nodes. A column goes by its name, or by its number from 1.
+    encoding
+        The text encoding, if it is not UTF-8.
+    header
+        Whether the first row names the columns. By default the file has to show which it is.
+    """
+    from coterie.io.files import read_edges
+
+    return Graph(read_edges(file, weight, source, target, encoding, header))
+
+
+def as_graph(data: Any) -> Graph:
+    """Return a ``Graph`` as it is, and convert or read anything else."""
+    return data if isinstance(data, Graph) else Graph(data)
+
+
+def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
+    if isinstance(data, Edges):
+        return data
+    if isinstance(data, str | os.PathLike) or hasattr(data, "read"):
+        from coterie.io.files import read_edges
+
+        return read_edges(data, weight, source, target, None, None)
+    if (
+        is_instance(data, "pandas", "DataFrame")
+        or is_instance(data, "polars", "DataFrame", "LazyFrame")
+        or is_instance(data, "pyarrow", "Table", "RecordBatch")
+    ):
+        from coterie.io.frames import from_frame
+
+        return from_frame(data, weight, source, target)
+    if source is not None or target is not None:
+        raise CoterieError("source and target name the columns of a file or a data frame")
+    if isinstance(data, Graph):
+        return from_object(data.adjacency, weight)._replace(nodes=data.nodes, notes=data.notes)
+    return from_object(data, weight)

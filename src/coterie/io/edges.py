@@ -1,0 +1,87 @@
+"""The form that every input takes before it becomes a graph, and the checks that all share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.errors import CoterieError
+
+AUTO = "auto"
+COUNT = "count"
+
+MAX_NODES = 2**31 - 1
+# A node without edges costs its maker nothing, and us some 100 bytes.
+MAX_NODES_BEYOND_EDGES = 100_000_000
+
+
+class Edges(NamedTuple):
+    """Edges as they were given: repeats, both directions and self-loops included."""
+
+    nodes: np.ndarray
+    source: np.ndarray  # positions in `nodes`
+    target: np.ndarray
+    weights: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    count_rows: bool = False
+    is_matrix: bool = False  # where an entry and its mirror are the usual way to give one edge
+
+
+def check_size(n_nodes: int, n_rows: int) -> None:
+    """Refuse a graph past the limits, before memory is taken for its nodes."""
+    if n_nodes > MAX_NODES:
+        raise CoterieError(f"the graph has {n_nodes:,} nodes; the limit is {MAX_NODES:,}")
+    if n_nodes > 2 * n_rows + MAX_NODES_BEYOND_EDGES:
+        raise CoterieError(
+            f"the graph has {n_nodes:,} nodes for {n_rows:,} edges; the limit is "
+            f"{MAX_NODES_BEYOND_EDGES:,} nodes without edges. If large ids served as matrix "
+            "positions, pass a table of edges instead"
+        )
+
+
+def checked_weights(values: Any, place: Callable[[int], str]) -> np.ndarray:
+    """Return float64 weights, or name the first bad one by ``place(its position)``."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "c":
+        raise CoterieError("weights must be real numbers, not complex ones")
+    if isinstance(values, np.ndarray) and values.dtype.kind in "mM":
+        raise CoterieError("weights must be numbers, not dates or durations")
+    try:
+        weights = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        weights = None
+    if weights is None or weights.ndim != 1:
+        row = next(row for row, value in enumerate(values) if not is_number(value))
+        raise CoterieError(f"{place(row)}: the weight {values[row]!r} is not a number")
+    if len(weights) and not (weights.min() >= 0 and weights.max() < np.inf):
+        row = int(np.argmin((weights >= 0) & (weights < np.inf)))
+        fault = "negative" if weights[row] < 0 else "infinite" if weights[row] > 0 else "missing"
+        shown = "NaN" if fault == "missing" else f"{weights[row]:g}"
+        raise CoterieError(
+            f"{place(row)}: the weight is {fault} ({shown}). Weights must be finite and at "
+            "least 0; weight=None (--no-weight) ignores them"
+        )
+    return weights
+
+
+def pair_namer(nodes: np.ndarray, source: np.ndarray, target: np.ndarray) -> Callable[[int], str]:
+    """Name an edge by its two nodes, for input that has no rows to point at."""
+    return lambda edge: f"edge ({nodes.item(source[edge])!r}, {nodes.item(target[edge])!r})"
+
+
+def is_number(value: Any) -> bool:
+    """Whether ``value`` converts to a float."""
+    try:
+        float(value)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return True
+
+
+def counted(count: int, noun: str) -> str:
+    """``1 row``, ``2,000 rows``."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[Any]) -> str:
+    """The first few of ``names``, for a message."""
+    return ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "")

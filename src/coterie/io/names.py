@@ -1,0 +1,50 @@
+"""Node names as arrays, and their numbering."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+def name_array(names: Collection[Any]) -> np.ndarray:
+    """A new array of the names: int64 if they all fit, and Python objects otherwise."""
+    if isinstance(names, np.ndarray):
+        if names.dtype.kind == "i":
+            return names.astype(np.int64)
+        names = list(names) if names.dtype.kind in "mM" else names.tolist()
+    kinds = set(map(type, names))
+    if all(issubclass(kind, int | np.integer) and kind is not bool for kind in kinds):
+        with suppress(OverflowError):
+            return np.fromiter(map(int, names), np.int64, len(names))
+    return np.fromiter(names, object, len(names))
+
+
+def number_objects(
+    source: Sequence[Any], target: Sequence[Any]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sorted names of two columns of Python objects, and each column as positions in them."""
+    distinct = {*source, *target}
+    try:
+        names = sorted(distinct)
+        if names and isinstance(names[0], frozenset):  # `<` on sets is no total order
+            raise TypeError
+    except TypeError:
+        names = sorted(distinct, key=_mixed_order)
+    position = dict(zip(names, range(len(names)), strict=True)).__getitem__
+    return (
+        name_array(names),
+        np.fromiter(map(position, source), np.int32, len(source)),
+        np.fromiter(map(position, target), np.int32, len(target)),
+    )
+
+
+def _mixed_order(name: Any) -> tuple[str, Any]:
+    if isinstance(name, Real):
+        return "", name
+    if isinstance(name, tuple):
+        return "tuple", [_mixed_order(part) for part in name]
+    if isinstance(name, frozenset):
+        return "frozenset", sorted(map(_mixed_order, name))
+    return ("str", name) if isinstance(name, str) else (type(name).__name__, repr(name))

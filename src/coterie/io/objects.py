@@ -1,0 +1,209 @@
+"""Edges from what is already in memory: matrices, graph objects and lists of pairs."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.io.edges import AUTO, COUNT, Edges, check_size, checked_weights, listed, pair_namer
+from coterie.io.names import name_array, number_objects
+
+
+def is_instance(data: Any, module: str, *classes: str) -> bool:
+    """Test a type without importing its library: if that is not loaded, nothing has its types."""
+    library = sys.modules.get(module)
+    return isinstance(data, tuple(getattr(library, name, ()) for name in classes))
+
+
+def from_object(data: Any, weight: Any) -> Edges:
+    """The edges of anything but a file or a data frame."""
+    if isinstance(data, np.ndarray) or is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
+        return from_matrix(data, weight)
+    if is_instance(data, "networkx", "Graph"):
+        return _from_networkx(data, weight)
+    if is_instance(data, "igraph", "Graph"):
+        return _from_igraph(data, weight)
+    if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
+        return _from_tuples(list(data), weight)
+    raise CoterieError(
+        f"cannot make a graph from a {type(data).__name__}: pass a path, a SciPy or NumPy matrix, "
+        "a NetworkX or igraph graph, a data frame of edges or a list of pairs"
+    )
+
+
+def from_positions(source: Any, target: Any, weights: Any, nodes: Any) -> Edges:
+    """Check edges that are given as positions in ``nodes``, an array of names or their count."""
+    source, target = np.asarray(source), np.asarray(target)
+    shapes = {source.shape, target.shape, source.shape if weights is None else np.shape(weights)}
+    if len(shapes) > 1 or source.ndim != 1:
+        raise CoterieError("source, target and weights must be flat arrays of one length")
+    if isinstance(nodes, Integral):
+        check_size(int(nodes), len(source))
+        names = np.arange(int(nodes), dtype=np.int64)
+    else:
+        names = name_array(nodes)
+        if not _all_distinct(names):
+            raise CoterieError("the names in nodes must all differ")
+    for ends in (source, target):
+        if len(ends) and (
+            ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(names)
+        ):
+            raise CoterieError(
+                f"source and target must be whole numbers from 0 to {len(names) - 1}: "
+                "positions in nodes"
+            )
+    if weights is not None:
+        weights = checked_weights(np.asarray(weights), pair_namer(names, source, target))
+    return Edges(names, source, target, weights)
+
+
+def _all_distinct(names: np.ndarray) -> bool:
+    if names.dtype == object:
+        return len(set(names.tolist())) == len(names)
+    return bool(np.diff(np.sort(names)).all())
+
+
+def from_matrix(matrix: Any, weight: Any) -> Edges:
+    """The non-zero entries of a square matrix, dense or sparse."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise CoterieError(
+            f"an adjacency matrix must be square, not of shape {matrix.shape}. "
+            "If its rows are edges, pass a data frame or a list of tuples"
+        )
+    if weight not in (AUTO, None, "weight"):
+        raise CoterieError(f"a matrix has no weight {weight!r}: its entries are the weights")
+    if isinstance(matrix, np.ndarray):
+        dense = np.asarray(np.ma.filled(matrix, 0))
+        source, target = np.nonzero(dense != 0)
+        values = dense[source, target]
+    else:
+        check_size(matrix.shape[0], matrix.nnz)
+        entries = matrix.tocoo(copy=False)
+        source, target, values = entries.row, entries.col, entries.data
+        if not values.all():
+            stored = values != 0
+            source, target, values = source[stored], target[stored], values[stored]
+    nodes = np.arange(matrix.shape[0], dtype=np.int64)
+    # Entries that a sparse matrix stores twice add up, so its ones may stand for larger numbers.
+    if weight is None or ((values == 1).all() and not _has_repeats(matrix)):
+        return Edges(nodes, source, target, is_matrix=True)
+    weights = checked_weights(values, pair_namer(nodes, source, target))
+    return Edges(nodes, source, target, weights, is_matrix=True)
+
+
+def _has_repeats(matrix: Any) -> bool:
+    if matrix.dtype == bool or getattr(matrix, "format", None) not in ("coo", "csr", "csc"):
+        return False
+    if matrix.has_canonical_format:
+        return False
+    summed = matrix.tocsr(copy=True)
+    summed.sum_duplicates()
+    return summed.count_nonzero() < np.count_nonzero(matrix.data)
+
+
+def _from_networkx(graph: Any, weight: Any) -> Edges:
+    nodes = name_array(list(graph))
+    position = dict(zip(graph, range(len(nodes)), strict=True)).__getitem__
+    owners, neighbours = zip(*graph.adjacency(), strict=True) if len(nodes) else ((), ())
+    degrees = np.fromiter(map(len, neighbours), np.int64, len(nodes))
+    source = np.repeat(np.fromiter(map(position, owners), np.int32, len(nodes)), degrees)
+    target = np.fromiter(map(position, chain.from_iterable(neighbours)), np.int32, len(source))
+    records = np.fromiter(
+        chain.from_iterable(row.values() for row in neighbours), object, len(source)
+    )
+    if not graph.is_directed():
+        once = source <= target
+        source, target, records = source[once], target[once], records[once]
+    attributes = records.tolist()
+    if graph.is_multigraph():
+        parallel = np.fromiter(map(len, attributes), np.int64, len(attributes))
+        source, target = np.repeat(source, parallel), np.repeat(target, parallel)
+        attributes = [record for keyed in attributes for record in keyed.values()]
+    edges = Edges(nodes, source, target)
+    known = sorted(set(chain.from_iterable(attributes)), key=str)
+    key = _weight_attribute(edges, weight, known)
+    values = None if key is None else [record.get(key) for record in attributes]
+    return _with_attribute(edges, weight, key, values, known)
+
+
+def _from_igraph(graph: Any, weight: Any) -> Edges:
+    ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32, 2 * graph.ecount())
+    edges = Edges(np.arange(graph.vcount(), dtype=np.int64), ends[::2], ends[1::2])
+    if "name" in graph.vs.attributes():
+        names = name_array(graph.vs["name"])
+        if _all_distinct(names):
+            edges = edges._replace(nodes=names)
+        else:
+            edges = edges._replace(notes=("Vertex names repeat, so nodes go by their index.",))
+    known = graph.es.attributes()
+    key = _weight_attribute(edges, weight, known)
+    return _with_attribute(edges, weight, key, None if key is None else graph.es[key], known)
+
+
+def _weight_attribute(edges: Edges, weight: Any, known: Sequence[Any]) -> Any:
+    """The edge attribute that holds the weights, if any does."""
+    if weight == AUTO:
+        return next((key for key in reversed(known) if str(key).lower() == "weight"), None)
+    if weight in known:
+        return weight
+    if weight in (None, COUNT) or not len(edges.source):
+        return None
+    raise CoterieError(
+        f"no edge has the attribute {weight!r}; the edges have {listed(known) or 'none'}"
+    )
+
+
+def _with_attribute(
+    edges: Edges, weight: Any, key: Any, values: list[Any] | None, known: Sequence[Any]
+) -> Edges:
+    notes = list(edges.notes)
+    if values is not None:
+        notes.append(f"The weights are the edge attribute {key!r}.")
+        if missing := sum(value is None for value in values):
+            notes.append(f"Edges without it ({missing:,}) have weight 1.")
+            values = [1 if value is None else value for value in values]
+        edges = edges._replace(weights=checked_weights(values, pair_namer(*edges[:3])))
+    elif known and weight == AUTO:
+        notes.append(f"Ignored the edge attributes {listed(known)}; none is named 'weight'.")
+    return edges._replace(notes=tuple(notes), count_rows=weight == COUNT and key is None)
+
+
+def _from_tuples(rows: list[Any], weight: Any) -> Edges:
+    if _is_nested_matrix(rows):
+        if len(rows) <= 3:
+            raise CoterieError(
+                "these lists could be a matrix or edges: pass a NumPy array for a matrix, "
+                "or tuples for edges"
+            )
+        return from_matrix(np.array(rows), weight)
+    if not (set(map(type, rows)) <= {tuple, list} and set(map(len, rows)) <= {2, 3}):
+        for number, row in enumerate(rows):
+            if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
+                raise CoterieError(f"edge {number} is {row!r}, not (u, v) or (u, v, weight)")
+    try:
+        edges = Edges(*number_objects([row[0] for row in rows], [row[1] for row in rows]))
+    except TypeError as error:
+        raise CoterieError(f"node names must be hashable: {error}") from None
+    if edges.nodes.dtype == object:
+        for node, name in enumerate(edges.nodes):
+            if name is None or (isinstance(name, Real) and name != name):
+                number = int(np.argmax((edges.source == node) | (edges.target == node)))
+                raise CoterieError(f"edge {number} is {rows[number]!r}: a node is missing")
+    # A third item is a weight or, as NetworkX lists edges, a dictionary of attributes.
+    attributes = [row[2] if len(row) == 3 else {} for row in rows]
+    attributes = [item if isinstance(item, dict) else {"weight": item} for item in attributes]
+    known = sorted(set(chain.from_iterable(attributes)), key=str)
+    key = _weight_attribute(edges, weight, known)
+    values = None if key is None else list(map(dict.get, attributes, repeat(key)))
+    return _with_attribute(edges, weight, key, values, known)
+
+
+def _is_nested_matrix(rows: list[Any]) -> bool:
+    return len(rows) > 1 and all(
+        isinstance(row, list) and len(row) == len(rows) and all(isinstance(x, Real) for x in row)
+        for row in rows
+    )
