@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING, Any, Self
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.io.columns import Request
 from coterie.io.edges import AUTO, Edges, counted
 from coterie.io.objects import from_object, from_positions, is_instance
 
@@ -151,7 +152,7 @@ def read(
     """
     from coterie.io.files import read_edges
 
-    return Graph(read_edges(file, weight, source, target, encoding, header))
+    return Graph(read_edges(file, Request(weight, source, target, header), encoding))
 
 
 def as_graph(data: Any) -> Graph:
@@ -165,7 +166,7 @@ def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
     if isinstance(data, str | os.PathLike) or hasattr(data, "read"):
         from coterie.io.files import read_edges
 
-        return read_edges(data, weight, source, target, None, None)
+        return read_edges(data, Request(weight, source, target))
     if (
         is_instance(data, "pandas", "DataFrame")
         or is_instance(data, "polars", "DataFrame", "LazyFrame")
@@ -173,7 +174,7 @@ def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
     ):
         from coterie.io.frames import from_frame
 
-        return from_frame(data, weight, source, target)
+        return from_frame(data, Request(weight, source, target))
     if source is not None or target is not None:
         raise CoterieError("source and target name the columns of a file or a data frame")
     if isinstance(data, Graph):

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from coterie.errors import CoterieError
+
 
 def name_array(names: Collection[Any]) -> np.ndarray:
     """A new array of the names: int64 if they all fit, and Python objects otherwise."""
@@ -25,7 +27,10 @@ def number_objects(
     source: Sequence[Any], target: Sequence[Any]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The sorted names of two columns of Python objects, and each column as positions in them."""
-    distinct = {*source, *target}
+    try:
+        distinct = {*source, *target}
+    except TypeError as error:
+        raise CoterieError(f"node names must be hashable: {error}") from None
     try:
         names = sorted(distinct)
         if names and isinstance(names[0], frozenset):  # `<` on sets is no total order

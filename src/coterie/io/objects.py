@@ -45,9 +45,7 @@ def from_positions(source: Any, target: Any, weights: Any, nodes: Any) -> Edges:
         check_size(int(nodes), len(source))
         names = np.arange(int(nodes), dtype=np.int64)
     else:
-        names = name_array(nodes)
-        if not _all_distinct(names):
-            raise CoterieError("the names in nodes must all differ")
+        names = _distinct_names(nodes)
     for ends in (source, target):
         if len(ends) and (
             ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(names)
@@ -61,13 +59,20 @@ def from_positions(source: Any, target: Any, weights: Any, nodes: Any) -> Edges:
     return Edges(names, source, target, weights)
 
 
+def _distinct_names(names: Any) -> np.ndarray:
+    nodes = name_array(names)
+    if not _all_distinct(nodes):
+        raise CoterieError("the names of the nodes must all differ")
+    return nodes
+
+
 def _all_distinct(names: np.ndarray) -> bool:
     if names.dtype == object:
         return len(set(names.tolist())) == len(names)
     return bool(np.diff(np.sort(names)).all())
 
 
-def from_matrix(matrix: Any, weight: Any) -> Edges:
+def from_matrix(matrix: Any, weight: Any, names: Any = None) -> Edges:
     """The non-zero entries of a square matrix, dense or sparse."""
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise CoterieError(
@@ -87,7 +92,7 @@ def from_matrix(matrix: Any, weight: Any) -> Edges:
         if not values.all():
             stored = values != 0
             source, target, values = source[stored], target[stored], values[stored]
-    nodes = np.arange(matrix.shape[0], dtype=np.int64)
+    nodes = np.arange(matrix.shape[0], dtype=np.int64) if names is None else _distinct_names(names)
     # Entries that a sparse matrix stores twice add up, so its ones may stand for larger numbers.
     if weight is None or ((values == 1).all() and not _has_repeats(matrix)):
         return Edges(nodes, source, target, is_matrix=True)
@@ -184,10 +189,7 @@ def _from_tuples(rows: list[Any], weight: Any) -> Edges:
         for number, row in enumerate(rows):
             if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
                 raise CoterieError(f"edge {number} is {row!r}, not (u, v) or (u, v, weight)")
-    try:
-        edges = Edges(*number_objects([row[0] for row in rows], [row[1] for row in rows]))
-    except TypeError as error:
-        raise CoterieError(f"node names must be hashable: {error}") from None
+    edges = Edges(*number_objects([row[0] for row in rows], [row[1] for row in rows]))
     if edges.nodes.dtype == object:
         for node, name in enumerate(edges.nodes):
             if name is None or (isinstance(name, Real) and name != name):

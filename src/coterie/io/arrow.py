@@ -1,0 +1,123 @@
+"""Number the nodes of two Arrow columns.
+
+Nothing here hands Arrow a Python value or asks it for a NumPy array: either would import pandas.
+"""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coterie.io.edges import check_size
+from coterie.io.names import name_array
+from coterie.threads import Team
+
+Numbered = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_SLICE_ROWS = 1 << 18
+
+
+def to_numpy(column: pa.ChunkedArray) -> np.ndarray:
+    """Copy a column of numbers that has no nulls."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks] or [np.empty(0)])
+
+
+def integers_if_exact(cells: pa.Array) -> pa.Array:
+    """Convert text to integers if every one would be written back unchanged."""
+    if not _INTEGER.fullmatch(cells[0].as_py()):  # A cast that fails is slow.
+        return cells
+    try:
+        integers = pc.cast(cells, pa.int64())
+    except pa.ArrowInvalid:
+        return cells
+    return integers if pc.cast(integers, pa.string()).equals(cells) else cells
+
+
+def number_text_columns(source: list[pa.Array], target: list[pa.Array]) -> Numbered:
+    """Number chunks that `integers_if_exact` has seen. Names are integers only if all of them are."""
+    kind = pa.int64() if all(c.type == pa.int64() for c in source + target) else pa.string()
+    nodes, *ends = number_columns(
+        *(pa.chunked_array([pc.cast(c, kind) for c in chunks], kind) for chunks in (source, target))
+    )
+    if nodes.dtype == object and all(map(_INTEGER.fullmatch, nodes)):  # too long for 64 bits
+        integers = name_array(list(map(int, nodes)))
+        order = np.argsort(integers)
+        nodes, ends = integers[order], [_ranks(order)[end] for end in ends]
+    return nodes, ends[0], ends[1]
+
+
+def number_columns(source: pa.ChunkedArray, target: pa.ChunkedArray) -> Numbered:
+    """The sorted names of two columns of one type, and each column as positions in them."""
+    if len(source) == 0:
+        return np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32)
+    columns = [source, target]
+    with Team() as team:
+        if source.type == pa.int64():
+            spans = [pc.min_max(column).as_py() for column in columns]
+            low, high = min(span["min"] for span in spans), max(span["max"] for span in spans)
+            if high - low < 4 * len(source):
+                return _number_by_table(team, columns, low, high)
+        return _number_by_hash(team, columns)
+
+
+def _number_by_table(team: Team, columns: list[pa.ChunkedArray], low: int, high: int) -> Numbered:
+    """For integers that lie close together, a table with a slot for each beats hashing."""
+    is_node = np.zeros(high - low + 1, bool)
+    ends = np.empty((2, len(columns[0])), np.int32)
+    slices = [
+        [
+            np.from_dlpack(chunk[start : start + _SLICE_ROWS])
+            for chunk in column.chunks
+            for start in range(0, len(chunk), _SLICE_ROWS)
+        ]
+        for column in columns
+    ]
+
+    def mark(side: int) -> None:
+        for ids in slices[side]:
+            is_node[ids - low] = True
+
+    def look_up(side: int) -> None:
+        start = 0
+        for ids in slices[side]:
+            position.take(ids - low, out=ends[side, start : start + len(ids)], mode="clip")
+            start += len(ids)
+
+    team.run(mark, 2)
+    nodes = np.flatnonzero(is_node)
+    check_size(len(nodes), ends.shape[1])
+    position = np.empty(len(is_node), np.int32)
+    position[nodes] = np.arange(len(nodes), dtype=np.int32)
+    team.run(look_up, 2)
+    return nodes + low, ends[0], ends[1]
+
+
+def _number_by_hash(team: Team, columns: list[pa.ChunkedArray]) -> Numbered:
+    """Hash each column on a thread, then join and sort the two lists of names."""
+    encoded = list(columns)
+
+    def encode(side: int) -> None:
+        encoded[side] = pc.dictionary_encode(columns[side])
+
+    team.run(encode, 2)
+    lists = [column.chunks[-1].dictionary for column in encoded]
+    if lists[0].type == pa.string():  # Together they may pass 2 GB.
+        lists = [pc.cast(names, pa.large_string()) for names in lists]
+    joined = pc.dictionary_encode(pa.concat_arrays(lists))
+    order = pc.sort_indices(joined.dictionary)
+    positions = _ranks(np.from_dlpack(order))[np.from_dlpack(joined.indices)]
+    source, target = (
+        np.concatenate([position[np.from_dlpack(chunk.indices)] for chunk in column.chunks])
+        for position, column in zip(np.split(positions, [len(lists[0])]), encoded, strict=True)
+    )
+    names = joined.dictionary.take(order)
+    is_int64 = names.type == pa.int64()
+    return name_array(np.from_dlpack(names) if is_int64 else names.to_pylist()), source, target
+
+
+def _ranks(order: np.ndarray) -> np.ndarray:
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order), dtype=np.int32)
+    return ranks

@@ -1,0 +1,68 @@
+"""Weights written as text, with a decimal point or a decimal comma."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coterie.errors import CoterieError
+from coterie.io.arrow import to_numpy
+from coterie.io.dialect import shown
+from coterie.io.edges import checked_weights
+
+
+def parse_weights(
+    cells: pa.ChunkedArray, delimiter: str, place: Callable[[int], str]
+) -> np.ndarray:
+    """Convert a column of text, or name its first bad cell by ``place(its row)``."""
+    # Semicolons come from countries that write 1.234 for a thousand and more.
+    if delimiter != ";" and (weights := _floats(cells)) is not None:
+        return checked_weights(weights, place)
+    plain = _with_decimal_points(cells, delimiter, place)
+    if (weights := _floats(plain)) is not None:
+        return checked_weights(weights, place)
+    low, high = 0, len(plain)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if _floats(plain[low:middle]) is None else (middle, high)
+    raise CoterieError(
+        f"{place(low)}: the weight {shown(cells[low].as_py())} is not a number; "
+        "weight=None (--no-weight) ignores weights"
+    )
+
+
+def _floats(cells: pa.ChunkedArray) -> np.ndarray | None:
+    try:
+        return to_numpy(pc.cast(cells, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _with_decimal_points(
+    cells: pa.ChunkedArray, delimiter: str, place: Callable[[int], str]
+) -> pa.ChunkedArray:
+    """Find the decimal mark under which all cells are numbers, and rewrite them with a point."""
+    fits = {
+        mark: pc.match_substring_regex(
+            cells, rf"^[-+]?(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?$"
+        )
+        for mark, group in (".,", ",.")
+    }
+    counts = {mark: pc.sum(fit).as_py() or 0 for mark, fit in fits.items()}
+    mark = max(counts, key=lambda mark: counts[mark])
+    if counts["."] == counts[","] == len(cells):
+        usual = "," if delimiter == ";" else "."
+        foreign = pc.match_substring(cells, "." if usual == "," else ",")
+        if pc.any(foreign).as_py():
+            row = pc.indices_nonzero(foreign)[0].as_py()
+            raise CoterieError(
+                f"{place(row)}: the weight {shown(cells[row].as_py())} could have a decimal mark or "
+                "a thousands separator. Save the weights without separators, or with other than "
+                "three decimals"
+            )
+        mark = usual
+    plain = pc.replace_substring(cells, "," if mark == "." else ".", "")
+    plain = pc.replace_substring(plain, ",", ".")
+    # A cell that does not fit must not turn into a number by losing its marks.
+    return pc.if_else(fits[mark], plain, pc.replace_substring(cells, ".", ","))

@@ -1,0 +1,128 @@
+"""Edges from a pandas, Polars or Arrow table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coterie.errors import CoterieError
+from coterie.io.arrow import Numbered, number_columns, to_numpy
+from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
+from coterie.io.decimals import parse_weights
+from coterie.io.edges import Edges, checked_weights
+from coterie.io.names import number_objects
+from coterie.io.objects import from_matrix, is_instance
+
+
+def from_frame(frame: Any, request: Request) -> Edges:
+    """Read the columns that hold the edges, and convert no other."""
+    if is_instance(frame, "pandas", "DataFrame"):
+        if request.source is None and _is_matrix(frame):
+            return from_matrix(frame.to_numpy(), request.weight, frame.index.tolist())
+        names, series = frame.columns.tolist(), [column for _, column in frame.items()]
+        heads = [column.iloc[:SAMPLE_ROWS].tolist() for column in series]
+        label = lambda row: frame.index[row : row + 1].tolist()[0]  # noqa: E731
+    else:
+        if is_instance(frame, "polars", "LazyFrame"):
+            frame = frame.collect()
+        table = frame.to_arrow() if is_instance(frame, "polars", "DataFrame") else frame
+        names, series = table.schema.names, table.columns
+        heads = [column[:SAMPLE_ROWS].to_pylist() for column in series]
+        label = int
+
+    def place(row: int) -> str:
+        return f"row {label(row)!r}"
+
+    chosen = choose_columns(names, [list(map(str, head)) for head in heads], request)
+    ends = [_column(series[column]) for column in (chosen.source, chosen.target)]
+    for end, column in zip(ends, chosen.used, strict=False):
+        if (row := _first_missing(end)) is not None:
+            raise CoterieError(f"{place(row)}: the node in column {names[column]!r} is missing")
+    weights = None if chosen.weight is None else _weights(_column(series[chosen.weight]), place)
+    return Edges(*_number(*ends), weights, chosen.notes, chosen.count_rows)
+
+
+def _is_matrix(frame: Any) -> bool:
+    """Whether rows and columns have the same labels. A few edges with default labels do too."""
+    if len(frame) < 2 or frame.shape[0] != frame.shape[1]:
+        return False
+    if list(map(str, frame.index)) != list(map(str, frame.columns)):
+        return False
+    if len(frame) > 3 or frame.columns.tolist() != list(range(len(frame))):
+        return True
+    if (frame.to_numpy() == frame.to_numpy().T).all():
+        raise CoterieError(
+            "this frame could be a matrix or edges: pass frame.to_numpy() for a matrix, "
+            "or source=0, target=1 for edges"
+        )
+    return False
+
+
+def _column(series: Any) -> Any:
+    """An Arrow column of plain values or, for mixed objects and tuples, the pandas series."""
+    if is_instance(series, "pandas", "Series"):
+        kinds = set(map(type, series.to_numpy())) if series.dtype == object else set()
+        if not (kinds <= {str} or kinds <= {int}):
+            return series
+        try:
+            series = pa.array(series)
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            return series
+    column = pa.chunked_array([series]) if isinstance(series, pa.Array) else series
+    if pa.types.is_dictionary(column.type):
+        chunks = [_plain(chunk.dictionary).take(chunk.indices) for chunk in column.chunks]
+        return pa.chunked_array(chunks, None if chunks else pa.int64())
+    return _plain(column)
+
+
+def _plain(column: Any) -> Any:
+    """One type for all text, and one for all integers that fit it."""
+    if column.type in (pa.string(), pa.string_view()):
+        return pc.cast(column, pa.large_string())
+    if pa.types.is_integer(column.type) and (
+        column.type != pa.uint64() or (pc.max(column).as_py() or 0) < 2**63
+    ):
+        return pc.cast(column, pa.int64())
+    return column
+
+
+def _first_missing(column: Any) -> int | None:
+    if isinstance(column, pa.ChunkedArray):
+        if not column.null_count and not pa.types.is_floating(column.type):
+            return None
+        missing = pc.is_null(column, nan_is_null=True).to_numpy()
+    else:
+        missing = column.isna().to_numpy()
+    return int(missing.argmax()) if missing.any() else None
+
+
+def _values(column: Any) -> list[Any]:
+    return column.to_pylist() if isinstance(column, pa.ChunkedArray) else column.tolist()
+
+
+def _number(source: Any, target: Any) -> Numbered:
+    kinds = {getattr(column, "type", None) for column in (source, target)}
+    if kinds in ({pa.int64()}, {pa.large_string()}, {pa.float64()}):
+        return number_columns(source, target)
+    numbered = number_objects(_values(source), _values(target))
+    names = set(numbered[0].tolist())
+    for name in numbered[0].tolist():
+        if isinstance(name, int) and str(name) in names:
+            raise CoterieError(
+                f"the nodes include both the number {name} and the text '{name}': "
+                "give the two columns one type, as with frame.astype(str)"
+            )
+    return numbered
+
+
+def _weights(column: Any, place: Callable[[int], str]) -> np.ndarray:
+    if (row := _first_missing(column)) is not None:
+        return checked_weights(np.array([np.nan]), lambda _: place(row))
+    kind = getattr(column, "type", pa.null())
+    if kind == pa.large_string():
+        return parse_weights(pc.utf8_trim_whitespace(column), ",", place)
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return checked_weights(to_numpy(column), place)
+    return checked_weights(_values(column), place)

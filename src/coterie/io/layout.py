@@ -1,0 +1,232 @@
+"""What the first lines of a text table show: its title, header, comments and columns."""
+
+import csv
+import re
+from collections import Counter
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from coterie.errors import CoterieError
+from coterie.io import columns
+from coterie.io.columns import SAMPLE_ROWS, Columns, Request, is_numeral, is_numeric
+from coterie.io.dialect import BLANKS, COMMENT_MARKS, Row, find_delimiter, split_line, split_rows
+from coterie.io.edges import AUTO, counted, listed
+
+_MAX_TITLE_ROWS = 20
+_KONECT = re.compile(r"% *(sym|asym|bip) +(\w+)")
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    width: int
+    first_line: int  # of the edges
+    header: list[str] | None
+    columns: Columns
+    # What a row of full width is, if it starts with a comment mark that touches a word.
+    marked: Literal["comment", "edge", "unclear"]
+    # The first row is taken for an edge on trust; one of its nodes has to come up again.
+    first_row_in_doubt: bool
+
+
+def find_layout(text: str, request: Request) -> Layout | None:
+    """Lay out a table from its start, or return ``None`` if that holds no row."""
+    delimiter = find_delimiter(text)
+    rows = list(islice(split_rows(text, delimiter), SAMPLE_ROWS))
+    plain = [row for row in rows if not row.is_marked] or rows
+    if not plain:
+        return None
+    width = _usual_width(plain)
+    has_integer_ids = not plain[0].is_marked and all(
+        r.cells[0].isdecimal() for r in plain[-20:][1:]
+    )
+    has_integer_ids &= plain[-1].cells[0].isdecimal()
+    rows = [
+        row
+        for row in rows
+        if not row.is_marked
+        or columns.names_the_ends(row.cells)
+        or (len(row.cells) == width and not has_integer_ids)
+    ] or plain
+
+    start, is_header = _find_start(rows, width, request)
+    header = rows[start].cells if is_header else None
+    body = rows[start + bool(is_header) :]
+    first_line = body[0].line if body else text.count("\n") + 2
+    if header is not None:
+        names: list[str] | None = _fit_header(rows[start], body, _usual_width(body), text)
+    else:
+        names = _commented_header(text, first_line, delimiter, width)
+    width = len(names) if names else width
+    if width < 2:
+        raise CoterieError(
+            f"line {rows[start].line}: {listed(rows[start].cells)} is not two nodes with a comma, "
+            "a tab, a semicolon or spaces between them"
+        )
+    sample = [[row.cells[c] if c < len(row.cells) else "" for row in body] for c in range(width)]
+    if request.source is None or request.target is None:
+        _refuse_matrix(names, sample)
+    chosen = columns.choose_columns(names, sample, _konect_request(text, width, request))
+    _check_ids(body, sample[chosen.source], sample[chosen.target])
+    if start:
+        skipped = f"Skipped {counted(start, 'line')} above the table."
+        chosen = chosen._replace(notes=(skipped, *chosen.notes))
+
+    marked: Literal["comment", "edge", "unclear"] = "edge"
+    if has_integer_ids:
+        marked = "comment"
+    elif delimiter == BLANKS and not any(c.startswith(COMMENT_MARKS) for c in sample[1]):
+        marked = "unclear"
+    in_doubt = is_header is None and names is None
+    return Layout(delimiter, width, first_line, header, chosen, marked, in_doubt)
+
+
+def _usual_width(rows: list[Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows)
+    if set(widths) == {2, 3} and all(is_numeral(r.cells[2]) for r in rows if len(r.cells) == 3):
+        return 3  # Some edges have a weight, so the others lack one.
+    return max(widths, key=lambda width: (width > 1, widths[width], width), default=0)
+
+
+def _find_start(rows: list[Row], width: int, request: Request) -> tuple[int, bool | None]:
+    """The first row below any title, and whether it is a header: ``None`` if nothing shows."""
+    if request.header is False:
+        return 0, False
+    wanted = {str(name).casefold() for name in request[:3] if not str(name).isdecimal()}
+    wanted -= {"none", AUTO, "count"}
+    for start, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+        is_asked_for = wanted and wanted <= {cell.casefold() for cell in row.cells}
+        if is_asked_for or columns.names_the_ends(row.cells):
+            is_prose = len(row.cells) > width + 1 and any(
+                columns.names_the_ends(below.cells) for below in rows[start + 1 : start + 5]
+            )
+            if not is_prose and not any(
+                _comes_again(title, rows[start + 1 :]) for title in rows[:start]
+            ):
+                return start, True
+
+    def could_lead(row: Row) -> bool:
+        return sum(map(bool, row.cells)) > 1 and abs(len(row.cells) - width) <= 1
+
+    leads = [start for start, row in enumerate(rows[:_MAX_TITLE_ROWS]) if could_lead(row)]
+    start = leads[0] if leads else 0
+    if len(rows[start].cells) != width and len(rows) > start + 2:
+        below = _is_header(rows[start + 1], rows[start + 2 :])
+        start += bool(below)
+    is_header = request.header or _is_header(rows[start], rows[start + 1 :])
+    # Above rows of names with no header, a short line may as well be a broken edge.
+    is_title = is_header or (
+        is_numeral(rows[start].cells[0]) and not any(is_numeral(r.cells[0]) for r in rows[:start])
+    )
+    return (start, is_header) if is_title or not start else (0, False)
+
+
+def _is_header(row: Row, below: list[Row]) -> bool | None:
+    cells = row.cells
+    # R leaves out the name of the first column, so columns line up from the right.
+    shift = int(bool(below) and all(len(other.cells) == len(cells) + 1 for other in below))
+    under = [
+        [other.cells[c + shift] for other in below if c + shift < len(other.cells)]
+        for c in range(len(cells))
+    ]
+    numeric = [is_numeric(column) for column in under]
+    if not cells[0] and len(cells) > 2:
+        return True
+    if columns.counts_up(cells) and cells[0] == "0" and below and not any(numeric[:2]):
+        return not _comes_again(row, below)  # the column numbers that pandas writes
+    if any(is_numeral(cell) and (numeric[c] or not below) for c, cell in enumerate(cells)):
+        return False
+    if any(map(columns.names_a_quantity, cells[2:])) and any(numeric[2:]):
+        return True
+    if _comes_again(row, below):
+        return False
+    if numeric[:2] == [True, True]:
+        return True
+    shapes = {_shape(cell) for column in under[:2] for cell in column}
+    if not all(_shape(cell) in shapes for cell in cells[:2]):
+        return True if any(numeric) or columns.may_name_the_ends(cells) else None
+    return None if columns.may_name_the_ends(cells) or any(numeric) else False
+
+
+def _comes_again(row: Row, below: list[Row]) -> bool:
+    nodes = set(row.cells[:2]) - {""}
+    return any(nodes.intersection(other.cells[:2]) for other in below if other.cells != row.cells)
+
+
+def _shape(name: str) -> str:
+    """What names of one series share: user_17 and user_3, or A and B."""
+    return re.sub(r"\d+|\b[^\W\d]$", "*", name)
+
+
+def _fit_header(header: Row, body: list[Row], width: int, text: str) -> list[str]:
+    """The names of all columns. R's write.table gives none to its column of row names."""
+    if body and width == len(header.cells) + 1:
+        first = [row.cells[0] for row in body]
+        is_quoted = text.split("\n", header.line)[header.line - 1].startswith('"')
+        is_full = all(len(row.cells) == width for row in body)
+        if is_full and len(set(first)) == len(first) and (is_quoted or columns.counts_up(first)):
+            return ["", *header.cells]
+    return header.cells
+
+
+def _commented_header(text: str, first_line: int, delimiter: str, width: int) -> list[str] | None:
+    """The names in a comment above the edges, as SNAP and NumPy write them."""
+    for line in reversed(text.split("\n", first_line - 1)[:-1][-_MAX_TITLE_ROWS:]):
+        for candidate in (line.lstrip("#% "), line):
+            for between in (delimiter, BLANKS):
+                try:
+                    cells = split_line(candidate, between, iter(()))
+                except csv.Error:
+                    continue
+                if len(cells) == width and (
+                    columns.names_the_ends(cells)
+                    or columns.may_name_the_ends(cells)
+                    or any(map(columns.names_a_quantity, cells[2:]))
+                ):
+                    return cells
+    return None
+
+
+def _konect_request(text: str, width: int, request: Request) -> Request:
+    """KONECT's first line says what the columns are: two nodes, a weight and a time."""
+    if not (kind := _KONECT.match(text)):
+        return request
+    if kind[1] == "bip" and request.source is None:
+        raise CoterieError(
+            "this KONECT network is bipartite, so one number means a different node in each "
+            "column. Give the two sides different names, or pass source=1 (--source 1) if they "
+            "are the same nodes"
+        )
+    weight = request.weight
+    if weight == AUTO:
+        weight = 3 if width > 2 and kind[2] != "unweighted" else None
+    return Request(weight, request.source or 1, request.target or 2)
+
+
+def _refuse_matrix(names: list[str] | None, sample: list[list[str]]) -> None:
+    if len(sample) < 3 or not sample[0] or not all(map(is_numeric, sample[1:])):
+        return
+    if names:
+        is_matrix = sample[0] == names[1 : len(sample[0]) + 1] and len(sample[0]) > 1
+    else:
+        is_square = len(sample[0]) == min(len(sample), SAMPLE_ROWS)
+        is_binary = {cell for column in sample for cell in column} <= {"0", "1"}
+        is_matrix = is_square and (is_binary or (len(sample) > 4 and is_numeric(sample[0])))
+    if is_matrix:
+        raise CoterieError(
+            "this looks like an adjacency matrix, and only lists of edges are read. "
+            "Load it with pandas or NumPy and pass the result to Graph"
+        )
+
+
+def _check_ids(body: list[Row], source: list[str], target: list[str]) -> None:
+    """Refuse integer ids that another program has rewritten, as they would split or join nodes."""
+    for one, other in ((source, target), (target, source)):
+        if not any(cell.isdecimal() for cell in other):
+            continue
+        are_floats = all(re.fullmatch(r"\d+\.0", cell) for cell in one)
+        for row, cell in zip(body, one, strict=True):
+            if are_floats or re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", cell):
+                raise CoterieError(
+                    f"line {row.line}: the node {cell!r} looks like a whole number that was saved "
+                    "as a decimal one. Save both columns of nodes as integers or as text"
+                )
