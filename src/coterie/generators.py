@@ -124,8 +124,8 @@ def block_model(
     _check_edges(float(pairs @ blocks.density))
     dense = blocks.density > 0.5
     keys = [
-        _throw_darts(_Blocks(*(column[~dense] for column in blocks)), n, random),
-        _flip_coins(_Blocks(*(column[dense] for column in blocks)), n, random),
+        _throw_darts(_Blocks._make(column[~dense] for column in blocks), n, random),
+        _flip_coins(_Blocks._make(column[dense] for column in blocks), n, random),
     ]
     return _planted(np.concatenate(keys), size)
 
