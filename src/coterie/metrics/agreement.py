@@ -14,13 +14,13 @@ class _Table(NamedTuple):
     n: int
     row: np.ndarray
     column: np.ndarray
-    count: np.ndarray
+    shared: np.ndarray
     row_sums: np.ndarray
     column_sums: np.ndarray
 
     @property
     def identical(self) -> bool:
-        return len(self.count) == len(self.row_sums) == len(self.column_sums)
+        return len(self.shared) == len(self.row_sums) == len(self.column_sums)
 
 
 def nmi(a: Any, b: Any) -> float:
@@ -93,11 +93,11 @@ def block_error_matrix(truth: Any, found: Any) -> np.ndarray:
             f"{MAX_BLOCKS:,}; pair_error gives the overall figure"
         )
     shares = csr_array(
-        (table.count / size[table.row], (table.row, table.column)),
+        (table.shared / size[table.row], (table.row, table.column)),
         shape=(len(size), len(table.column_sums)),
     )
     error = (shares @ shares.T).toarray()
-    parted = np.bincount(table.row, table.count * (size[table.row] - table.count), len(size))
+    parted = np.bincount(table.row, table.shared * (size[table.row] - table.shared), len(size))
     np.fill_diagonal(error, parted / np.maximum(size * (size - 1), 1))
     return error
 
@@ -124,7 +124,7 @@ def _contingency(a: Any, b: Any) -> _Table:
 
 def _pairs_together(table: _Table) -> list[int]:
     """Pairs joined by both, by each, and in all, as Python integers that cannot overflow."""
-    groups = (table.count, table.row_sums, table.column_sums, np.array([table.n]))
+    groups = (table.shared, table.row_sums, table.column_sums, np.array([table.n]))
     return [int(sizes @ (sizes - 1)) // 2 for sizes in groups]
 
 
@@ -132,7 +132,7 @@ def _information(table: _Table) -> tuple[float, float]:
     """The mutual information, and the mean of the two entropies."""
     n = table.n
     product = table.row_sums[table.row] * table.column_sums[table.column]
-    information = float(np.sum(table.count * np.log(table.count * n / product))) / n
+    information = float(np.sum(table.shared * np.log(table.shared * n / product))) / n
     sizes = np.concatenate([table.row_sums, table.column_sums])
     return max(information, 0.0), float(np.sum(sizes * np.log(n / sizes))) / (2 * n)
 

@@ -1,0 +1,80 @@
+"""The command line. Each command's module imports the library only once it runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from coterie.cli import compare, detect, generate, score
+from coterie.cli.console import INTERRUPTED, complain, heeding_interrupts
+from coterie.errors import CoterieError
+from coterie.version import __version__
+
+_PIPE_CLOSED = 141  # What a shell reports for SIGPIPE.
+
+app = typer.Typer(
+    name="coterie",
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _command in (detect.detect, score.score, compare.compare, generate.generate):
+    app.command()(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find communities in networks, with the evidence that they are real.
+
+    Try: coterie detect --example les-miserables
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"coterie {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A failure that a user can mend takes one line."""
+    command = typer.main.get_command(app)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        with heeding_interrupts(), command.make_context("coterie", words) as context:
+            command.invoke(context)
+            sys.stdout.flush()
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.TyperException as error:
+        complain(error.format_message())
+        return error.exit_code
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        _abandon_standard_output()
+        return _PIPE_CLOSED
+    except (CoterieError, OSError, MemoryError) as error:
+        complain(_explain(error))
+        return 1
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        _abandon_standard_output()
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def _abandon_standard_output() -> None:
+    """Drop what cannot be written, or Python would try again on exit and print its own error."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,244 @@
+import json
+import os
+import pty
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+import coterie as ct
+from coterie import examples
+from coterie.cli import main
+
+PROGRAM = [sys.executable, "-m", "coterie"]
+ODD_NAMES = ["007", "7", "NA", "=1+1", "@ada", "[bold]x[/]", "\x1b[31mred", "a,b", "'-x", "Zoë"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ring = nx.ring_of_cliques(12, 6)
+    Path("ring.csv").write_text("source,target\n" + "".join(f"{u},{v}\n" for u, v in ring.edges))
+
+
+@pytest.fixture
+def run(capfd):
+    def run(line, status=0):
+        found = main(shlex.split(line))
+        output = capfd.readouterr()
+        assert found == status, output.err
+        return output
+
+    return run
+
+
+def write_odd_names():
+    groups = ODD_NAMES[:5], ODD_NAMES[5:]
+    rows = [f'"{u}","{v}"\n' for group in groups for u in group for v in group if u < v]
+    Path("odd.csv").write_text("source,target\n" + "".join(rows), encoding="utf-8")
+
+
+def test_detect_prints_the_librarys_result(run):
+    result = ct.detect("ring.csv")
+    out, err = run("detect ring.csv")
+    assert out.splitlines() == ["node,community"] + [
+        f"{n},{c}" for n, c in result.to_dict().items()
+    ]
+    assert result.n_communities == 12
+    assert result.summary() in err
+    assert run("detect ring.csv --quiet") == (out, "")
+
+
+def test_options_reach_the_method(run):
+    def count(options):
+        return len(set(json.loads(run(f"detect --json {options}").out)["membership"]["community"]))
+
+    assert count("ring.csv --cut 3") == 3
+    assert count("ring.csv --method modularity --resolution 0.001") == 1
+    assert count("ring.csv --method modularity --threads 1 --seed 5") == 12
+    facts = json.loads(run("detect ring.csv --json -o out.csv --null uniform --seed 3").out)
+    assert (facts["seed"], facts["null"]) == (3, "uniform")
+    assert Path("out.csv").read_text().startswith("node,community\n")
+
+
+def test_options_reach_the_reader(run):
+    Path("t.csv").write_text("year,x,y,n\n1,é,b,3\n2,c,d,1\n", encoding="latin-1")
+    Path("l.csv").write_text("node,community\né,0\nb,0\nc,1\nd,1\n", encoding="latin-1")
+    line = "score t.csv l.csv --json --source x --target 3 --header --encoding latin-1"
+    assert json.loads(run(f"{line} --weight n").out)["modularity"] == pytest.approx(0.375)
+    assert json.loads(run(f"{line} --no-weight").out)["modularity"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("name", examples.NAMES)
+def test_every_example_runs(run, name):
+    assert run(f"detect --example {name}").out.count("\n") == examples.load(name).n_nodes + 1
+
+
+@pytest.mark.parametrize("output", ["o.csv", "o.tsv", "o.json", "o.csv.gz", "o.json.gz"])
+def test_odd_names_go_from_detect_to_score_and_compare(run, output):
+    write_odd_names()
+    assert "\x1b" not in run(f"detect odd.csv --method modularity -o {output}").err
+    assert json.loads(run(f"score odd.csv {output} --json").out)["modularity"] == 0.5
+    membership = {"node": ODD_NAMES, "community": list("aaaaabbbbb")}
+    Path("truth.json").write_text(json.dumps({"membership": membership}))
+    figures = json.loads(run(f"compare truth.json {output} --json").out)
+    assert (figures["nodes"], figures["nmi"]) == (10, 1)
+
+
+def test_score_matches_networkx(run):
+    Path("l.csv").write_text("node,label\n" + "".join(f"{n},g{n // 12}\n" for n in range(72)))
+    groups = [range(start, start + 12) for start in range(0, 72, 12)]
+    expected = nx.community.modularity(nx.ring_of_cliques(12, 6), groups, resolution=2)
+    out = run("score ring.csv l.csv --resolution 2 --p 0.1").out
+    assert float(re.search(r"modularity +(\S+)", out)[1]) == pytest.approx(expected, abs=1e-6)
+    assert "p clique index" in out
+
+
+def test_compare_leaves_out_extra_nodes_of_one_file_only(run):
+    Path("a.csv").write_text("node,community\n1,0\n2,0\n3,1\n")
+    Path("b.csv").write_text("node,community\n3,x\nalone,z\n2,y\n1,y\n")
+    Path("c.csv").write_text("node,community\n1,0\n2,1\n9,1\n")
+    figures = json.loads(run("compare a.csv b.csv --json").out)
+    assert (figures["nodes"], figures["nodes_left_out"], figures["ari"]) == (3, 1, 1)
+    assert "--common" in run("compare a.csv c.csv", status=1).err
+    assert json.loads(run("compare a.csv c.csv --common --json").out)["pair_error"] == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "make"),
+    [
+        ("sbm4 --seed 2", lambda g: g.sbm("SBM4", seed=2).graph),
+        ("erdos-renyi --nodes 50 --degree 12", lambda g: g.erdos_renyi(50, degree=12)),
+        ("ring-of-cliques --cliques 3 --size 4", lambda g: g.ring_of_cliques(3, 4).graph),
+        (
+            "block-model --sizes 9,20 --density 0.9,0.5 --between 0.1",
+            lambda g: g.block_model([9, 20], [0.9, 0.5], 0.1).graph,
+        ),
+        (
+            "degree-corrected --sizes 40,40 --mixing 0.1",
+            lambda g: g.degree_corrected_block_model([40, 40], mixing=0.1).graph,
+        ),
+    ],
+)
+def test_generate_writes_the_librarys_graph(run, line, make):
+    run(f"generate {line} -o edges.csv")
+    assert (ct.read("edges.csv").adjacency != make(ct.generators).adjacency).nnz == 0
+
+
+def test_the_manuals_first_commands_run(run):
+    manual = (Path(__file__).parents[1] / "docs" / "command-line.md").read_text(encoding="utf-8")
+    for line in manual.split("```")[1].splitlines()[1:]:
+        out = run(line.removeprefix("coterie ")).out
+    assert float(re.search(r"nmi +(\S+)", out)[1]) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("detect ring.csv --resolution 2", 2, "--resolution does not apply to --method detect"),
+        ("detect ring.csv --method modularity --null degree", 2, "--null does not apply"),
+        ("detect ring.csv --method modularity --cut 2", 2, "--cut does not apply"),
+        ("detect ring.csv --method best", 2, "choose from detect, modularity"),
+        ("detect ring.csv --example karate", 2, "not both"),
+        ("detect --example karate --source a", 2, "--source does not apply"),
+        ("detect --example chess", 2, "les-miserables"),
+        ("detect ring.csv --weight w --no-weight", 2, "--weight does not apply"),
+        ("detect ring.csv --seed x", 2, "--seed"),
+        ("detect ring.csv --sede 1", 2, "--seed"),
+        ("detect ring.csv --threads 0", 1, "threads"),
+        ("detect ring.csv --null flat", 1, "flat"),
+        ("detect ring.csv --cut 500", 1, "500"),
+        ("detect absent.csv -o kept.csv", 1, "absent.csv"),
+        ("detect 'two\nlines\x1b.csv'", 1, "lines"),
+        ("detect ring.csv -o ./ring.csv", 1, "is the input"),
+        ("detect ring.csv -o no/out.csv", 1, "does not exist"),
+        ("detect ring.csv -o .", 1, "folder"),
+        ("detect ring.csv -o out.xlsx", 1, "xlsx"),
+        ("score ring.csv", 2, "LABELS"),
+        ("score - -", 2, "standard input"),
+        ("score ring.csv kept.csv", 1, "no label for 71 nodes"),
+        ("compare kept.csv ring.csv", 1, "ring.csv"),
+        ("generate erdos-renyi --p 0.1", 2, "needs --nodes"),
+        ("generate erdos-renyi --nodes 9 --p 0.1 --labels l.csv", 2, "plants no groups"),
+        ("generate SBM1 --size 3", 2, "--size does not apply"),
+        ("generate block-model --sizes 3,x", 2, "--sizes"),
+        ("generate SBM1 -o kept.csv --labels ./kept.csv", 1, "both"),
+        ("cluster", 2, "cluster"),
+    ],
+)
+def test_an_error_takes_one_line_and_harms_no_file(run, line, status, message):
+    Path("kept.csv").write_text("node,community\n0,0\n")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    out, err = run(line + " -q" * line.startswith(("detect", "score")), status)
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert "\x1b" not in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("line", "absent"),
+    [
+        ("--help", {"numba", "numpy", "pandas", "matplotlib"}),
+        ("detect --help", {"numba", "numpy", "pandas", "matplotlib"}),
+        ("detect ring.csv", {"pandas", "matplotlib", "networkx", "sklearn", "rich"}),
+        ("detect --example karate", {"pandas", "matplotlib"}),
+    ],
+)
+def test_heavy_libraries_stay_unloaded(line, absent):
+    code = "import sys, coterie.cli as c; assert c.main() == 0; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code, *line.split()], capture_output=True)
+    assert done.returncode == 0
+    assert not absent & set(done.stdout.decode().splitlines()[-1].split())
+
+
+def test_standard_input(run):
+    done = subprocess.run([*PROGRAM, "detect"], input=Path("ring.csv").read_bytes(), stdout=-1)
+    assert done.stdout.decode() == run("detect ring.csv").out
+
+
+def test_redirected_input_is_not_overwritten():
+    with Path("ring.csv").open() as edges:
+        done = subprocess.run([*PROGRAM, "detect", "-o", "ring.csv"], stdin=edges, stderr=-1)
+    assert b"is the input" in done.stderr
+
+
+def test_a_closed_pipe_ends_quietly():
+    with subprocess.Popen([*PROGRAM, "generate", "SBM2", "-q"], stdout=-1, stderr=-1) as process:
+        assert process.stdout.readline() == b"source,target\n"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_names_cannot_steer_a_terminal():
+    write_odd_names()
+    screen, terminal = pty.openpty()
+    subprocess.run([*PROGRAM, "detect", "odd.csv", "-q"], stdout=terminal, check=True)
+    shown = os.read(screen, 4096)
+    os.close(screen), os.close(terminal)
+    assert b"\x1b" not in shown
+    assert rb"\x1b[31mred" in shown
+
+
+def test_a_first_run_says_that_it_compiles_and_heeds_ctrl_c(tmp_path):
+    with subprocess.Popen(
+        [*PROGRAM, "detect", "ring.csv", "-o", "out.csv"],
+        stderr=subprocess.PIPE,
+        env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "empty")},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stderr.readline().startswith(b"Compiling")
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"coterie: interrupted\n", 130)
+    assert not Path("out.csv").exists()
+
+
+def test_a_later_run_does_not_compile(run):
+    run("detect ring.csv")
+    done = subprocess.run([*PROGRAM, "detect", "ring.csv"], capture_output=True, check=True)
+    assert b"Compiling" not in done.stderr
