@@ -1,0 +1,1 @@
+"""Coterie beside its peers, in one run: `python -m benchmarks --help`."""
