@@ -111,7 +111,7 @@ class Graph:
         for name, value in state.items():
             # A read-only array, as from a memory-mapped pickle, would compile every kernel again.
             is_rows = isinstance(value, np.ndarray) and name != "nodes"
-            self.__dict__[name] = np.require(value, requirements="CWE") if is_rows else value
+            self.__dict__[name] = np.require(value, requirements=("C", "W")) if is_rows else value
         self.nodes.flags.writeable = False
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -21,7 +21,7 @@ _SLICE_ROWS = 1 << 18
 
 def to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     """Copy a column of numbers that has no nulls."""
-    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks] or [np.empty(0)])
+    return np.concatenate([_view(chunk) for chunk in column.chunks] or [np.empty(0)])
 
 
 def integers_if_exact(cells: pa.Array) -> pa.Array:
@@ -36,7 +36,7 @@ def integers_if_exact(cells: pa.Array) -> pa.Array:
 
 
 def number_text_columns(source: list[pa.Array], target: list[pa.Array]) -> Numbered:
-    """Number chunks that `integers_if_exact` has seen. Names are integers only if all of them are."""
+    """Number chunks from `integers_if_exact`. Names are integers only if all of them are."""
     kind = pa.int64() if all(c.type == pa.int64() for c in source + target) else pa.string()
     nodes, *ends = number_columns(
         *(pa.chunked_array([pc.cast(c, kind) for c in chunks], kind) for chunks in (source, target))
@@ -66,9 +66,9 @@ def _number_by_table(team: Team, columns: list[pa.ChunkedArray], low: int, high:
     """For integers that lie close together, a table with a slot for each beats hashing."""
     is_node = np.zeros(high - low + 1, bool)
     ends = np.empty((2, len(columns[0])), np.int32)
-    slices = [
+    slices: list[list[np.ndarray]] = [
         [
-            np.from_dlpack(chunk[start : start + _SLICE_ROWS])
+            _view(chunk[start : start + _SLICE_ROWS])
             for chunk in column.chunks
             for start in range(0, len(chunk), _SLICE_ROWS)
         ]
@@ -107,14 +107,18 @@ def _number_by_hash(team: Team, columns: list[pa.ChunkedArray]) -> Numbered:
         lists = [pc.cast(names, pa.large_string()) for names in lists]
     joined = pc.dictionary_encode(pa.concat_arrays(lists))
     order = pc.sort_indices(joined.dictionary)
-    positions = _ranks(np.from_dlpack(order))[np.from_dlpack(joined.indices)]
+    positions = _ranks(_view(order))[_view(joined.indices)]
     source, target = (
-        np.concatenate([position[np.from_dlpack(chunk.indices)] for chunk in column.chunks])
+        np.concatenate([position[_view(chunk.indices)] for chunk in column.chunks])
         for position, column in zip(np.split(positions, [len(lists[0])]), encoded, strict=True)
     )
     names = joined.dictionary.take(order)
     is_int64 = names.type == pa.int64()
-    return name_array(np.from_dlpack(names) if is_int64 else names.to_pylist()), source, target
+    return name_array(_view(names) if is_int64 else names.to_pylist()), source, target
+
+
+def _view(numbers: pa.Array) -> np.ndarray:
+    return np.from_dlpack(numbers)
 
 
 def _ranks(order: np.ndarray) -> np.ndarray:

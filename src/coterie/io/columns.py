@@ -20,8 +20,9 @@ _END_WORDS = [
     ("follower", "(?:followee|followed|following)"),
     ("parent", "child"),
     ("ego", "alter"),
+    ("startid", "endid"),
 ]
-_SHORT_ENDS = [("u", "v"), ("i", "j"), ("head", "tail"), ("row", "col"), ("startid", "endid")]
+_SHORT_ENDS = [*map(tuple, ["uv", "ij", "st", "vw", "xy"]), ("head", "tail"), ("row", "col")]
 _NODE_WORDS = (
     "node|id|vertex|name|label|index|user|person|gene|protein|item|word|author|actor|character|"
     "entity|interactor|account|address|team|player|country|city|airport|station|var|col|column"
@@ -31,9 +32,10 @@ _WEIGHT = re.compile(r"(edge|link|total)?weights?|w|wt|wgt")
 _WEIGHT_LIKE = re.compile(
     r"weight(?!ed).*|.*weight|value|count|n|strength|freq|frequency|similarity|(combined)?score"
 )
-_TIME = re.compile(r"t|ts|year|month|day|.*(time|timestamp|date)")
+_TIME = re.compile(r"t|ts|year|month|day|(start|end|event|unix|date)?(time|timestamp|date)")
 _INDEX = re.compile(r"|unnamed\d+|index|indexlevel\d+|level0|rownames?")
-_ABOUT_THE_EDGE = re.compile(r"(edge|row)?(id|key|type|label)|no|relation(ship)?|interaction")
+_ABOUT_THE_EDGE = re.compile(r"(edge|row)(id|key)|(edge)?(type|label)|relation(ship)?|interaction")
+_ID = re.compile(r"id|key|no")
 _PLACEHOLDER = re.compile(r"(v|x|c|f|col|column|field)?\d+")
 _NUMBER = re.compile(r"[-+]?([.,]?\d[\d.,]*(e[-+]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 _MISSING = ("", "na", "n/a", "null", "none", "<na>")
@@ -103,13 +105,14 @@ def choose_columns(
         weight = _named_weight(keys, labels, sample, rest)
 
     notes = []
-    if len(keys) > 2 + (weight is not None):
+    if len(keys) > 2 + (weight is not None) or (names and not _worded_ends(keys)):
         notes.append(f"The nodes are columns {labels[source]!r} and {labels[target]!r}.")
     if weight is not None:
         notes.append(f"The weights are column {labels[weight]!r}.")
     if count_rows:
         notes.append("The weight of a pair is its number of rows.")
-    if ignored := [labels[column] for column in rest if column != weight]:
+    blank = [c for c in free if sample[c] and not any(sample[c]) and _WEIGHT.fullmatch(keys[c])]
+    if ignored := [labels[column] for column in rest + blank if column != weight]:
         notes.append(f"Ignored column{'s' * (len(ignored) > 1)} {listed(ignored)}.")
     return Columns(source, target, weight, count_rows, tuple(notes))
 
@@ -137,7 +140,7 @@ def is_numeral(cell: str) -> bool:
 
 
 def is_numeric(cells: Sequence[str]) -> bool:
-    """Whether most cells are numbers. The rest are then bad rows, and no reason to skip a column."""
+    """Whether most cells are numbers. The rest are bad rows, and no reason to skip a column."""
     given = [cell for cell in cells if cell.lower() not in _MISSING]
     return 2 * sum(map(is_numeral, given)) >= len(given) > 0
 
@@ -178,7 +181,18 @@ def _worded_ends(keys: list[str]) -> tuple[int, int] | None:
 
 def _named_ends(keys: list[str]) -> tuple[int, int] | None:
     short = ((keys.index(u), keys.index(v)) for u, v in _SHORT_ENDS if u in keys and v in keys)
-    return _worded_ends(keys) or next(short, None)
+    return _worded_ends(keys) or _prefixed_ends(keys) or next(short, None)
+
+
+def _prefixed_ends(keys: list[str]) -> tuple[int, int] | None:
+    """The first pair such as src_ip and dst_ip."""
+    for first, second in _END_WORDS:
+        for column, key in enumerate(keys):
+            if found := re.fullmatch(f"{first}([a-z]+)", key):
+                for other, other_key in enumerate(keys):
+                    if re.fullmatch(second + found[1], other_key):
+                        return column, other
+    return None
 
 
 def _numbered_ends(keys: list[str]) -> tuple[int, int] | None:
@@ -198,11 +212,17 @@ def _guess_ends(
     keys: list[str], labels: list[Any], sample: Sequence[Sequence[str]], free: list[int], need: int
 ) -> list[int]:
     """The first columns that nothing marks as something else, unless their cells raise a doubt."""
-    for other in (_INDEX, _WEIGHT, _TIME, _WEIGHT_LIKE, _ABOUT_THE_EDGE):
+    free = [c for c in free if not (_WEIGHT.fullmatch(keys[c]) or _TIME.fullmatch(keys[c]))]
+    for other in (_INDEX, _WEIGHT_LIKE, _ABOUT_THE_EDGE):
         kept = [column for column in free if not other.fullmatch(keys[column])]
         free = kept if len(kept) >= need else free
     if len(free) < need:
-        raise CoterieError("the table needs two columns of nodes besides the weights")
+        raise CoterieError(f"found no two columns of nodes among {listed(labels)}: {_PICK_ENDS}")
+    if len(free) > 2 and _ID.fullmatch(keys[free[0]]):
+        ids, second, third = (sample[column] for column in free[:3])
+        # An id that repeats, or that the next column refers to, may be a node's.
+        if len(set(ids)) == len(ids) and (_holds_nodes(second, third) or not {*ids} & {*second}):
+            free = free[1:]
     if len(free) == need:
         return free
     doubt = f"it is not clear which of the columns {listed(labels)} hold the nodes"
@@ -219,7 +239,9 @@ def _guess_ends(
     ):
         raise CoterieError(f"{doubt}, as the first may hold row numbers or times: {_PICK_ENDS}")
     is_named = not _PLACEHOLDER.fullmatch(keys[free[0]])
-    if is_named and not shared and any(_holds_nodes(sample[a], sample[b]) for a, b in _pairs(free)):
+    other_pair = any(_holds_nodes(sample[a], sample[b]) for a, b in _pairs(free))
+    is_triple = kinds[1:] == [str, str] and 2 * len(set(second)) <= len(set(third))  # a knows b
+    if not shared and (is_triple or (other_pair and (is_named or kinds[1] is str))):
         raise CoterieError(f"{doubt}: {_PICK_ENDS}")
     return free[:2]
 
@@ -269,7 +291,7 @@ def _unnamed_weight(
         are_rising = len(set(values)) > 20 and values == sorted(values)
         if are_years or are_rising:
             raise CoterieError(
-                f"column {labels[usual]!r} has no name, and its values, such as {sample[usual][0]}, "
+                f"column {labels[usual]!r} has no name, and values such as {sample[usual][0]} "
                 f"could be {'years' if are_years else 'times'}. If it is the weight, {_PICK_WEIGHT}"
             )
     return usual

@@ -43,6 +43,7 @@ def _with_decimal_points(
     cells: pa.ChunkedArray, delimiter: str, place: Callable[[int], str]
 ) -> pa.ChunkedArray:
     """Find the decimal mark under which all cells are numbers, and rewrite them with a point."""
+    cells = pc.replace_substring_regex(cells, "[ \u00a0\u202f'](\\d{3})\\b", r"\1")  # 1 234,5
     fits = {
         mark: pc.match_substring_regex(
             cells, rf"^[-+]?(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?$"
@@ -57,9 +58,9 @@ def _with_decimal_points(
         if pc.any(foreign).as_py():
             row = pc.indices_nonzero(foreign)[0].as_py()
             raise CoterieError(
-                f"{place(row)}: the weight {shown(cells[row].as_py())} could have a decimal mark or "
-                "a thousands separator. Save the weights without separators, or with other than "
-                "three decimals"
+                f"{place(row)}: the weight {shown(cells[row].as_py())} could have a decimal mark "
+                "or a thousands separator. Save the weights without separators, or with other "
+                "than three decimals"
             )
         mark = usual
     plain = pc.replace_substring(cells, "," if mark == "." else ".", "")

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coterie.errors import CoterieError
+from coterie.io.columns import names_the_ends
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
 COMMENT_MARKS = ("#", "%")
+MAX_TITLE_ROWS = 20
 
 # A mark that touches a word may start a name, such as a hashtag; any other starts a comment.
-_COMMENT = re.compile(r"[ \t]*([#%]([\s#%!=*-]|$)|//\s)")
+COMMENT = re.compile(r"^[ \t]*([#%]([\s#%!=*-]|$)|//\s)", re.MULTILINE)
 _BLANK_CELL = re.compile(r'"((?:[^"]|"")*+)"(?![^ \t])|([^ \t]+)')
 _NUMBERS_IN_BLANKS = re.compile(r"(?=.*(\d +\d|\t\t))[-+.\deE \t]+")
 _DECIMAL_COMMA_IN_BLANKS = re.compile(r"[^\s,]+ +[^\s,]+ +\d+(,\d+)?")
@@ -29,7 +31,7 @@ def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
     lines = enumerate(text.split("\n"), first_line)
     for number, line in lines:
         line = line.lstrip("\ufeff")
-        if _COMMENT.match(line):
+        if COMMENT.match(line):
             continue
         is_marked = line.lstrip(" ").startswith(COMMENT_MARKS)
         try:
@@ -47,7 +49,7 @@ def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
 def split_line(line: str, delimiter: str, following: Iterator[tuple[int, str]]) -> list[str]:
     """The cells of a line. A quoted cell may run on into the ``following`` lines."""
     if delimiter == BLANKS:
-        cells = []
+        cells: list[str] = []
         for quoted, bare in _BLANK_CELL.findall(line):
             if bare == "#" and len(cells) >= 2:
                 break
@@ -55,7 +57,7 @@ def split_line(line: str, delimiter: str, following: Iterator[tuple[int, str]]) 
                 raise csv.Error
             cells.append(bare or quoted.replace('""', '"'))
     elif '"' in line:
-        lines = _run_on(line.rstrip(" "), following)
+        lines = _run_on(line, following)
         cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     else:
         cells = line.split(delimiter)
@@ -66,15 +68,21 @@ def split_line(line: str, delimiter: str, following: Iterator[tuple[int, str]]) 
 
 
 def _run_on(line: str, following: Iterator[tuple[int, str]]) -> Iterator[str]:
-    yield line + "\n"
+    yield (line if line.count('"') % 2 else line.rstrip(" ")) + "\n"
     for _, line in following:
         yield line + "\n"
 
 
 def find_delimiter(text: str) -> str:
-    """The delimiter that splits most of the first lines into one number of cells."""
+    """The delimiter of a known header, or the one that splits most lines into equal widths."""
     lines = [line for line in text.split("\n", 200)[:200] if line.strip(" \t,;")]
-    lines = [line for line in lines if not _COMMENT.match(line)]
+    lines = [line for line in lines if not COMMENT.match(line)]
+    for line in lines[:MAX_TITLE_ROWS]:
+        for delimiter in "\t;,|":
+            if delimiter in line and names_the_ends(line.split(delimiter)):
+                return delimiter
+    if lines and len(lines[0].split()) <= 3 and names_the_ends(lines[0].split()):
+        return BLANKS
     fit = {delimiter: _fit(lines, delimiter) for delimiter in ("\t", ";", ",", "|", BLANKS)}
     best = max("\t;,|", key=lambda delimiter: fit[delimiter])
     holders = [line for line in lines if best in line]

@@ -13,6 +13,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from coterie.errors import CoterieError
 from coterie.io.columns import Request
 from coterie.io.edges import Edges
@@ -66,7 +68,7 @@ def read_edges(file: Any, request: Request, encoding: str | None = None) -> Edge
             if encoding is None:
                 is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
                 encoding = "utf-16" if is_wide else "utf-8"
-            return read_text(_decode(stream, encoding), request)
+            edges = read_text(_decode(stream, encoding), request)
     except CoterieError as error:
         joint = ", " if str(error).startswith("line ") else ": "
         raise CoterieError(f"{name}{joint}{error}") from None
@@ -75,6 +77,8 @@ def read_edges(file: Any, request: Request, encoding: str | None = None) -> Edge
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
         raise CoterieError(f"cannot read {name}: {reason}") from None
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the parsed columns' memory
+    return edges
 
 
 def _open(file: Any, stack: ExitStack) -> Any:

@@ -9,10 +9,17 @@ from typing import Literal, NamedTuple
 from coterie.errors import CoterieError
 from coterie.io import columns
 from coterie.io.columns import SAMPLE_ROWS, Columns, Request, is_numeral, is_numeric
-from coterie.io.dialect import BLANKS, COMMENT_MARKS, Row, find_delimiter, split_line, split_rows
-from coterie.io.edges import AUTO, counted, listed
+from coterie.io.dialect import (
+    BLANKS,
+    COMMENT_MARKS,
+    MAX_TITLE_ROWS,
+    Row,
+    find_delimiter,
+    split_line,
+    split_rows,
+)
+from coterie.io.edges import AUTO, COUNT, counted, listed
 
-_MAX_TITLE_ROWS = 20
 _KONECT = re.compile(r"% *(sym|asym|bip) +(\w+)")
 
 
@@ -31,29 +38,17 @@ class Layout(NamedTuple):
 def find_layout(text: str, request: Request) -> Layout | None:
     """Lay out a table from its start, or return ``None`` if that holds no row."""
     delimiter = find_delimiter(text)
-    rows = list(islice(split_rows(text, delimiter), SAMPLE_ROWS))
-    plain = [row for row in rows if not row.is_marked] or rows
-    if not plain:
+    rows, width, has_integer_ids = _first_rows(text, delimiter)
+    if not rows:
         return None
-    width = _usual_width(plain)
-    has_integer_ids = not plain[0].is_marked and all(
-        r.cells[0].isdecimal() for r in plain[-20:][1:]
-    )
-    has_integer_ids &= plain[-1].cells[0].isdecimal()
-    rows = [
-        row
-        for row in rows
-        if not row.is_marked
-        or columns.names_the_ends(row.cells)
-        or (len(row.cells) == width and not has_integer_ids)
-    ] or plain
-
-    start, is_header = _find_start(rows, width, request)
+    if request.source is None:
+        _refuse_matrix(rows)
+    start, is_header = _find_start(rows, width, delimiter, request)
     header = rows[start].cells if is_header else None
     body = rows[start + bool(is_header) :]
-    first_line = body[0].line if body else text.count("\n") + 2
-    if header is not None:
-        names: list[str] | None = _fit_header(rows[start], body, _usual_width(body), text)
+    first_line = body[0].line if body else rows[start].line + 1
+    if is_header:
+        names: list[str] | None = _fit_header(rows[start], body, text)
     else:
         names = _commented_header(text, first_line, delimiter, width)
     width = len(names) if names else width
@@ -63,8 +58,6 @@ def find_layout(text: str, request: Request) -> Layout | None:
             "a tab, a semicolon or spaces between them"
         )
     sample = [[row.cells[c] if c < len(row.cells) else "" for row in body] for c in range(width)]
-    if request.source is None or request.target is None:
-        _refuse_matrix(names, sample)
     chosen = columns.choose_columns(names, sample, _konect_request(text, width, request))
     _check_ids(body, sample[chosen.source], sample[chosen.target])
     if start:
@@ -80,6 +73,21 @@ def find_layout(text: str, request: Request) -> Layout | None:
     return Layout(delimiter, width, first_line, header, chosen, marked, in_doubt)
 
 
+def _first_rows(text: str, delimiter: str) -> tuple[list[Row], int, bool]:
+    """The first rows that are not comments, their width, and whether their ids are integers."""
+    rows = list(islice(split_rows(text, delimiter), SAMPLE_ROWS))
+    plain = [row for row in rows if not row.is_marked] or rows
+    width = _usual_width(plain)
+    later = plain[len(plain) // 2 :]  # below any title and header
+    has_integer_ids = all(cell.isdecimal() for row in later for cell in row.cells[:2])
+
+    def belongs(row: Row) -> bool:
+        could_be_edge = len(row.cells) == width and not has_integer_ids
+        return not row.is_marked or could_be_edge or columns.names_the_ends(row.cells)
+
+    return list(filter(belongs, rows)) or plain, width, has_integer_ids
+
+
 def _usual_width(rows: list[Row]) -> int:
     widths = Counter(len(row.cells) for row in rows)
     if set(widths) == {2, 3} and all(is_numeral(r.cells[2]) for r in rows if len(r.cells) == 3):
@@ -87,31 +95,30 @@ def _usual_width(rows: list[Row]) -> int:
     return max(widths, key=lambda width: (width > 1, widths[width], width), default=0)
 
 
-def _find_start(rows: list[Row], width: int, request: Request) -> tuple[int, bool | None]:
+def _find_start(
+    rows: list[Row], width: int, delimiter: str, request: Request
+) -> tuple[int, bool | None]:
     """The first row below any title, and whether it is a header: ``None`` if nothing shows."""
     if request.header is False:
         return 0, False
+    top = rows[:MAX_TITLE_ROWS]
     wanted = {str(name).casefold() for name in request[:3] if not str(name).isdecimal()}
-    wanted -= {"none", AUTO, "count"}
-    for start, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+    wanted -= {"none", AUTO, COUNT}
+    for start, row in enumerate(top):
         is_asked_for = wanted and wanted <= {cell.casefold() for cell in row.cells}
-        if is_asked_for or columns.names_the_ends(row.cells):
-            is_prose = len(row.cells) > width + 1 and any(
-                columns.names_the_ends(below.cells) for below in rows[start + 1 : start + 5]
-            )
-            if not is_prose and not any(
-                _comes_again(title, rows[start + 1 :]) for title in rows[:start]
-            ):
+        is_sentence = delimiter == BLANKS and len(row.cells) > width
+        if is_asked_for or (columns.names_the_ends(row.cells) and not is_sentence):
+            # In a network of words, "from" and "to" are nodes like any other.
+            suspects = rows[: start + any(map(is_numeral, row.cells))]
+            if not any(_comes_again(suspect, rows[start + 1 :]) for suspect in suspects):
                 return start, True
 
     def could_lead(row: Row) -> bool:
         return sum(map(bool, row.cells)) > 1 and abs(len(row.cells) - width) <= 1
 
-    leads = [start for start, row in enumerate(rows[:_MAX_TITLE_ROWS]) if could_lead(row)]
-    start = leads[0] if leads else 0
+    start = next((start for start, row in enumerate(top) if could_lead(row)), 0)
     if len(rows[start].cells) != width and len(rows) > start + 2:
-        below = _is_header(rows[start + 1], rows[start + 2 :])
-        start += bool(below)
+        start += bool(_is_header(rows[start + 1], rows[start + 2 :]))
     is_header = request.header or _is_header(rows[start], rows[start + 1 :])
     # Above rows of names with no header, a short line may as well be a broken edge.
     is_title = is_header or (
@@ -121,30 +128,42 @@ def _find_start(rows: list[Row], width: int, request: Request) -> tuple[int, boo
 
 
 def _is_header(row: Row, below: list[Row]) -> bool | None:
+    """Judge a row without telling names by how it differs from the rows below it."""
     cells = row.cells
+    is_usual = columns.may_name_the_ends(cells)
+    if not cells[0] and len(cells) > 2:
+        return True
+    if not below:
+        if any(map(is_numeral, cells)):
+            return False
+        return is_usual or (False if len(set(map(_shape, cells[:2]))) == 1 else None)
+
     # R leaves out the name of the first column, so columns line up from the right.
-    shift = int(bool(below) and all(len(other.cells) == len(cells) + 1 for other in below))
+    shift = int(all(len(other.cells) == len(cells) + 1 for other in below))
     under = [
         [other.cells[c + shift] for other in below if c + shift < len(other.cells)]
         for c in range(len(cells))
     ]
-    numeric = [is_numeric(column) for column in under]
-    if not cells[0] and len(cells) > 2:
+    # One name among the ids below is enough for the first row to hold names too.
+    numeric = [bool(column) and all(map(is_numeral, column)) for column in under[:2]]
+    numeric += map(is_numeric, under[2:])
+    words_over_numbers = [c for c, cell in enumerate(cells) if numeric[c] and not is_numeral(cell)]
+    if words_over_numbers[:2] == [0, 1]:
         return True
-    if columns.counts_up(cells) and cells[0] == "0" and below and not any(numeric[:2]):
+    if cells[0] == "0" and columns.counts_up(cells) and not any(numeric[:2]):
         return not _comes_again(row, below)  # the column numbers that pandas writes
-    if any(is_numeral(cell) and (numeric[c] or not below) for c, cell in enumerate(cells)):
-        return False
-    if any(map(columns.names_a_quantity, cells[2:])) and any(numeric[2:]):
+    if any(columns.names_a_quantity(cells[c]) for c in words_over_numbers if c > 1):
         return True
+    if len(words_over_numbers) < sum(numeric):
+        has_year = any(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells[2:])
+        return None if words_over_numbers or (has_year and not any(numeric[:2])) else False
     if _comes_again(row, below):
         return False
-    if numeric[:2] == [True, True]:
-        return True
     shapes = {_shape(cell) for column in under[:2] for cell in column}
-    if not all(_shape(cell) in shapes for cell in cells[:2]):
-        return True if any(numeric) or columns.may_name_the_ends(cells) else None
-    return None if columns.may_name_the_ends(cells) or any(numeric) else False
+    looks_like_a_header = is_usual or bool(words_over_numbers)
+    if all(_shape(cell) in shapes for cell in cells[:2]):
+        return None if looks_like_a_header else False
+    return looks_like_a_header or None
 
 
 def _comes_again(row: Row, below: list[Row]) -> bool:
@@ -157,9 +176,9 @@ def _shape(name: str) -> str:
     return re.sub(r"\d+|\b[^\W\d]$", "*", name)
 
 
-def _fit_header(header: Row, body: list[Row], width: int, text: str) -> list[str]:
+def _fit_header(header: Row, body: list[Row], text: str) -> list[str]:
     """The names of all columns. R's write.table gives none to its column of row names."""
-    if body and width == len(header.cells) + 1:
+    if (width := _usual_width(body)) == len(header.cells) + 1:
         first = [row.cells[0] for row in body]
         is_quoted = text.split("\n", header.line)[header.line - 1].startswith('"')
         is_full = all(len(row.cells) == width for row in body)
@@ -170,17 +189,21 @@ def _fit_header(header: Row, body: list[Row], width: int, text: str) -> list[str
 
 def _commented_header(text: str, first_line: int, delimiter: str, width: int) -> list[str] | None:
     """The names in a comment above the edges, as SNAP and NumPy write them."""
-    for line in reversed(text.split("\n", first_line - 1)[:-1][-_MAX_TITLE_ROWS:]):
+    for line in reversed(text.split("\n", first_line - 1)[:-1][-MAX_TITLE_ROWS:]):
         for candidate in (line.lstrip("#% "), line):
             for between in (delimiter, BLANKS):
                 try:
                     cells = split_line(candidate, between, iter(()))
                 except csv.Error:
                     continue
-                if len(cells) == width and (
-                    columns.names_the_ends(cells)
-                    or columns.may_name_the_ends(cells)
-                    or any(map(columns.names_a_quantity, cells[2:]))
+                if (
+                    len(cells) == width
+                    and not any(map(is_numeral, cells))
+                    and (
+                        columns.names_the_ends(cells)
+                        or columns.may_name_the_ends(cells)
+                        or any(map(columns.names_a_quantity, cells[2:]))
+                    )
                 ):
                     return cells
     return None
@@ -202,19 +225,25 @@ def _konect_request(text: str, width: int, request: Request) -> Request:
     return Request(weight, request.source or 1, request.target or 2)
 
 
-def _refuse_matrix(names: list[str] | None, sample: list[list[str]]) -> None:
-    if len(sample) < 3 or not sample[0] or not all(map(is_numeric, sample[1:])):
+def _refuse_matrix(rows: list[Row]) -> None:
+    """Refuse a square of numbers, with or without labels along its top and its left side."""
+    cells = [row.cells for row in rows]
+    width = len(cells[-1])
+    if width < 3 or not all(map(is_numeral, cells[-1][1:])):
         return
-    if names:
-        is_matrix = sample[0] == names[1 : len(sample[0]) + 1] and len(sample[0]) > 1
-    else:
-        is_square = len(sample[0]) == min(len(sample), SAMPLE_ROWS)
-        is_binary = {cell for column in sample for cell in column} <= {"0", "1"}
-        is_matrix = is_square and (is_binary or (len(sample) > 4 and is_numeric(sample[0])))
-    if is_matrix:
+    top, left = cells[0][1 - width :], [row[0] for row in cells[1:]]
+    is_labelled = len(left) == min(width, SAMPLE_ROWS) - 1 and left == top[: len(left)]
+    is_square = len(cells) == min(width, SAMPLE_ROWS) and all(map(is_numeral, cells[0]))
+    is_binary = is_square and all(set(row) <= {"0", "1"} for row in cells)
+    if (
+        (is_labelled and (width > 3 or cells[0][0] in ("", left[0])))
+        or is_binary
+        or (is_square and width > 4)
+    ):
         raise CoterieError(
             "this looks like an adjacency matrix, and only lists of edges are read. "
-            "Load it with pandas or NumPy and pass the result to Graph"
+            "Load it with pandas or NumPy and pass the result to Graph. If its rows are edges, "
+            "name their first column with source= (--source)"
         )
 
 

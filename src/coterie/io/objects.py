@@ -195,12 +195,17 @@ def _from_tuples(rows: list[Any], weight: Any) -> Edges:
             if name is None or (isinstance(name, Real) and name != name):
                 number = int(np.argmax((edges.source == node) | (edges.target == node)))
                 raise CoterieError(f"edge {number} is {rows[number]!r}: a node is missing")
+    if set(map(len, rows)) <= {2}:
+        return _with_attribute(edges, weight, _weight_attribute(edges, weight, []), None, [])
     # A third item is a weight or, as NetworkX lists edges, a dictionary of attributes.
-    attributes = [row[2] if len(row) == 3 else {} for row in rows]
-    attributes = [item if isinstance(item, dict) else {"weight": item} for item in attributes]
-    known = sorted(set(chain.from_iterable(attributes)), key=str)
-    key = _weight_attribute(edges, weight, known)
-    values = None if key is None else list(map(dict.get, attributes, repeat(key)))
+    items: list[Any] = [row[2] if len(row) == 3 else None for row in rows]
+    known = ["weight"]
+    if has_attributes := dict in set(map(type, items)):
+        items = [item if isinstance(item, dict) else {"weight": item} for item in items]
+        known = sorted(set(chain.from_iterable(items)), key=str)
+    if (key := _weight_attribute(edges, weight, known)) is None:
+        return _with_attribute(edges, weight, None, None, known)
+    values = list(map(dict.get, items, repeat(key))) if has_attributes else items
     return _with_attribute(edges, weight, key, values, known)
 
 

@@ -65,9 +65,11 @@ def merge(edges: Edges) -> tuple[Rows, np.ndarray, list[str]]:
 
 def _file_edges(team: Team, shares: int, edges: Edges, weights: np.ndarray | None) -> Rows:
     """The lower triangle, with its rows unsorted."""
-    sources = np.array_split(np.require(edges.source, np.int32, "CAWE"), shares)
-    targets = np.array_split(np.require(edges.target, np.int32, "CAWE"), shares)
-    given = np.empty(0) if weights is None else np.require(weights, np.float64, "CAWE")
+    sources = np.array_split(np.require(edges.source, np.int32, ("C", "A", "W", "E")), shares)
+    targets = np.array_split(np.require(edges.target, np.int32, ("C", "A", "W", "E")), shares)
+    given = (
+        np.empty(0) if weights is None else np.require(weights, np.float64, ("C", "A", "W", "E"))
+    )
     parts = np.array_split(given, shares)
     cursors = np.zeros((shares, len(edges.nodes)), np.int64)
     team.run(lambda s: build.count_larger_ends(sources[s], targets[s], cursors[s]), shares)

@@ -7,10 +7,12 @@ rewritten as a regular one, which is also where a bad row gets its line number.
 import csv
 import io
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, chain, islice
+from operator import itemgetter
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -22,7 +24,7 @@ from coterie.errors import CoterieError
 from coterie.io.arrow import integers_if_exact, number_text_columns
 from coterie.io.columns import Request
 from coterie.io.decimals import parse_weights
-from coterie.io.dialect import BLANKS, Row, shown, split_rows
+from coterie.io.dialect import BLANKS, COMMENT, Row, shown, split_rows
 from coterie.io.edges import AUTO, COUNT, Edges, counted
 from coterie.io.layout import Layout, find_layout
 from coterie.threads import Team
@@ -30,8 +32,10 @@ from coterie.threads import Team
 BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 20
 
-_MARKED_LINE = re.compile(r"^[ \t]*(#|%|//)| # ", re.MULTILINE)
+_MARKED_LINE = re.compile(r"^[ \t]*(#|%|//)", re.MULTILINE)
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 _ATTRIBUTES = re.compile(r"[ \t,](\{(?:'.*)?\})$", re.MULTILINE)
+_FIRST_EDGE_HAS_ATTRIBUTES = re.compile(r"(#.*\n|\n)*+(?P<ends>.*?)[ \t,]\{('.*)?\}\n")
 
 
 class Block(NamedTuple):
@@ -41,14 +45,19 @@ class Block(NamedTuple):
 
 class Parsed(NamedTuple):
     columns: list[pa.Array]  # source, target and perhaps weight
-    lines: Sequence[int]  # of each row
+    lines: Sequence[int] | np.ndarray  # of each row
 
 
 def read_text(stream: IO[str], request: Request) -> Edges:
     """Read all edges. Errors give the line, and the caller adds the file."""
     blocks = _blocks(stream)
     head = next(blocks, Block("", range(0)))
-    if _ATTRIBUTES.search(head.text, 0, 10_000):
+    if first := _FIRST_EDGE_HAS_ATTRIBUTES.match(head.text[:10_000]):
+        if len(first["ends"].split(first.string[first.end("ends")])) != 2:
+            raise CoterieError(
+                f"it is not clear which two nodes {shown(first['ends'])} names: "
+                "save the edges with a delimiter that no name holds, such as a tab"
+            )
         request, flatten = _attribute_reader(head.text, request)
         head, blocks = flatten(head), map(flatten, blocks)
     while (layout := find_layout(head.text, request)) is None:
@@ -159,76 +168,83 @@ def _work(pending: Iterator[tuple[int, Callable[[], Any]]], outcomes: list[Any],
 
 
 def _parse(block: Block, layout: Layout) -> Parsed | None:
-    lines: Sequence[int] = block.lines
-    columns = _parse_regular(block, layout)
-    if columns is None:
-        rows = list(_edge_rows(block, layout))
-        if not rows:
-            return None
-        regular = io.StringIO()
-        csv.writer(regular).writerows([row.cells[c] for c in layout.columns.used] for row in rows)
-        used = range(len(layout.columns.used))
-        columns = _split_columns(regular.getvalue(), ",", len(used), used)
-        lines = np.array([row.line for row in rows]).data
-    return Parsed([*map(integers_if_exact, columns[:2]), *columns[2:]], lines)
+    parsed = _parse_regular(block, layout) or _parse_by_row(block, layout)
+    if parsed is not None:
+        parsed.columns[:2] = map(integers_if_exact, parsed.columns[:2])
+    return parsed
 
 
-def _parse_regular(block: Block, layout: Layout) -> list[pa.Array] | None:
-    """The columns, if each line of the block is one edge that needs no second look."""
+def _parse_by_row(block: Block, layout: Layout) -> Parsed | None:
+    regular, lines, used = io.StringIO(), array("q"), layout.columns.used
+    write, pick = csv.writer(regular).writerow, itemgetter(*used)
+    for row in _edge_rows(block, layout):
+        write(pick(row.cells))
+        lines.append(row.line)
+    if not lines:
+        return None
+    return Parsed(_split_columns(regular.getvalue(), ",", len(used), range(len(used))), lines)
+
+
+def _parse_regular(block: Block, layout: Layout) -> Parsed | None:
+    """Parse a block if each of its lines is empty, or one edge that needs no second look."""
     text, delimiter = block.text, layout.delimiter
-    if any(mark in text for mark in "#%/") and _MARKED_LINE.search(text):
+    if _may_hold_comments(text, layout) or "\ufeff" in text or _repeats_header(text, layout.header):
         return None
-    if delimiter == BLANKS and "\t" in text:
-        if '"' in text:
-            return None
-        text = text.replace("\t", " ")
     if '"' in text:
-        edges = (f'{delimiter}"', f'"{delimiter}', '\n"', '"\n')
-        if text.count('"') != text.startswith('"') + sum(map(text.count, edges)):
+        borders = (f'{delimiter}"', f'"{delimiter}', '\n"', '"\n')
+        are_at_borders = text.count('"') == text.startswith('"') + sum(map(text.count, borders))
+        if not are_at_borders or (delimiter == BLANKS and "\t" in text):
             return None
-    if "\ufeff" in text or (layout.header and _repeats_header(text, layout.header)):
-        return None
-    columns = _full_columns(text, len(block.lines), layout)
+    elif delimiter == BLANKS:
+        text = text.replace("\t", " ")
+    columns = _full_columns(text, layout)
     if columns is None and delimiter == BLANKS and '"' not in text:
         while "  " in text:
             text = text.replace("  ", " ")
         text = text.replace(" \n", "\n").replace("\n ", "\n").lstrip(" ")
-        columns = _full_columns(text, len(block.lines), layout)
-    return columns
+        columns = _full_columns(text, layout)
+    if columns is None:
+        return None
+    if len(columns[0]) == len(block.lines):
+        return Parsed(columns, block.lines)
+    breaks = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n"))
+    lines = block.lines.start + np.flatnonzero(np.diff(breaks, prepend=-1) > 1)
+    return Parsed(columns, lines) if len(columns[0]) == len(lines) else None
 
 
-def _repeats_header(text: str, header: list[str]) -> bool:
+def _may_hold_comments(text: str, layout: Layout) -> bool:
+    if not any(mark in text for mark in "#%/"):
+        return False
+    if "#" in text and (" # " in text or " #\n" in text or _SPREADSHEET_ERROR.search(text)):
+        return True
+    return (COMMENT if layout.marked == "edge" else _MARKED_LINE).search(text) is not None
+
+
+def _repeats_header(text: str, header: list[str] | None) -> bool:
     """Whether a line may be the header again, as in files that were joined."""
-    if not all(name[:1] in text and name in text for name in header):
+    if not header or not all(name[:1] in text and name in text for name in header):
         return False
     return re.search(r"\W+".join(re.escape(name) for name in header if name), text) is not None
 
 
-def _full_columns(text: str, n_lines: int, layout: Layout) -> list[pa.Array] | None:
+def _full_columns(text: str, layout: Layout) -> list[pa.Array] | None:
+    """The columns in use, if all rows have one width and a value in each of them."""
+    used, delimiter = layout.columns.used, layout.delimiter
     width = layout.width
-    if layout.delimiter != BLANKS:  # Spreadsheets pad every row with the same empty cells.
+    if delimiter != BLANKS:  # Spreadsheets pad every row with the same empty cells.
         first = text[: text.find("\n")]
-        width += (
-            len(first) - len(first.rstrip(layout.delimiter))
-            if first.count(layout.delimiter) >= width
-            else 0
-        )
+        if first.endswith(delimiter):
+            width = max(width, first.count(delimiter) + 1)
     try:
-        used = [*layout.columns.used, *range(layout.width, width)]
-        columns = _split_columns(text, layout.delimiter, width, used)
+        columns = _split_columns(text, delimiter, width, [*used, *range(layout.width, width)])
     except pa.ArrowInvalid:
         return None
-    if (
-        not text.isascii()
-        or any(blank in text for blank in " \t\v\f" if blank != layout.delimiter)
-        or '"' in text
-    ):
+    if not text.isascii() or any(mark in text for mark in ' \t\v\f"' if mark != delimiter):
         columns = [pc.utf8_trim_whitespace(column) for column in columns]
     lengths = [pc.min_max(pc.binary_length(column)).as_py() for column in columns]
-    n_used = len(layout.columns.used)
-    is_full = all(span["min"] for span in lengths[:n_used])
-    is_padding = not any(span["max"] for span in lengths[n_used:])
-    return columns[:n_used] if is_full and is_padding and len(columns[0]) == n_lines else None
+    is_full = all(span["min"] for span in lengths[: len(used)])
+    is_padding = not any(span["max"] for span in lengths[len(used) :])
+    return columns[: len(used)] if is_full and is_padding else None
 
 
 def _split_columns(text: str, delimiter: str, width: int, used: Sequence[int]) -> list[pa.Array]:
@@ -249,11 +265,14 @@ def _split_columns(text: str, delimiter: str, width: int, used: Sequence[int]) -
 
 def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
     """The rows that are edges, each of which has its two nodes and its weight."""
+    roles = list(zip(layout.columns.used, ("source", "target", "weight"), strict=False))
     for row in split_rows(block.text, layout.delimiter, block.lines.start):
         cells = row.cells
         if cells == layout.header:
             continue
         if row.is_marked:
+            if _SPREADSHEET_ERROR.fullmatch(cells[0]):
+                raise _bad_row(row, layout, "starts with a spreadsheet's error in place of a value")
             if (
                 layout.marked == "comment"
                 or not max(layout.columns.used) < len(cells) <= layout.width
@@ -273,7 +292,7 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
                 f"has {counted(len(cells), 'cell')}, and the table {layout.width} columns. "
                 "A cell that holds the delimiter needs quotes",
             )
-        for column, role in zip(layout.columns.used, ("source", "target", "weight"), strict=False):
+        for column, role in roles:
             if column >= len(cells) or not cells[column]:
                 fix = "; weight=None (--no-weight) ignores weights" if role == "weight" else ""
                 raise _bad_row(row, layout, f"has no {role}{fix}")
@@ -286,9 +305,7 @@ def _bad_row(row: Row, layout: Layout, fault: str) -> CoterieError:
 
 def _confirm_first_row(edges: Edges, place: str) -> None:
     ends = [edges.source[0], edges.target[0]]
-    if len(edges.source) == 1 or any(
-        (column[1:] == node).any() for column in (edges.source, edges.target) for node in ends
-    ):
+    if any((column[1:] == node).any() for column in (edges.source, edges.target) for node in ends):
         return
     first, second = edges.nodes[ends].tolist()
     raise CoterieError(

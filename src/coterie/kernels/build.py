@@ -53,7 +53,7 @@ def transpose_rows(
     out_indices: np.ndarray,
     out_weights: np.ndarray,
 ) -> None:
-    """Write each entry of rows ``first`` to ``last`` into its column, so that columns are sorted."""
+    """Write each entry of rows ``first`` to ``last`` into its column, which comes out sorted."""
     for row in range(first, last):
         for entry in range(indptr[row], indptr[row + 1]):
             if entry + _AHEAD < len(indices):
