@@ -1,22 +1,16 @@
-"""How well communities fit a graph. Every score uses the weights, in one pass over the edges."""
+"""How well communities fit a graph, in time proportional to its edges."""
 
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph, as_graph
+from coterie.graph import as_graph
 from coterie.labels import align
 
-
-class _Totals(NamedTuple):
-    """Sums for each community."""
-
-    sizes: np.ndarray
-    inner: np.ndarray  # without self-loops
-    cut: np.ndarray
-    volume: np.ndarray
+if TYPE_CHECKING:
+    from coterie.tally import Tally
 
 
 def modularity(graph: Any, labels: Any, *, resolution: float = 1.0) -> float:
@@ -28,12 +22,7 @@ def modularity(graph: Any, labels: Any, *, resolution: float = 1.0) -> float:
     >>> modularity([("a", "b"), ("c", "d")], [{"a", "b"}, {"c", "d"}])
     0.5
     """
-    _check_at_least_zero("resolution", resolution)
-    totals = _totals(graph, labels)
-    whole = totals.volume.sum()
-    if whole == 0:
-        return 0.0
-    return float(1 - totals.cut.sum() / whole - resolution * np.sum((totals.volume / whole) ** 2))
+    return _tally(graph, labels).modularity(_at_least_zero("resolution", resolution))
 
 
 def p_clique_index(graph: Any, labels: Any, p: float) -> float:
@@ -42,42 +31,32 @@ def p_clique_index(graph: Any, labels: Any, p: float) -> float:
     It is the mean over all pairs of distinct nodes of ``A_ij - p`` inside a community and of
     ``p - A_ij`` across two. On a weighted graph, p is a weight for each pair.
     """
-    _check_at_least_zero("p", p)
-    totals = _totals(graph, labels)
-    inside, pairs = _pairs(totals.sizes).sum(), _pairs(totals.sizes.sum())
-    surplus = totals.inner.sum() - totals.cut.sum() / 2 + p * (pairs - 2 * inside)
-    return float(surplus / pairs) if pairs else 0.0
+    return _p_clique_index(_tally(graph, labels), p)
 
 
 def clique_score(graph: Any, labels: Any) -> np.ndarray:
-    """Each community's density: its inner weight over its number of pairs (Ouyang 2015, 3.4).
+    """Each community's density: the share of its pairs that are linked (Ouyang 2015, 3.4).
 
-    Self-loops are left out, and a single node scores 1, as it lacks no edge.
+    Weights and self-loops play no part. A single node has no pair, and scores NaN.
     """
-    totals = _totals(graph, labels)
-    return _ratio(totals.inner, _pairs(totals.sizes), empty=1.0)
+    return _tally(graph, labels).density
 
 
 def conductance(graph: Any, labels: Any) -> np.ndarray:
     """Each community's cut over its volume, or over that of the rest if smaller; 0 with no cut."""
-    totals = _totals(graph, labels)
-    smaller = totals.volume.copy()
-    if len(smaller):  # Only the largest can outweigh the rest, and a subtraction could lose them.
-        largest = smaller.argmax()
-        smaller[largest] = min(smaller[largest], np.delete(smaller, largest).sum())
-    return _ratio(totals.cut, smaller)
+    return _tally(graph, labels).conductance
 
 
 def normalized_cut(graph: Any, labels: Any) -> float:
     """The sum over the communities of ``cut_r / volume_r``. Lower is better."""
-    totals = _totals(graph, labels)
-    return float(_ratio(totals.cut, totals.volume).sum())
+    sums = _tally(graph, labels)
+    return _cut_over(sums, sums.volume)
 
 
 def ratio_cut(graph: Any, labels: Any) -> float:
     """The sum over the communities of ``cut_r / size_r``. Lower is better."""
-    totals = _totals(graph, labels)
-    return float(np.sum(totals.cut / totals.sizes))
+    sums = _tally(graph, labels)
+    return _cut_over(sums, sums.sizes)
 
 
 def quality(
@@ -85,39 +64,46 @@ def quality(
 ) -> dict[str, float]:
     """All the scores, with those of single communities averaged over the nodes."""
     graph = as_graph(graph)
-    labels = align(labels, graph.nodes)._replace(nodes=None)
-    shares = np.bincount(labels.codes) / max(graph.n_nodes, 1)
+    sums = _tally(graph, labels)
     return {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
-        "communities": len(labels.communities),
-        "modularity": modularity(graph, labels, resolution=resolution),
-        "normalized_cut": normalized_cut(graph, labels),
-        "ratio_cut": ratio_cut(graph, labels),
-        "mean_conductance": float(shares @ conductance(graph, labels)),
-        "mean_clique_score": float(shares @ clique_score(graph, labels)),
-        **({} if p is None else {"p_clique_index": p_clique_index(graph, labels, p)}),
+        "communities": len(sums.sizes),
+        "modularity": sums.modularity(_at_least_zero("resolution", resolution)),
+        "normalized_cut": _cut_over(sums, sums.volume),
+        "ratio_cut": _cut_over(sums, sums.sizes),
+        "mean_conductance": _mean_over_nodes(sums, sums.conductance),
+        "mean_clique_score": _mean_over_nodes(sums, sums.density),
+        **({} if p is None else {"p_clique_index": _p_clique_index(sums, p)}),
     }
 
 
-def _totals(data: Any, labels: Any) -> _Totals:
-    graph: Graph = as_graph(data)
-    codes = align(labels, graph.nodes).codes
-    sizes = np.bincount(codes)
-    own = np.repeat(codes, np.diff(graph.indptr))
-    crossing = own != codes[graph.indices]
-    sums = np.bincount(2 * own + crossing, graph.weights, 2 * len(sizes)).astype(float)
-    return _Totals(sizes, sums[::2] / 2, sums[1::2], np.bincount(codes, graph.strengths))
+def _tally(graph: Any, labels: Any) -> "Tally":
+    from coterie.tally import tally  # loads Numba
+
+    graph = as_graph(graph)
+    labelling = align(labels, graph.nodes)
+    return tally(graph, labelling.codes, len(labelling.communities))
 
 
-def _pairs(sizes: Any) -> Any:
-    return sizes * (sizes - 1.0) / 2
+def _p_clique_index(sums: "Tally", p: float) -> float:
+    n = float(sums.sizes.sum())
+    pairs, inside = n * (n - 1) / 2, np.sum(sums.sizes * (sums.sizes - 1.0)) / 2
+    surplus = sums.inner.sum() - sums.cut.sum() / 2 + _at_least_zero("p", p) * (pairs - 2 * inside)
+    return float(surplus / pairs) if pairs else 0.0
 
 
-def _ratio(above: np.ndarray, below: np.ndarray, empty: float = 0.0) -> np.ndarray:
-    return np.divide(above, below, out=np.full(len(above), empty), where=below > 0)
+def _cut_over(sums: "Tally", measure: np.ndarray) -> float:
+    is_cut = sums.cut > 0
+    return float(np.sum(sums.cut[is_cut] / measure[is_cut]))
 
 
-def _check_at_least_zero(name: str, value: float) -> None:
+def _mean_over_nodes(sums: "Tally", values: np.ndarray) -> float:
+    known = ~np.isnan(values)
+    return float(np.average(values[known], weights=sums.sizes[known])) if known.any() else np.nan
+
+
+def _at_least_zero(name: str, value: float) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) < np.inf):
         raise CoterieError(f"{name} must be a finite number of at least 0, not {value!r}")
+    return float(value)
