@@ -50,8 +50,7 @@ def _fingerprint(source: Path) -> str:
     return hashlib.sha256("".join([text, *imported]).encode()).hexdigest()[:16]
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Ask the processor for ``array[index]`` ahead of its use. Any index is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -64,3 +63,6 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return numba.void(array, index), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

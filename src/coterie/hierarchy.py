@@ -1,0 +1,76 @@
+"""The coarser levels above a partition."""
+
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.evidence import base_level
+from coterie.partition import Partition
+from coterie.search.agglomerate import merge_order
+from coterie.search.level import aggregate
+from coterie.search.moves import Mover
+from coterie.threads import Team
+
+
+class Hierarchy:
+    """A binary tree over the communities, built when first asked for.
+
+    Communities merge first into the groups that maximise modularity, then those groups merge, the
+    least loss of modularity first. Only linked groups merge, so every level is connected.
+
+    Attributes
+    ----------
+    leaves
+        The finest level: the communities, or, in a graph without structure, the best split found.
+    """
+
+    def __init__(self, leaves: Partition) -> None:
+        self.leaves = leaves
+
+    @property
+    def merges(self) -> np.ndarray:
+        """One row for each merge, in order: a leaf's label in each of the two groups."""
+        return self._tree[0].copy()
+
+    @property
+    def fewest(self) -> int:
+        """The number of groups at the top, where only separate components are left."""
+        return self.leaves.n_communities - len(self._tree[0])
+
+    @property
+    def most_modular(self) -> int:
+        """The number of groups at the level that Leiden would choose."""
+        return self.leaves.n_communities - self._tree[1]
+
+    def cut(self, k: int) -> Partition:
+        """The level with exactly ``k`` communities."""
+        leaves = self.leaves
+        if not isinstance(k, Integral) or isinstance(k, bool):
+            raise CoterieError(f"k must be a whole number, not {k!r}")
+        if k > leaves.n_communities:
+            raise CoterieError(f"cannot cut at {k}: the finest level has {leaves.n_communities:,}")
+        if k < self.fewest:
+            raise CoterieError(
+                f"cannot cut at {k}: communities are connected, and the graph's components "
+                f"leave at least {self.fewest:,}"
+            )
+        group = np.arange(leaves.n_communities)
+        for kept, absorbed in self._tree[0][: leaves.n_communities - k][::-1].tolist():
+            group[absorbed] = group[kept]
+        options = {**leaves.options, "cut": int(k)}
+        return Partition(leaves.graph, group[leaves.labels], leaves.method, options, leaves.seed)
+
+    @cached_property
+    def _tree(self) -> tuple[np.ndarray, int]:
+        leaves, graph = self.leaves, self.leaves.graph
+        if not graph.indices.size:
+            return np.empty((0, 2), np.int64), 0
+        base = base_level(graph.indptr, graph.indices, graph.weights)
+        with Team() as team:
+            level = aggregate(base, leaves.labels.astype(np.int32), leaves.n_communities, team)
+            return merge_order(level, Mover(team, leaves.seed or 0))
+
+    def __repr__(self) -> str:
+        return f"<Hierarchy: {self.leaves.n_communities:,} leaves>"

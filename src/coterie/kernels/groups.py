@@ -1,0 +1,104 @@
+"""Kernels on labels: renumbering, sorting by group, connected pieces."""
+
+import numpy as np
+
+from coterie.kernels.jit import helper, kernel
+
+
+@kernel
+def renumber(labels: np.ndarray, new_label: np.ndarray, count: int) -> int:
+    """Number labels from ``count`` as they appear, in place. -1 in ``new_label`` is unseen."""
+    for node in range(labels.size):
+        old = labels[node]
+        if new_label[old] < 0:
+            new_label[old] = count
+            count += 1
+        labels[node] = new_label[old]
+    return count
+
+
+@kernel
+def sort_by_group(
+    nodes: np.ndarray, labels: np.ndarray, starts: np.ndarray, members: np.ndarray
+) -> None:
+    """Stable counting sort: ``members[starts[g]:starts[g + 1]]`` is group g. Zero ``starts``."""
+    for node in nodes:
+        starts[labels[node]] += 1
+    for group in range(1, starts.size):
+        starts[group] += starts[group - 1]
+    for position in range(nodes.size - 1, -1, -1):
+        node = nodes[position]
+        starts[labels[node]] -= 1
+        members[starts[labels[node]]] = node
+
+
+@kernel
+def add_rows(rows: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
+    """Add each row to the row of its group."""
+    for node in range(labels.size):
+        for column in range(rows.shape[1]):
+            sums[labels[node], column] += rows[node, column]
+
+
+@kernel
+def shuffle(seed: int, items: np.ndarray) -> None:
+    """Fisher-Yates, drawing from a SplitMix-style hash of the seed and the position."""
+    for position in range(1, items.size):
+        bits = np.uint64(seed + position) * np.uint64(0x9E3779B97F4A7C15)
+        bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+        other = ((bits >> np.uint64(32)) * np.uint64(position + 1)) >> np.uint64(32)
+        items[position], items[other] = items[other], items[position]
+
+
+@kernel
+def take_active(nodes: np.ndarray, active: np.ndarray, taken: np.ndarray) -> int:
+    """Copy the active ones of ``nodes`` to ``taken``, clearing their marks."""
+    count = 0
+    for node in nodes:
+        taken[count] = node
+        count += active[node]
+        active[node] = False
+    return count
+
+
+@helper
+def _root(parent: np.ndarray, node: int) -> int:
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+@kernel
+def join_pieces(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    labels: np.ndarray,
+    parent: np.ndarray,
+    main_piece: np.ndarray,
+    votes: np.ndarray,
+) -> None:
+    """Turn ``parent``, first 0 to n-1, into the lowest node of each connected piece of a group.
+
+    Two links of each node join most of a group into one piece. Only the nodes outside that piece
+    then need their other links read (Sutton, Ben-Nun and Barak's Afforest). Zero ``votes``.
+    """
+    for thorough in (False, True):
+        for node in range(labels.size):
+            group = labels[node]
+            if thorough and _root(parent, node) == _root(parent, main_piece[group]):
+                continue
+            used = 0
+            for entry in range(indptr[node], indptr[node + 1]):
+                if labels[indices[entry]] == group:
+                    one, other = _root(parent, node), _root(parent, indices[entry])
+                    parent[max(one, other)] = min(one, other)
+                    used += 1
+                    if used == 2 and not thorough:
+                        break
+        for node in range(labels.size):
+            parent[node] = parent[parent[node]]
+            group = labels[node]
+            if votes[group] == 0:
+                main_piece[group] = parent[node]
+            votes[group] += 1 if main_piece[group] == parent[node] else -1

@@ -1,0 +1,152 @@
+"""Kernels that sum links by group: the accumulator, aggregation and tallies.
+
+An empty ``weights`` array means that every link weighs 1.
+"""
+
+import numpy as np
+
+from coterie.kernels.jit import helper, kernel, prefetch
+
+
+@helper
+def fetch_ahead(
+    indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray, position: int, stop: int
+) -> None:
+    """Start loading the rows that come next: nodes visited out of order miss every cache."""
+    if position + 8 < stop:
+        prefetch(indptr, np.int64(nodes[position + 8]))
+        start = indptr[nodes[position + 4]]
+        prefetch(indices, start)
+        prefetch(indices, start + 16)
+
+
+@helper
+def gather_links(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    node: int,
+    links: np.ndarray,
+    touched: np.ndarray,
+    count: int,
+) -> int:
+    """Add a node's links to ``links`` by group, listing new groups after ``touched[:count]``."""
+    # Unsigned indices spare Numba's test for negative ones, in the hottest loop of all.
+    for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+        neighbour = np.uint32(indices[entry])
+        weight = weights[entry] if weights.size else np.float32(1)
+        group = np.uint32(labels[neighbour])
+        before = links[group]
+        touched[np.uint64(count)] = group
+        count += before == 0
+        links[group] = before + weight
+    return count
+
+
+@kernel
+def aggregate_rows(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    members: np.ndarray,
+    starts: np.ndarray,
+    links: np.ndarray,
+    touched: np.ndarray,
+    lengths: np.ndarray,
+    inner: np.ndarray,
+    new_indices: np.ndarray,
+    new_weights: np.ndarray,
+) -> None:
+    """Write one coarse row for each group of ``starts``."""
+    written = 0
+    for row in range(starts.size - 1):
+        count = 0
+        for position in range(starts[row], starts[row + 1]):
+            fetch_ahead(indptr, indices, members, position, starts[-1])
+            count = gather_links(
+                indptr, indices, weights, labels, members[position], links, touched, count
+            )
+        before = written
+        for slot in range(count):
+            group = touched[slot]
+            if group == labels[members[starts[row]]]:
+                inner[row] = links[group] / 2
+            else:
+                new_indices[written] = group
+                new_weights[written] = links[group]
+                written += 1
+            links[group] = 0
+        lengths[row] = written - before
+
+
+@kernel
+def keep_inner_rows(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    chosen: np.ndarray,
+    first: int,
+    stop: int,
+    lengths: np.ndarray,
+    new_indices: np.ndarray,
+    new_weights: np.ndarray,
+) -> None:
+    """Copy a range of rows, keeping only the links inside chosen groups."""
+    written = np.uint64(0)
+    for node in range(first, stop):
+        before, group = written, labels[node]
+        if chosen[group]:
+            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                new_indices[written] = neighbour = indices[entry]
+                if weights.size:
+                    new_weights[written] = weights[entry]
+                written += np.uint64(labels[np.uint32(neighbour)] == group)
+        lengths[node] = written - before
+
+
+@kernel
+def copy_rows(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    nodes: np.ndarray,
+    new_id: np.ndarray,
+    new_indptr: np.ndarray,
+    new_indices: np.ndarray,
+    new_weights: np.ndarray,
+) -> None:
+    """Copy the rows of ``nodes`` under their new ids, leaving out neighbours whose id is -1."""
+    written = 0
+    for row in range(nodes.size):
+        for entry in range(np.uint64(indptr[nodes[row]]), np.uint64(indptr[nodes[row] + 1])):
+            neighbour = new_id[np.uint32(indices[entry])]
+            if neighbour >= 0:
+                new_indices[written] = neighbour
+                if weights.size:
+                    new_weights[written] = weights[entry]
+                written += 1
+        new_indptr[row + 1] = written
+
+
+@kernel
+def inner_links(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    inner: np.ndarray,
+    outer: np.ndarray,
+) -> None:
+    """For each node, the weight of its links inside and outside its own group."""
+    for node in range(labels.size):
+        inside = outside = 0.0
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            weight = weights[entry] if weights.size else 1.0
+            share = weight * (labels[np.uint32(indices[entry])] == labels[node])
+            inside += share
+            outside += weight - share
+        inner[node] = inside
+        outer[node] = outside

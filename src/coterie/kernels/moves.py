@@ -1,0 +1,154 @@
+"""Local moves on the form ``sum(A_ij - resolution * x_i * x_j)`` over pairs in one group.
+
+``table`` has a row for each label: an accumulator of links, then the group's sum of x, side by side
+so that one cache miss brings both. ``counts`` holds the groups' sizes. Label ``spare + i`` is kept
+for node i to stand alone in. A *proposal* is a node and its new label; its *margin* is the links
+that the node would gain.
+"""
+
+import numpy as np
+
+from coterie.kernels.jit import helper, kernel, prefetch
+
+LINKS, TOTAL = 0, 1
+
+# A gain must beat rounding, relative to the links at stake, or ties would trade places for ever.
+_TOLERANCE = 1e-9
+
+
+@helper
+def _at(label: int, column: int) -> np.uint64:
+    # Unsigned indices spare Numba's test for negative ones, in the hottest loops of all.
+    return np.uint64(2 * np.int64(label) + column)
+
+
+@helper
+def _relabel(labels: np.ndarray, counts: np.ndarray, node: int, target: int) -> None:
+    counts[np.uint32(labels[node])] -= 1
+    counts[np.uint32(target)] += 1
+    labels[node] = target
+
+
+@kernel
+def visit_chunks(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    x: np.ndarray,
+    resolution: float,
+    spare: int,
+    loners_only: bool,
+    labels: np.ndarray,
+    table: np.ndarray,
+    counts: np.ndarray,
+    seen: np.ndarray,
+    order: np.ndarray,
+    chunks: np.ndarray,
+    active: np.ndarray,
+    marks: np.ndarray,
+    proposals: np.ndarray,
+    margins: np.ndarray,
+    undo: np.ndarray,
+) -> int:
+    """Move each active node to its best group, mark its neighbours, and count the moves.
+
+    A chunk is a range of ``order``, then a count of its moves. Given ``proposals``, each chunk's
+    moves are written there, from the start of its range, and then undone: no chunk sees another's.
+    With ``loners_only`` a node may only leave a group of one, as in Leiden's refinement.
+    """
+    moved = 0
+    for chunk in range(chunks.shape[0]):
+        first = written = chunks[chunk, 0]
+        for position in range(first, chunks[chunk, 1]):
+            node = np.uint32(order[position])
+            own = labels[node]
+            if not active[node] or (loners_only and counts[own] > 1):
+                continue
+            active[node] = False
+            row = indices[indptr[node] : indptr[node + 1]]
+            row_weights = weights[indptr[node] : indptr[node + 1]]
+            for slot in range(row.size):
+                seen[slot] = group = labels[np.uint32(row[slot])]
+                table[_at(group, LINKS)] += row_weights[slot] if weights.size else 1.0
+
+            own_links, own_total = table[_at(own, LINKS)], table[_at(own, TOTAL)]
+            cost = resolution * x[node]
+            stay = own_links - cost * (own_total - x[node])
+            best, best_gain = own, stay + _TOLERANCE * (own_links + cost * abs(own_total))
+            if best_gain < 0 and counts[spare + node] == 0:
+                best, best_gain = np.int32(spare + node), 0.0
+            # A group that is seen again has no links left, and loses: cheaper than a branch.
+            for slot in range(row.size):
+                group = seen[slot]
+                gain = table[_at(group, LINKS)] - cost * table[_at(group, TOTAL)]
+                table[_at(group, LINKS)] = 0
+                best = group if gain > best_gain else best
+                best_gain = max(gain, best_gain)
+            if best == own:
+                continue
+
+            best_total = table[_at(best, TOTAL)]
+            if proposals.size:
+                proposals[written, 0], proposals[written, 1] = node, best
+                margins[written] = best_gain + cost * best_total - own_links
+                undo[written - first, 0] = own
+                undo[written - first, 1], undo[written - first, 2] = own_total, best_total
+            written += 1
+            table[_at(own, TOTAL)] = own_total - x[node]
+            table[_at(best, TOTAL)] = best_total + x[node]
+            _relabel(labels, counts, node, best)
+            if marks.size:
+                for slot in range(row.size):
+                    marks[np.uint32(row[slot])] |= seen[slot] != best
+        moved += written - first
+        chunks[chunk, 2] = written - first
+        if proposals.size:
+            for move in range(written - 1, first - 1, -1):
+                own = np.int32(undo[move - first, 0])
+                table[_at(own, TOTAL)] = undo[move - first, 1]
+                table[_at(proposals[move, 1], TOTAL)] = undo[move - first, 2]
+                _relabel(labels, counts, np.uint32(proposals[move, 0]), own)
+    return moved
+
+
+@kernel
+def apply_chunks(
+    x: np.ndarray,
+    resolution: float,
+    spare: int,
+    loners_only: bool,
+    labels: np.ndarray,
+    table: np.ndarray,
+    counts: np.ndarray,
+    chunks: np.ndarray,
+    marks: np.ndarray,
+    proposals: np.ndarray,
+    margins: np.ndarray,
+) -> None:
+    """Make the proposed moves in order. One that an earlier move has spoilt is marked instead."""
+    for chunk in range(chunks.shape[0]):
+        stop = chunks[chunk, 0] + chunks[chunk, 2]
+        for move in range(chunks[chunk, 0], stop):
+            if move + 8 < stop:
+                prefetch(table, 2 * np.int64(proposals[move + 8, 1]))
+                prefetch(counts, np.int64(proposals[move + 8, 1]))
+            node, best = np.uint32(proposals[move, 0]), proposals[move, 1]
+            own = labels[node]
+            growth = table[_at(best, TOTAL)] - table[_at(own, TOTAL)] + x[node]
+            if (
+                margins[move] > resolution * x[node] * growth
+                and (counts[best] > 0 or best == spare + node)
+                and not (loners_only and counts[own] > 1)
+            ):
+                table[_at(own, TOTAL)] -= x[node]
+                table[_at(best, TOTAL)] += x[node]
+                _relabel(labels, counts, node, best)
+            elif marks.size:
+                marks[node] = True
+
+
+@kernel
+def fill_table(x: np.ndarray, labels: np.ndarray, table: np.ndarray, counts: np.ndarray) -> None:
+    for node in range(labels.size):
+        table[_at(labels[node], TOTAL)] += x[node]
+        counts[np.uint32(labels[node])] += 1

@@ -1,0 +1,63 @@
+"""Modularity maximisation."""
+
+from typing import Any
+
+from coterie.graph import as_graph
+from coterie.methods.options import check_choice, check_number, check_whole
+from coterie.methods.running import running
+from coterie.partition import Partition
+from coterie.progress import Report
+from coterie.search.leiden import form_level, optimize
+from coterie.search.level import identity
+
+
+def maximize_modularity(
+    graph: Any,
+    *,
+    resolution: float = 1.0,
+    search: str = "multilevel",
+    refine: bool = True,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> Partition:
+    """Find connected communities of high modularity.
+
+    Modularity is the sum of ``A_ij - resolution * k_i * k_j / 2m`` over the pairs within
+    communities, divided by ``2m``; a self-loop adds twice its weight to its node's degree k.
+    It finds communities even in a random graph: `detect` tells whether they are real.
+
+    Parameters
+    ----------
+    graph
+        A `Graph`, or anything that makes one.
+    resolution
+        Higher gives smaller communities.
+    search
+        ``"multilevel"``: local moves on ever coarser graphs, in time close to linear in the edges.
+    refine
+        Whether to use Leiden's refinement. Without it the search is Louvain's.
+    seed, threads, progress
+        As in `detect`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from coterie import Graph
+    >>> round(maximize_modularity(Graph(nx.karate_club_graph(), weight=None)).modularity, 4)
+    0.4198
+    """
+    resolution = check_number("resolution", resolution)
+    options = {
+        "resolution": resolution,
+        "search": check_choice("search", search, ("multilevel",)),
+        "refine": bool(refine),
+    }
+    seed = check_whole("seed", seed)
+    graph = as_graph(graph)
+    labels = identity(graph.n_nodes)
+    with running("maximising modularity", seed, threads, progress) as mover:
+        if graph.indices.size:
+            base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
+            labels = optimize(base, resolution / base.masses.sum(), mover, bool(refine))
+    return Partition(graph, labels, "modularity", options, seed)

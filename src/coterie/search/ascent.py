@@ -1,0 +1,189 @@
+"""The search for the partition with the most evidence under one model."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.evidence import Model
+from coterie.kernels.evidence import BACKGROUND, EDGES, N_EDGES, SIZE, VOLUME
+from coterie.search.grouping import Grouping
+from coterie.search.level import (
+    Level,
+    aggregate,
+    connected_pieces,
+    identity,
+    inner_level,
+    renumber,
+)
+from coterie.search.moves import Form, Mover
+from coterie.search.tree import best_cut, flat_cuts, grow_tree
+
+# Past this many edges the last hundredth of the evidence is not worth doubling the time.
+_LARGE = 100_000
+_SPLIT_RESOLUTION = 3.0
+# A dense spot is sought with this much charged for each pair, which keeps chance pieces tiny.
+_SPOT_DENSITY = 0.05
+
+
+class Summit(NamedTuple):
+    """A grouping of the graph's nodes into connected communities, and the graph of those."""
+
+    grouping: Grouping
+    level: Level
+
+
+class Ascent:
+    """Proposes pieces by the quadratic form, and lets the evidence decide what becomes of them.
+
+    ``guide`` is the channel that the form reads: 0 for the edges, 1 for their weights' ranks.
+    """
+
+    def __init__(self, base: Level, model: Model, mover: Mover, guide: int = 0) -> None:
+        self.base, self.model, self.mover, self.guide = base, model, mover, guide
+        self._x = VOLUME if model.null == "degree" else SIZE
+        self._large = model.entries[N_EDGES] > _LARGE
+        self._settled = 1e-2 if self._large else 1e-4
+        self.balanced: Grouping | None = None
+
+    def from_scratch(self, resolution: float) -> Grouping | None:
+        """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
+        whole = self._scales(self.base.masses.sum(axis=0, keepdims=True))
+        form = partial(self._form, whole, np.zeros(self.base.n_nodes, np.int32))
+        sweeps = 6 if self._large else 10
+        tiers = grow_tree(self.base, form, self.mover, resolution, lowest=0.1, sweeps=sweeps)
+        if not tiers:
+            return None
+        flat = flat_cuts(tiers, self.model)
+        for cut in flat:
+            self._note_balanced(cut, tiers[0].holder)
+        grouping = best_cut(tiers, flat)
+        grouping.improve(tiers[0].level, self.mover, settled=self._settled)
+        grouping.labels = grouping.labels[tiers[0].holder]
+        return self._pool(self.polished(grouping))
+
+    def from_dense_spots(self) -> Grouping | None:
+        """Start from small dense pieces in a background, which larger pieces would dilute."""
+        form = Form(self.base.channels[0], np.ones(self.base.n_nodes), _SPOT_DENSITY)
+        pieces, count = self.mover.move(self.base, form, sweeps=5)
+        masses = aggregate(self.base, pieces, count, self.mover.team).masses
+        grouping = Grouping.of_pieces(self.model, masses, pieces)
+        keep = grouping.evidence_alone() > 0
+        if not keep.any():
+            return None
+        return self.polished(grouping.pooled(keep))
+
+    def climb(self, grouping: Grouping) -> Summit:
+        """Split, move and merge while the evidence rises enough to be worth the time."""
+        weak = self.is_weak(grouping.evidence)
+        if weak or not self._large:
+            grouping = self._merge_and_polish(grouping)
+        for _ in range(3 if weak or not self._large else 1):
+            before = grouping.evidence
+            if not self._split(grouping):
+                break
+            grouping = self._pool(grouping)
+            if weak or not self._large:
+                grouping = self._merge_and_polish(grouping)
+            if grouping.evidence - before < 0.005 * abs(before):
+                break
+        summit = self._connect_and_merge(grouping)
+        self._note_balanced(summit.grouping, identity(self.base.n_nodes))
+        return summit
+
+    def is_weak(self, evidence: float) -> bool:
+        """Whether so little evidence an edge leaves room for a far better partition elsewhere."""
+        return bool(evidence < 0.2 * self.model.entries[N_EDGES])
+
+    def connect(self, grouping: Grouping) -> Summit:
+        """Part each community into its connected pieces."""
+        labels, level = self._connected(self.base, grouping)
+        return Summit(Grouping(self.model, labels, level.masses.copy()), level)
+
+    def _connect_and_merge(self, grouping: Grouping) -> Summit:
+        """Part each community into its connected pieces, then merge whatever gains by it."""
+        labels, level = self._connected(self.base, grouping)
+        grouping = Grouping.of_level(self.model, level)
+        for _ in range(10):
+            if not grouping.improve(level, self.mover, tries=8, settled=self._settled):
+                break
+            holder, level = self._connected(level, grouping)
+            labels, grouping = holder[labels], Grouping.of_level(self.model, level)
+        communities = grouping.evidence_alone() > -np.inf
+        if not communities[1:].all():
+            holder, level = self._connected(level, grouping.pooled(communities))
+            labels, grouping = holder[labels], Grouping.of_level(self.model, level)
+        grouping.labels = labels
+        return Summit(grouping, level)
+
+    def _connected(self, level: Level, grouping: Grouping) -> tuple[np.ndarray, Level]:
+        """Label the communities' connected pieces, the background staying 0, and aggregate them."""
+        labels = grouping.labels
+        pieces, count = connected_pieces(level.indptr, level.indices, labels, grouping.n_labels)
+        pieces += 1
+        pieces[labels == BACKGROUND] = BACKGROUND
+        count = renumber(pieces, count + 1, fixed=1)
+        return pieces, aggregate(level, pieces, count, self.mover.team)
+
+    def _merge_and_polish(self, grouping: Grouping) -> Grouping:
+        merged = self._connect_and_merge(grouping).grouping
+        if abs(merged.evidence - grouping.evidence) > 1e-3:
+            self.polished(merged)
+        return merged
+
+    def polished(self, grouping: Grouping, active: np.ndarray | None = None) -> Grouping:
+        """Move single nodes, in place."""
+        grouping.improve(self.base, self.mover, active, settled=self._settled)
+        return grouping
+
+    def _pool(self, grouping: Grouping) -> Grouping:
+        """Try all the groups that have no evidence of their own as one background."""
+        keep = grouping.evidence_alone() > 0
+        if keep[1:].all() or not keep.any():
+            return grouping
+        pooled = grouping.pooled(keep)
+        return self.polished(pooled) if pooled.evidence > grouping.evidence else grouping
+
+    def _split(self, grouping: Grouping) -> bool:
+        """Treat each group as a network of its own, and let its pieces leave it where that pays."""
+        labels, count = grouping.labels, grouping.n_labels
+        inner = inner_level(self.base, labels, np.ones(count, np.bool_), self.mover.team)
+        form = partial(self._form, self._scales(grouping.groups), labels)
+        sweeps = 3 if self._large else 5
+        tiers = grow_tree(inner, form, self.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps)
+        del inner
+        for tier in tiers:
+            finer, grouping.labels = grouping.labels, np.empty(tier.level.n_nodes, np.int32)
+            grouping.labels[tier.holder] = finer
+        sizes, moves = grouping.groups[labels, SIZE], 0
+        for tier in reversed(tiers):
+            moves += grouping.improve(tier.level, self.mover, settled=self._settled)
+            grouping.labels = grouping.labels[tier.holder]
+        if moves:
+            self.polished(grouping, grouping.groups[grouping.labels, SIZE] != sizes)
+        return moves > 0
+
+    def _scales(self, groups: np.ndarray) -> np.ndarray:
+        """Factors on x that make resolution 1 the mean link rate within each group."""
+        scales = np.sqrt(2 * groups[:, EDGES]) / np.maximum(groups[:, self._x], 1)
+        scales[BACKGROUND] = np.sqrt(groups[:, VOLUME].sum()) / groups[:, self._x].sum()
+        return scales
+
+    def _form(
+        self,
+        scales: np.ndarray,
+        labels: np.ndarray,
+        level: Level,
+        samples: np.ndarray,
+        resolution: float,
+    ) -> Form:
+        x = level.masses[:, self._x] * scales[labels[samples]]
+        return Form(level.channels[self.guide], x, resolution / 2 if self.guide else resolution)
+
+    def _note_balanced(self, grouping: Grouping, holder: np.ndarray) -> None:
+        """Remember the best real split: where none has evidence, the least bad peels off a node."""
+        if self.balanced is not None and self.balanced.evidence >= grouping.evidence:
+            return
+        balanced = grouping.groups[:, SIZE].max() <= 0.9 * self.base.n_nodes
+        if balanced and self.is_weak(grouping.evidence):
+            self.balanced = Grouping(self.model, grouping.labels[holder], grouping.groups.copy())

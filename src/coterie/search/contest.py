@@ -1,0 +1,122 @@
+"""Which model, and which start, gives a graph the most evidence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.evidence import Model, degree_saving
+from coterie.search.ascent import Ascent, Summit
+from coterie.search.grouping import Grouping
+from coterie.search.level import Level
+from coterie.search.moves import Mover
+
+_FIRST_RESOLUTION = 3.0
+_OTHER_RESOLUTIONS = 1.5, 1.0
+# Nats a node, and in all, by which stating the degrees must win before the uniform null is dropped.
+_CLEAR_SAVING_A_NODE, _CLEAR_SAVING = 0.15, 20.0
+_EDGES_WORTH_RESTARTS = 300_000
+
+
+class Outcome(NamedTuple):
+    """The best partition with evidence, or else the best balanced split that has none."""
+
+    summit: Summit
+    evidence: float
+
+
+class Contest:
+    """Searches a graph once, and again from other starts only while its evidence is weak."""
+
+    def __init__(self, base: Level, null: str, mover: Mover) -> None:
+        self._base, self._mover = base, mover
+        self._degrees = np.diff(base.indptr)
+        # What the degrees explain with no communities. The uniform model must first make that up.
+        self._head_start = 0.0
+        if null == "auto":
+            saving = degree_saving(self._degrees, base.masses.sum(axis=0, keepdims=True))
+            self._head_start = max(saving, 0.0)
+            null = "degree" if saving > 0 else "uniform"
+        self._ascents = [Ascent(base, Model.of(base, null), mover)]
+        self._best: Summit | None = None
+
+    @property
+    def null(self) -> str:
+        """The null of the best description: with communities, or else without."""
+        if self._best is None or self._evidence() <= 0:
+            return self._ascents[0].model.null
+        return self._best.grouping.model.null
+
+    def run(self) -> Outcome | None:
+        """None if the graph has no split at all, as a clique or a star has none."""
+        first = self._ascents[0]
+        self._climb(first, first.from_scratch(_FIRST_RESOLUTION))
+        if self._uniform_may_win():
+            self._ascents.append(Ascent(self._base, Model.of(self._base, "uniform"), self._mover))
+            self._try_uniform(self._ascents[-1])
+        if self._is_weak():
+            self._restart()
+        if len(self._base.channels) > 1:
+            self._follow_weights()
+        if self._evidence() <= 0:
+            splits = [(a.balanced, a) for a in self._ascents if a.balanced is not None]
+            if not splits:
+                return None
+            balanced, ascent = max(splits, key=lambda split: self._net(split[0]))
+            self._best = ascent.connect(balanced)
+        assert self._best is not None
+        return Outcome(self._best, self._evidence())
+
+    def _uniform_may_win(self) -> bool:
+        if not self._head_start:
+            return False
+        saving = self._head_start
+        if self._best is not None:
+            saving = degree_saving(self._degrees, self._best.grouping.groups)
+        return saving < _CLEAR_SAVING_A_NODE * self._base.n_nodes + _CLEAR_SAVING
+
+    def _try_uniform(self, ascent: Ascent) -> None:
+        if self._best is not None and self._evidence() > 0:
+            self._climb(ascent, ascent.polished(self._best.grouping.copy(ascent.model)))
+        if self._is_weak():
+            self._climb(ascent, ascent.from_scratch(_FIRST_RESOLUTION))
+
+    def _restart(self) -> None:
+        for ascent in self._contenders():
+            if self._base.indices.size < 2 * _EDGES_WORTH_RESTARTS:
+                for resolution in _OTHER_RESOLUTIONS:
+                    self._climb(ascent, ascent.from_scratch(resolution))
+            self._climb(ascent, ascent.from_dense_spots())
+
+    def _follow_weights(self) -> None:
+        """Let the weights propose pieces too, since the edges alone may show nothing."""
+        for by_edges in self._contenders():
+            ascent = Ascent(self._base, by_edges.model, self._mover, guide=1)
+            self._ascents.append(ascent)
+            if self._is_weak():
+                for resolution in _OTHER_RESOLUTIONS:
+                    self._climb(ascent, ascent.from_scratch(resolution))
+            if self._best is not None and self._best.grouping.weights_speak():
+                self._climb(ascent, self._best.grouping.copy(ascent.model))
+
+    def _contenders(self) -> list[Ascent]:
+        """Once a model has evidence it alone goes on."""
+        if self._best is None or self._evidence() <= 0:
+            return self._ascents[:]
+        return [ascent for ascent in self._ascents if ascent.model is self._best.grouping.model]
+
+    def _climb(self, ascent: Ascent, start: Grouping | None) -> None:
+        if start is not None:
+            summit = ascent.climb(start)
+            if self._net(summit.grouping) > self._evidence():
+                self._best = summit
+
+    def _net(self, grouping: Grouping | None) -> float:
+        if grouping is None or grouping.n_groups < 2:
+            return -np.inf
+        return grouping.evidence - (self._head_start if grouping.model.null == "uniform" else 0)
+
+    def _evidence(self) -> float:
+        return self._net(self._best and self._best.grouping)
+
+    def _is_weak(self) -> bool:
+        return self._ascents[0].is_weak(self._evidence())

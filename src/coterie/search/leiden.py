@@ -1,0 +1,103 @@
+"""Multilevel search with Leiden's refinement (Traag, Waltman and van Eck 2019).
+
+It maximises the quadratic form with a level's channel 0 as the weights and mass column 0 as x.
+"""
+
+import numpy as np
+
+from coterie.search.level import (
+    Level,
+    aggregate,
+    connected_pieces,
+    identity,
+    inner_level,
+    row_sums,
+)
+from coterie.search.moves import Form, Mover
+
+# A smaller graph gets more passes, up to about this much work in entries, and at most this many.
+_WORK, _MOST_PASSES = 1_000_000, 2
+_RESTART_WORK, _MOST_RESTARTS = 40_000, 4
+
+
+def form_level(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray | None,
+    loops: np.ndarray | None = None,
+) -> tuple[Level, float]:
+    """A graph for the search, and the weight that is its unit.
+
+    Given ``loops``, x is the degrees; otherwise all ones. Weights in that unit round to the same
+    float32 whatever unit they came in, so the search does not depend on it.
+    """
+    unit, scaled = 1.0, np.empty(0, np.float32)
+    if weights is not None and weights.size:
+        unit = float(weights.max())
+        scaled = np.empty(weights.size, np.float32)
+        np.divide(weights, unit, out=scaled, casting="same_kind")
+        np.maximum(scaled, np.finfo(np.float32).tiny, out=scaled)
+    x = np.ones(indptr.size - 1)
+    if loops is not None:
+        x = row_sums(indptr, scaled) + 2 * np.minimum(loops / unit, 1e30).astype(np.float32)
+    return Level(indptr, indices, (scaled,), x[:, None].copy()), unit
+
+
+def optimize(base: Level, resolution: float, mover: Mover, refine: bool = True) -> np.ndarray:
+    """The labels of connected communities, from as many passes as the graph's size allows."""
+    entries = base.indices.size + 1
+    passes = min(max(_WORK // entries, 1), _MOST_PASSES) if refine else 1
+    restarts = min(max(_RESTART_WORK // entries, 1), _MOST_RESTARTS) if refine else 1
+    results = []
+    for _ in range(restarts):
+        result = leiden(base, resolution, mover, refine=refine)
+        for _ in range(passes - 1):
+            result = leiden(base, resolution, mover, result)
+        results.append(result)
+    if restarts == 1:
+        return results[0][0]
+    return max(results, key=lambda result: _score(base, resolution, mover, *result))[0]
+
+
+def leiden(
+    base: Level,
+    resolution: float,
+    mover: Mover,
+    start: tuple[np.ndarray, int] | None = None,
+    *,
+    refine: bool = True,
+) -> tuple[np.ndarray, int]:
+    """One pass up the levels and back down: the labels of connected communities, and how many."""
+
+    def form(level: Level) -> Form:
+        return Form(level.channels[0], level.masses.reshape(-1), resolution)
+
+    level, below = base, []
+    while True:
+        labels, count = mover.move(level, form(level), start)
+        if count == level.n_nodes:
+            break
+        pieces, n_pieces = labels, count
+        if refine:
+            inner = inner_level(level, labels, np.ones(count, np.bool_), mover.team)
+            pieces, n_pieces = mover.move(inner, form(inner), sweeps=1, loners_only=True)
+            del inner
+            if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
+                pieces, n_pieces = labels, count
+        community_of_piece = identity(n_pieces)
+        community_of_piece[pieces] = labels
+        start = community_of_piece, count
+        below.append((level, pieces))
+        level = aggregate(level, pieces, n_pieces, mover.team)
+    while below:
+        level, pieces = below.pop()
+        labels = labels[pieces]
+        if refine:
+            labels, count = mover.move(level, form(level), (labels, count), settled=0.001)
+    return connected_pieces(base.indptr, base.indices, labels, count)
+
+
+def _score(base: Level, resolution: float, mover: Mover, labels: np.ndarray, count: int) -> float:
+    """The form, doubled and up to a constant."""
+    top = aggregate(base, labels, count, mover.team)
+    return -top.channels[0].sum(dtype=np.float64) - resolution * np.square(top.masses).sum()

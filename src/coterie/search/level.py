@@ -1,0 +1,176 @@
+"""One level of a multilevel search: a graph whose nodes may be groups of finer nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coterie.kernels import groups as group_kernels
+from coterie.kernels.links import aggregate_rows, copy_rows, keep_inner_rows
+from coterie.threads import Team
+
+NO_WEIGHTS = np.empty(0, np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """Symmetric CSR rows without a diagonal.
+
+    ``channels`` holds one float32 array for each quantity that a link carries; an empty one is all
+    ones. ``masses`` has a row of sums for each node. Aggregation adds those rows, and adds the
+    links of channel c that fall inside a group to column ``inner_columns[c]``.
+    """
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    channels: tuple[np.ndarray, ...]
+    masses: np.ndarray
+    inner_columns: tuple[int, ...] = ()
+
+    @property
+    def n_nodes(self) -> int:
+        return self.indptr.size - 1
+
+
+def identity(n: int) -> np.ndarray:
+    """Labels that leave each of n nodes alone."""
+    return np.arange(n, dtype=np.int32)
+
+
+def renumber(labels: np.ndarray, slots: int, fixed: int = 0) -> int:
+    """Close the gaps in labels below ``slots``, in place, and count them. ``fixed`` ones stay."""
+    new_label = np.full(slots, -1, np.int32)
+    if fixed:
+        new_label[:fixed] = range(fixed)
+    return group_kernels.renumber(labels, new_label, fixed)
+
+
+def sort_by_group(
+    labels: np.ndarray, n_groups: int, nodes: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes in order of group, and where each group starts."""
+    nodes = identity(labels.size) if nodes is None else nodes
+    members, starts = np.empty_like(nodes), np.zeros(n_groups + 1, np.int64)
+    group_kernels.sort_by_group(nodes, labels, starts, members)
+    return members, starts
+
+
+def sum_rows(rows: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
+    sums = np.zeros((n_groups, rows.shape[1]))
+    group_kernels.add_rows(rows, labels, sums)
+    return sums
+
+
+def row_sums(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each node's weight of links, in float64; empty ``weights`` are all ones."""
+    sums = np.diff(indptr).astype(np.float64)
+    if weights.size:
+        linked = np.flatnonzero(sums)
+        sums[linked] = np.add.reduceat(weights, indptr[linked], dtype=np.float64)
+    return sums
+
+
+def connected_pieces(
+    indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, n_groups: int
+) -> tuple[np.ndarray, int]:
+    """Label the connected pieces of each group, and count them."""
+    pieces = identity(labels.size)
+    main_piece, votes = np.zeros((2, n_groups), np.int32)
+    group_kernels.join_pieces(indptr, indices, labels, pieces, main_piece, votes)
+    return pieces, renumber(pieces, pieces.size)
+
+
+def components(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int]:
+    """Label the connected components, and count them."""
+    return connected_pieces(indptr, indices, np.zeros(indptr.size - 1, np.int32), 1)
+
+
+def subgraph(
+    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray | None, nodes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The rows of a graph among ``nodes``, which are in rising order, with any float64 weights."""
+    if nodes.size == indptr.size - 1:
+        return indptr, indices, weights
+    new_id = np.full(indptr.size - 1, -1, np.int32)
+    new_id[nodes] = identity(nodes.size)
+    new_indptr, new_indices = np.zeros(nodes.size + 1, np.int64), np.empty_like(indices)
+    given = np.empty(0) if weights is None else weights
+    kept = np.empty_like(given)
+    copy_rows(indptr, indices, given, nodes, new_id, new_indptr, new_indices, kept)
+    end = new_indptr[-1]
+    return new_indptr, new_indices[:end], None if weights is None else kept[:end]
+
+
+def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
+    """Cut a sequence into runs of about equal work, given the work before each item and in all."""
+    cuts = np.searchsorted(work_before, work_before[-1] * np.arange(shares + 1) // shares)
+    cuts[-1] = work_before.size - 1
+    return cuts
+
+
+def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Level:
+    """The graph of the groups."""
+    members, starts = sort_by_group(labels, n_groups)
+    shares = team.shares(level.indices.size / 8)
+    cuts, offsets = [0, n_groups], [0, min(level.indices.size, n_groups**2)]
+    if shares > 1:
+        entries = np.bincount(labels, np.diff(level.indptr), n_groups).astype(np.int64)
+        cuts = even_cuts(np.cumsum(np.append(0, entries)) + 6 * starts, shares).tolist()
+        longest_rows = np.minimum(entries, n_groups)
+        offsets = [int(longest_rows[:cut].sum()) for cut in cuts]
+    indptr, indices = np.zeros(n_groups + 1, np.int64), np.empty(offsets[-1], np.int32)
+    channels = tuple(np.empty(offsets[-1], np.float32) for _ in level.channels)
+    inner = np.zeros((len(channels), n_groups))
+
+    def fill(share: int) -> None:
+        first, stop, offset = cuts[share], cuts[share + 1], offsets[share]
+        links, touched = np.zeros(n_groups), np.empty(n_groups + 1, np.int32)
+        for channel, weights in enumerate(level.channels):
+            aggregate_rows(
+                *(level.indptr, level.indices, weights, labels),
+                *(members, starts[first : stop + 1], links, touched),
+                *(indptr[first + 1 :], inner[channel, first:]),
+                *(indices[offset:], channels[channel][offset:]),
+            )
+
+    team.run(fill, shares)
+    _close_gaps(indptr, (indices, *channels), cuts, offsets)
+    masses = sum_rows(level.masses, labels, n_groups)
+    for channel, column in enumerate(level.inner_columns):
+        masses[:, column] += inner[channel]
+    return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def inner_level(level: Level, labels: np.ndarray, chosen: np.ndarray, team: Team) -> Level:
+    """The same nodes with only the links inside the chosen groups."""
+    shares = team.shares(level.indices.size / 16)
+    cuts = even_cuts(level.indptr, shares).tolist()
+    offsets = level.indptr[cuts].tolist()
+    indptr, indices = np.zeros_like(level.indptr), np.empty_like(level.indices)
+    channels = tuple(np.empty_like(weights) for weights in level.channels)
+
+    def fill(share: int) -> None:
+        for weights, kept in zip(level.channels, channels, strict=True):
+            keep_inner_rows(
+                *(level.indptr, level.indices, weights, labels, chosen, *cuts[share : share + 2]),
+                *(indptr[1:], indices[offsets[share] :], kept[offsets[share] :]),
+            )
+
+    team.run(fill, shares)
+    _close_gaps(indptr, (indices, *channels), cuts, offsets)
+    return Level(indptr, indices, channels, level.masses, level.inner_columns)
+
+
+def _close_gaps(
+    indptr: np.ndarray, arrays: tuple[np.ndarray, ...], cuts: list[int], offsets: list[int]
+) -> None:
+    """Join runs of rows that threads wrote at their own offsets, and turn lengths into starts.
+
+    The arrays were sized for the worst case, but pages that are never written take no memory.
+    """
+    indptr.cumsum(out=indptr)
+    for array in arrays:
+        if array.size:
+            for share in range(1, len(cuts) - 1):
+                first, stop = indptr[cuts[share]], indptr[cuts[share + 1]]
+                array[first:stop] = array[offsets[share] : offsets[share] + stop - first]
+            array.resize(indptr[-1], refcheck=False)

@@ -1,0 +1,81 @@
+"""Trees of ever larger pieces, and the cut through one with the most evidence."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.evidence import Model
+from coterie.search.grouping import Grouping
+from coterie.search.level import Level, aggregate, identity
+from coterie.search.moves import Form, Mover
+
+_FALL = 0.7
+
+
+class Tier(NamedTuple):
+    """A level, and which of its nodes holds each node of the level below."""
+
+    level: Level
+    holder: np.ndarray
+
+
+def grow_tree(
+    level: Level,
+    form: Callable[[Level, np.ndarray, float], Form],
+    mover: Mover,
+    resolution: float,
+    *,
+    lowest: float,
+    sweeps: int,
+) -> list[Tier]:
+    """Merge nodes into pieces, level by level, as the resolution falls to 1 and on to ``lowest``.
+
+    ``form`` is given a level, one node of the first level within each of its nodes, and the
+    resolution.
+    """
+    tiers: list[Tier] = []
+    samples = identity(level.n_nodes)
+    while level.indices.size and resolution >= lowest:
+        holder, count = mover.move(
+            level, form(level, samples, resolution), sweeps=sweeps, settled=0.03
+        )
+        if count == 1:
+            break
+        stalled = count > 0.3 * level.n_nodes or len(tiers) >= 2
+        if count < level.n_nodes:
+            level = aggregate(level, holder, count, mover.team)
+            tiers.append(Tier(level, holder))
+            finer, samples = samples, np.empty(count, np.int32)
+            samples[holder] = finer
+        if resolution > 1:
+            resolution = 1.0
+        elif stalled:
+            resolution *= _FALL
+    return tiers
+
+
+def flat_cuts(tiers: list[Tier], model: Model) -> list[Grouping]:
+    """Each tier as a grouping of the lowest one's nodes."""
+    cuts, holder = [], identity(tiers[0].level.n_nodes)
+    for height, tier in enumerate(tiers):
+        holder = tier.holder[holder] if height else holder
+        cuts.append(Grouping.of_pieces(model, tier.level.masses, holder))
+    return cuts
+
+
+def best_cut(tiers: list[Tier], flat: list[Grouping]) -> Grouping:
+    """The best of the flat cuts, after each has merged its branches wherever that pays.
+
+    Merging only from the bottom can stall: while many links run between pieces, one more looks
+    like chance.
+    """
+    peak = max(range(len(flat)), key=lambda height: flat[height].evidence)
+    cuts = []
+    for start in sorted({0, max(peak - 1, 0), peak}):
+        cut = flat[start].copy()
+        for tier, above in zip(tiers[start + 1 :], flat[start + 1 :], strict=True):
+            if not cut.collapse(above.labels - 1, tier.level.masses) and cut.evidence > 0:
+                break
+        cuts.append(cut)
+    return max(cuts, key=lambda cut: cut.evidence)

@@ -1,0 +1,93 @@
+"""A result in plain words."""
+
+import math
+import textwrap
+from typing import Any
+
+from coterie.io.cells import printable
+from coterie.io.edges import counted
+
+# Evidence under this leaves p over 0.01.
+WEAK_EVIDENCE = math.log(100)
+
+_WIDTH = 100
+_NAME_WIDTH = 28
+_NULLS = {"degree": "the same degrees", "uniform": "as many edges"}
+
+
+def count_communities(count: int) -> str:
+    return "1 community" if count == 1 else f"{count:,} communities"
+
+
+def summarize(facts: dict[str, Any]) -> str:
+    """Put `Partition.describe` into words."""
+    edges = counted(facts["n_edges"], "weighted edge" if facts["weighted"] else "edge")
+    headline = f"{count_communities(facts['n_communities'])} among "
+    headline += f"{counted(facts['n_nodes'], 'node')} and {edges}"
+    if singles := facts["n_single_nodes"]:
+        headline += f", with {counted(singles, 'node')} alone"
+    paragraphs = [f"{headline}. Modularity {round(facts['modularity'], 3) + 0:.3f}."]
+    if "evidence" in facts:
+        paragraphs += _verdict(facts)
+    lines = [textwrap.fill(paragraph, _WIDTH) for paragraph in paragraphs]
+    if facts["largest"]:
+        lines += ["", *_table(facts)]
+    if facts["notes"]:
+        lines += ["", *(textwrap.fill(printable(note), _WIDTH) for note in facts["notes"])]
+    return "\n".join(lines)
+
+
+def _verdict(facts: dict[str, Any]) -> list[str]:
+    chance = f"a random graph with {_NULLS[facts['null']]}"
+    if not facts["has_structure"]:
+        verdict = [f"No evidence of communities: {chance} explains this one as well."]
+        if facts["n_communities"] > 1:
+            verdict[0] += " Each connected component is left whole."
+        if split := facts["best_split"]:
+            k = split["n_communities"]
+            verdict.append(
+                f"The best split found, into {k:,}, falls short by {-split['evidence']:,.1f} nats. "
+                f"To see it anyway, use --cut {k} or result.hierarchy.cut({k})."
+            )
+        return verdict
+    figures = f"{facts['evidence']:,.1f} nats, p at most {_power_of_ten(facts['log10_p'])}"
+    if facts["evidence"] < WEAK_EVIDENCE:
+        verdict = [f"Weak evidence ({figures}): {chance} could show as much. Take it as a hint."]
+    else:
+        verdict = [f"Strong evidence ({figures}): {chance} would hardly ever show as much."]
+    if facts["background"] is not None:
+        verdict.append(f"Group {facts['background']} is the background: nodes in no community.")
+    return verdict
+
+
+def _power_of_ten(log10: float) -> str:
+    """Rounded up, since it is a bound."""
+    if log10 > -3:
+        return f"{math.ceil(10 ** (log10 + 3)) / 1000:g}"
+    return f"1e{math.ceil(log10)}"
+
+
+def _table(facts: dict[str, Any]) -> list[str]:
+    formats = {"community": "d", "size": ",", "density": ".3f", "conductance": ".3f"}
+    if facts.get("has_structure"):
+        formats["evidence"] = ",.1f"
+    rows = [list(formats)]
+    for community in facts["largest"]:
+        cells = ((community[name], form) for name, form in formats.items())
+        rows.append(["-" if math.isnan(value) else format(value, form) for value, form in cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)) + "  " for row in rows]
+    lines[0] += "best connected"
+    for place, community in enumerate(facts["largest"], 1):
+        lines[place] += _names(community["key_members"], _WIDTH - len(lines[place]))
+    if more := facts["n_communities"] - len(facts["largest"]):
+        lines.append(f"and {more:,} more")
+    return lines
+
+
+def _names(members: list[Any], width: int) -> str:
+    names = [printable(str(member)) for member in members]
+    names = [n if len(n) <= _NAME_WIDTH else n[: _NAME_WIDTH - 3] + "..." for n in names]
+    while len(names) > 1 and len(", ".join(names)) > width:
+        names.pop()
+    return ", ".join(names)
