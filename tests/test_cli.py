@@ -12,8 +12,7 @@ import networkx as nx
 import pytest
 
 import coterie as ct
-from coterie import examples
-from coterie.cli import main
+from coterie import cli, examples
 
 PROGRAM = [sys.executable, "-m", "coterie"]
 ODD_NAMES = ["007", "7", "NA", "=1+1", "@ada", "[bold]x[/]", "\x1b[31mred", "a,b", "'-x", "Zoë"]
@@ -29,7 +28,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def run(capfd):
     def run(line, status=0):
-        found = main(shlex.split(line))
+        found = cli.run(shlex.split(line))
         output = capfd.readouterr()
         assert found == status, output.err
         return output

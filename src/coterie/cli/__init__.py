@@ -1,5 +1,6 @@
 """The command line. Each command's module imports the library only once it runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -38,12 +39,21 @@ def _start(
         raise typer.Exit
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main() -> int:
+    """The program."""
+    # Most objects of a short run come from imports and last to its end. Searching them for
+    # garbage, on the way and again on exit, would take a good part of its time.
+    gc.set_threshold(500_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def run(arguments: Sequence[str]) -> int:
     """Run a command and return its exit status. A failure that a user can mend takes one line."""
     command = typer.main.get_command(app)
-    words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        with heeding_interrupts(), command.make_context("coterie", words) as context:
+        with heeding_interrupts(), command.make_context("coterie", list(arguments)) as context:
             command.invoke(context)
             sys.stdout.flush()
     except typer.Exit as stop:
