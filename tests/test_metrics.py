@@ -76,7 +76,6 @@ def test_two_triangles_and_a_bridge(unit):
     assert metrics.conductance(graph, list("aaabbb")) == pytest.approx([1 / 13, 1 / 13])
 
 
-@pytest.mark.xfail(reason="Tally finds the volume outside by subtraction", strict=False)
 def test_conductance_of_a_community_that_holds_nearly_all_the_weight():
     graph = Graph([(0, 1, 1e20), (1, 2, 1.0), (2, 3, 1.0)])
     assert metrics.conductance(graph, [0, 0, 1, 1]) == pytest.approx([1 / 3, 1 / 3])

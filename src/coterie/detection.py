@@ -90,8 +90,6 @@ class Detection(Partition):
             group_of_label[self.labels[self._finding.searched]] = grouping.labels
             linked = (group_of_label[labels] >= 0) & (self._tally.cut[labels] > 0)
             own[linked] = grouping.merge_losses(level, group_of_label[labels[linked]])
-            # Merging the last two leaves no evidence, and no merge can lose more than that.
-            own = np.minimum(own, self.evidence) if grouping.n_groups == 2 else own
         return {**super()._columns(labels), "evidence": own}
 
     def _findings(self) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from coterie.search.level import NO_WEIGHTS, Level
 
 # Weights are ranked in this many classes: finer ones add no power, and cost a full sort by index.
 _RANK_CLASSES = 1024
+# Where degrees are uneven, the uniform model is a second try, and pays for being one.
+_SECOND_MODEL_COST = math.log(10)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,27 +64,48 @@ def weight_ranks(weights: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def degree_saving(degrees: np.ndarray, groups: np.ndarray) -> float:
-    """Nats saved by stating the degrees outright, against leaving them to the uniform model.
+class DegreeCodes:
+    """How briefly a graph's degrees can be stated, in nats, to set one null against the other.
 
-    Under that model the degrees of a group are binomial, with the group's own mean. Stated
-    outright they follow their histogram or a bell curve, whichever is briefer with its own cost.
+    The uniform model leaves the degrees to chance: binomial, with each group's own mean. The degree
+    model states them outright, by their histogram or a bell curve, whichever is briefer.
     """
-    n = degrees.size
-    frequency = np.bincount(degrees)
-    values = np.flatnonzero(frequency)
-    frequency = frequency[values]
-    log_choices = frequency @ [terms.log_choose_exactly(n - 1.0, float(d)) for d in values]
-    filled = groups[groups[:, terms.SIZE] > 0]
-    stubs, room = filled[:, terms.VOLUME], filled[:, terms.SIZE] * (n - 1)
-    binomial = log_choices + _sum_x_log(stubs, room) + _sum_x_log(room - stubs, room)
-    histogram = _sum_x_log(frequency, n) - 0.5 * np.log(2 * np.pi * frequency).sum()
-    histogram -= terms.log_choose_exactly(float(values[-1] - values[0] + 1), float(values.size))
-    mean, variance = degrees.mean(), degrees.var()
-    bell = -np.inf
-    if variance > 1:
-        bell = -n / 2 * math.log(2 * math.pi * math.e * variance) - math.log(n) / 2
-    return max(histogram, bell) - binomial
+
+    def __init__(self, degrees: np.ndarray) -> None:
+        self._n = n = degrees.size
+        frequency = np.bincount(degrees)
+        values = np.flatnonzero(frequency)
+        frequency = frequency[values]
+        outright = _sum_x_log(frequency, n) - 0.5 * np.log(2 * np.pi * frequency).sum()
+        outright -= terms.log_choose_exactly(float(values[-1] - values[0] + 1), float(values.size))
+        stubs = frequency @ values
+        variance = frequency @ np.square(values - stubs / n) / n
+        if variance > 1:
+            bell = -n / 2 * math.log(2 * math.pi * math.e * variance) - math.log(n) / 2
+            outright = max(outright, bell)
+        choices = frequency @ [terms.log_choose_exactly(n - 1.0, float(d)) for d in values]
+        self._outright = float(outright - choices)
+        self._ungrouped = self._binomial(np.array([n]), np.array([stubs]))
+
+    def saving(self, groups: np.ndarray | None = None) -> float:
+        """What stating the degrees outright saves, against the uniform model with these groups."""
+        if groups is None:
+            return self._outright - self._ungrouped
+        return self._outright - self._binomial(groups[:, terms.SIZE], groups[:, terms.VOLUME])
+
+    def head_start(self, groups: np.ndarray) -> float:
+        """What the degrees alone explain, with no communities: the uniform model must beat that.
+
+        The groups may serve as classes of degree too, at the cost of naming each node's class.
+        """
+        sizes, stubs = groups[:, terms.SIZE], groups[:, terms.VOLUME]
+        by_class = self._binomial(sizes, stubs) + _sum_x_log(sizes, self._n)
+        saving = max(self._outright, by_class) - self._ungrouped
+        return saving + _SECOND_MODEL_COST if saving > 0 else 0.0
+
+    def _binomial(self, sizes: np.ndarray, stubs: np.ndarray) -> float:
+        room = np.maximum(sizes, 1) * (self._n - 1)
+        return _sum_x_log(stubs, room) + _sum_x_log((room - stubs) * (sizes > 0), room)
 
 
 def _sum_x_log(counts: np.ndarray, out_of: np.ndarray | float) -> float:

@@ -31,7 +31,10 @@ class Tally(NamedTuple):
     def conductance(self) -> np.ndarray:
         """The cut over the smaller of the volumes inside and outside; 0 where nothing leaves."""
         volume = self.volume
-        return _ratio(self.cut, np.maximum(np.minimum(volume, volume.sum() - volume), self.cut), 0)
+        outside = volume.sum() - volume
+        if volume.size:  # Subtracting the largest would round the others away.
+            outside[volume.argmax()] = np.delete(volume, volume.argmax()).sum()
+        return _ratio(self.cut, np.minimum(volume, outside), 0)
 
     def modularity(self, resolution: float = 1.0) -> float:
         total = self.volume.sum()

@@ -92,8 +92,7 @@ def add_group(
         possible_counts = volume / 2 * (1 if model[WEIGHTED] else 1 - volume / (2 * m))
         if group == model[LEAD]:
             totals[LEAD_STUBS] += sign * outer
-        else:
-            totals[SPREAD] += sign * outer * (outer - 1)
+        totals[SPREAD] += sign * outer * (outer - 1)
     else:
         pairs = size * (size - 1) / 2
         fit = -log_choose(pairs, edges)
@@ -139,13 +138,17 @@ def _log_partition_prior(totals: np.ndarray, n: float) -> float:
 
 
 @helper
-def _log_outer_pairings(stubs: float, lead: float, spread: float) -> float:
-    """Ways to pair the outer stubs so that no pair lies within one community."""
+def _log_outer_pairings(stubs: float, lead: float, spread: float, loose: float) -> float:
+    """Ways to pair the outer stubs with no pair inside a community, and none on one node.
+
+    The lead community's stubs choose their partners first, and the rest pair among themselves.
+    """
     others = stubs - lead
     pairs_left = (others - lead) / 2
     ways = log_factorial(others) - log_factorial(pairs_left)
     if pairs_left > 0:
-        ways += pairs_left * math.log((1 - spread / (others * (others - 1))) / 2)
+        allowed = others * (others - 1) - (spread - lead * (lead - 1))
+        ways += pairs_left * (math.log(allowed / (2 * others * (others - 1))) - loose / allowed)
     return ways
 
 
@@ -172,9 +175,9 @@ def evidence_of(totals: np.ndarray, model: np.ndarray) -> float:
     outer = m - totals[INNER]
     evidence = model[NULL_TERM] + totals[FIT] - totals[COUNT_COST] + _log_partition_prior(totals, n)
     if model[BY_DEGREE]:
-        evidence -= _log_outer_pairings(2 * outer, totals[LEAD_STUBS], totals[SPREAD])
-        if outer > 0:
-            evidence += totals[LOOSE] / (4 * outer - 2)  # Expected self-loops in the background.
+        evidence -= _log_outer_pairings(
+            2 * outer, totals[LEAD_STUBS], totals[SPREAD], totals[LOOSE]
+        )
         if totals[GROUPS] == 2 and totals[COMMUNITIES] == 2:
             evidence += totals[COUNT_COST] / 2  # Either count fixes the other.
     else:

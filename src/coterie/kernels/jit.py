@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from platformdirs import user_cache_dir
 
+_config: Any = numba.config
 _KERNEL_IMPORT = re.compile(r"^from coterie\.kernels\.(\w+) import", re.MULTILINE)
 
 # Kernels never allocate, so they need no reference counts: calls between them cost nothing, and
@@ -23,22 +24,22 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wra
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first call, cache on disk, and release the GIL. The caller owns all buffers."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    if numba.config.DISABLE_JIT:
+    if _config.DISABLE_JIT:
         return compiled
-    chosen = numba.config.CACHE_DIR
-    key = _fingerprint(Path(function.__code__.co_filename)) + str(numba.config.BOUNDSCHECK or "")
-    numba.config.CACHE_DIR = str(Path(chosen or user_cache_dir("coterie")) / key)
+    chosen = _config.CACHE_DIR
+    key = _fingerprint(Path(function.__code__.co_filename)) + str(_config.BOUNDSCHECK or "")
+    _config.CACHE_DIR = str(Path(chosen or user_cache_dir("coterie")) / key)
     try:
         with suppress(RuntimeError):  # No folder is writable: compile in each process.
             compiled.enable_caching()
     finally:
-        numba.config.CACHE_DIR = chosen
+        _config.CACHE_DIR = chosen
     return compiled
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that only kernels call. It is inlined, and cached with its callers."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    """Compile a function for kernels to inline. Python must not call it: it has no entry there."""
+    return numba.njit(forceinline=True, **(_OPTIONS | {"no_cpython_wrapper": True}))(function)
 
 
 @cache

@@ -87,23 +87,21 @@ def keep_inner_rows(
     indices: np.ndarray,
     weights: np.ndarray,
     labels: np.ndarray,
-    chosen: np.ndarray,
     first: int,
     stop: int,
     lengths: np.ndarray,
     new_indices: np.ndarray,
     new_weights: np.ndarray,
 ) -> None:
-    """Copy a range of rows, keeping only the links inside chosen groups."""
+    """Copy a range of rows, keeping only the links inside groups."""
     written = np.uint64(0)
     for node in range(first, stop):
         before, group = written, labels[node]
-        if chosen[group]:
-            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-                new_indices[written] = neighbour = indices[entry]
-                if weights.size:
-                    new_weights[written] = weights[entry]
-                written += np.uint64(labels[np.uint32(neighbour)] == group)
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            new_indices[written] = neighbour = indices[entry]
+            if weights.size:
+                new_weights[written] = weights[entry]
+            written += np.uint64(labels[np.uint32(neighbour)] == group)
         lengths[node] = written - before
 
 

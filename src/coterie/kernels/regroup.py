@@ -12,6 +12,7 @@ from coterie.kernels.evidence import (
     FLOOR,
     GROUPS,
     INNER,
+    LEAD_STUBS,
     MASS_COLUMNS,
     N_EDGES,
     RANKS,
@@ -227,6 +228,11 @@ def evidence_alone(
         out[group] = evidence_of(trial, model)
 
 
+@helper
+def _outer(groups: np.ndarray, group: int) -> float:
+    return groups[group, VOLUME] - 2 * groups[group, EDGES]
+
+
 @kernel
 def merge_losses(
     indptr: np.ndarray,
@@ -237,10 +243,14 @@ def merge_losses(
     model: np.ndarray,
     totals: np.ndarray,
     scratch: np.ndarray,
+    leaders: np.ndarray,
     wanted: np.ndarray,
     losses: np.ndarray,
 ) -> None:
-    """Lower ``losses`` to the least evidence lost by merging each wanted group with a neighbour."""
+    """Lower ``losses`` to the least evidence lost by merging each wanted group with a neighbour.
+
+    ``leaders`` are the three communities with the most outer links, as a merge may change the lead.
+    """
     trial = scratch[0]
     current = evidence_of(totals, model)
     for position in range(wanted.size):
@@ -252,4 +262,11 @@ def merge_losses(
             add_mass(trial, -1.0, model, group, groups, group)
             links = np.float64(counts[entry])
             _add_changed(trial, model, groups, target, groups, group, 1.0, links, rank_sum)
+            lead = 0.0
+            if target != BACKGROUND:
+                lead = _outer(groups, group) + _outer(groups, target) - 2 * links
+            for leader in leaders:
+                if leader != group and leader != target:
+                    lead = max(lead, _outer(groups, leader))
+            trial[LEAD_STUBS] = lead
             losses[position] = min(losses[position], current - evidence_of(trial, model))

@@ -17,11 +17,12 @@ from coterie.search.level import (
     renumber,
 )
 from coterie.search.moves import Form, Mover
-from coterie.search.tree import best_cut, flat_cuts, grow_tree
+from coterie.search.tree import Tier, best_cut, flat_cuts, grow_tree
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
 _SPLIT_RESOLUTION = 3.0
+_ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A dense spot is sought with this much charged for each pair, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05
 
@@ -75,17 +76,17 @@ class Ascent:
 
     def climb(self, grouping: Grouping) -> Summit:
         """Split, move and merge while the evidence rises enough to be worth the time."""
-        weak = self.is_weak(grouping.evidence)
-        if weak or not self._large:
+        thorough = not self._large or self.is_weak(grouping.evidence)
+        if thorough:
             grouping = self._merge_and_polish(grouping)
-        for _ in range(3 if weak or not self._large else 1):
+        for _ in range(_ROUNDS if thorough else 1):
             before = grouping.evidence
-            if not self._split(grouping):
+            if not self._split(grouping, thorough):
                 break
             grouping = self._pool(grouping)
-            if weak or not self._large:
+            if thorough:
                 grouping = self._merge_and_polish(grouping)
-            if grouping.evidence - before < 0.005 * abs(before):
+            if grouping.evidence - before < _WORTH_A_ROUND * abs(before):
                 break
         summit = self._connect_and_merge(grouping)
         self._note_balanced(summit.grouping, identity(self.base.n_nodes))
@@ -144,14 +145,18 @@ class Ascent:
         pooled = grouping.pooled(keep)
         return self.polished(pooled) if pooled.evidence > grouping.evidence else grouping
 
-    def _split(self, grouping: Grouping) -> bool:
+    def _split(self, grouping: Grouping, thorough: bool) -> bool:
         """Treat each group as a network of its own, and let its pieces leave it where that pays."""
-        labels, count = grouping.labels, grouping.n_labels
-        inner = inner_level(self.base, labels, np.ones(count, np.bool_), self.mover.team)
+        labels = grouping.labels
+        inner = inner_level(self.base, labels, self.mover.team)
         form = partial(self._form, self._scales(grouping.groups), labels)
         sweeps = 3 if self._large else 5
         tiers = grow_tree(inner, form, self.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps)
-        del inner
+        if thorough:  # With their outer links too, pieces may also cross to another group.
+            level = self.base
+            for height, (inner, holder) in enumerate(tiers):
+                level = aggregate(level, holder, inner.n_nodes, self.mover.team)
+                tiers[height] = Tier(level, holder)
         for tier in tiers:
             finer, grouping.labels = grouping.labels, np.empty(tier.level.n_nodes, np.int32)
             grouping.labels[tier.holder] = finer

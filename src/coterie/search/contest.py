@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.evidence import Model, degree_saving
+from coterie.evidence import DegreeCodes, Model
 from coterie.search.ascent import Ascent, Summit
 from coterie.search.grouping import Grouping
 from coterie.search.level import Level
@@ -29,20 +29,17 @@ class Contest:
 
     def __init__(self, base: Level, null: str, mover: Mover) -> None:
         self._base, self._mover = base, mover
-        self._degrees = np.diff(base.indptr)
-        # What the degrees explain with no communities. The uniform model must first make that up.
-        self._head_start = 0.0
-        if null == "auto":
-            saving = degree_saving(self._degrees, base.masses.sum(axis=0, keepdims=True))
-            self._head_start = max(saving, 0.0)
-            null = "degree" if saving > 0 else "uniform"
+        self._codes = DegreeCodes(np.diff(base.indptr)) if null == "auto" else None
+        if self._codes is not None:
+            null = "degree" if self._codes.saving() > 0 else "uniform"
         self._ascents = [Ascent(base, Model.of(base, null), mover)]
         self._best: Summit | None = None
+        self._evidence = -np.inf
 
     @property
     def null(self) -> str:
         """The null of the best description: with communities, or else without."""
-        if self._best is None or self._evidence() <= 0:
+        if self._best is None or self._evidence <= 0:
             return self._ascents[0].model.null
         return self._best.grouping.model.null
 
@@ -57,25 +54,24 @@ class Contest:
             self._restart()
         if len(self._base.channels) > 1:
             self._follow_weights()
-        if self._evidence() <= 0:
+        if self._evidence <= 0:
             splits = [(a.balanced, a) for a in self._ascents if a.balanced is not None]
             if not splits:
                 return None
             balanced, ascent = max(splits, key=lambda split: self._net(split[0]))
             self._best = ascent.connect(balanced)
+            self._evidence = self._net(self._best.grouping)
         assert self._best is not None
-        return Outcome(self._best, self._evidence())
+        return Outcome(self._best, self._evidence)
 
     def _uniform_may_win(self) -> bool:
-        if not self._head_start:
+        if self._codes is None or self._ascents[0].model.null == "uniform":
             return False
-        saving = self._head_start
-        if self._best is not None:
-            saving = degree_saving(self._degrees, self._best.grouping.groups)
+        saving = self._codes.saving(self._best and self._best.grouping.groups)
         return saving < _CLEAR_SAVING_A_NODE * self._base.n_nodes + _CLEAR_SAVING
 
     def _try_uniform(self, ascent: Ascent) -> None:
-        if self._best is not None and self._evidence() > 0:
+        if self._best is not None and self._evidence > 0:
             self._climb(ascent, ascent.polished(self._best.grouping.copy(ascent.model)))
         if self._is_weak():
             self._climb(ascent, ascent.from_scratch(_FIRST_RESOLUTION))
@@ -100,23 +96,22 @@ class Contest:
 
     def _contenders(self) -> list[Ascent]:
         """Once a model has evidence it alone goes on."""
-        if self._best is None or self._evidence() <= 0:
+        if self._best is None or self._evidence <= 0:
             return self._ascents[:]
         return [ascent for ascent in self._ascents if ascent.model is self._best.grouping.model]
 
     def _climb(self, ascent: Ascent, start: Grouping | None) -> None:
         if start is not None:
             summit = ascent.climb(start)
-            if self._net(summit.grouping) > self._evidence():
-                self._best = summit
+            if (evidence := self._net(summit.grouping)) > self._evidence:
+                self._best, self._evidence = summit, evidence
 
     def _net(self, grouping: Grouping | None) -> float:
         if grouping is None or grouping.n_groups < 2:
             return -np.inf
-        return grouping.evidence - (self._head_start if grouping.model.null == "uniform" else 0)
-
-    def _evidence(self) -> float:
-        return self._net(self._best and self._best.grouping)
+        if self._codes is None or grouping.model.null == "degree":
+            return grouping.evidence
+        return grouping.evidence - self._codes.head_start(grouping.groups)
 
     def _is_weak(self) -> bool:
-        return self._ascents[0].is_weak(self._evidence())
+        return self._ascents[0].is_weak(self._evidence)

@@ -8,6 +8,7 @@ from coterie.evidence import Model
 from coterie.kernels import regroup
 from coterie.kernels.evidence import (
     BACKGROUND,
+    EDGES,
     GROUPS,
     INNER,
     MASS_COLUMNS,
@@ -15,6 +16,7 @@ from coterie.kernels.evidence import (
     RANK_SUM,
     SIZE,
     TOTAL_ENTRIES,
+    VOLUME,
     fit_model,
 )
 from coterie.kernels.groups import take_active
@@ -92,9 +94,10 @@ class Grouping:
     def merge_losses(self, level: Level, wanted: np.ndarray) -> np.ndarray:
         """What each wanted label loses by joining its best neighbour; ``level`` is the groups'."""
         losses = np.full(wanted.size, np.inf)
+        leaders = 1 + np.argsort(2 * self.groups[1:, EDGES] - self.groups[1:, VOLUME])[:3]
         regroup.merge_losses(
             *(*_rows(level), self.groups, self.entries, self.totals),
-            *(np.empty((3, TOTAL_ENTRIES)), wanted, losses),
+            *(np.empty((3, TOTAL_ENTRIES)), leaders, wanted, losses),
         )
         return losses
 

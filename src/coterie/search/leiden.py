@@ -79,7 +79,7 @@ def leiden(
             break
         pieces, n_pieces = labels, count
         if refine:
-            inner = inner_level(level, labels, np.ones(count, np.bool_), mover.team)
+            inner = inner_level(level, labels, mover.team)
             pieces, n_pieces = mover.move(inner, form(inner), sweeps=1, loners_only=True)
             del inner
             if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.

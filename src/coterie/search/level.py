@@ -140,8 +140,8 @@ def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Le
     return Level(indptr, indices, channels, masses, level.inner_columns)
 
 
-def inner_level(level: Level, labels: np.ndarray, chosen: np.ndarray, team: Team) -> Level:
-    """The same nodes with only the links inside the chosen groups."""
+def inner_level(level: Level, labels: np.ndarray, team: Team) -> Level:
+    """The same nodes with only the links inside groups."""
     shares = team.shares(level.indices.size / 16)
     cuts = even_cuts(level.indptr, shares).tolist()
     offsets = level.indptr[cuts].tolist()
@@ -151,7 +151,7 @@ def inner_level(level: Level, labels: np.ndarray, chosen: np.ndarray, team: Team
     def fill(share: int) -> None:
         for weights, kept in zip(level.channels, channels, strict=True):
             keep_inner_rows(
-                *(level.indptr, level.indices, weights, labels, chosen, *cuts[share : share + 2]),
+                *(level.indptr, level.indices, weights, labels, *cuts[share : share + 2]),
                 *(indptr[1:], indices[offsets[share] :], kept[offsets[share] :]),
             )
 

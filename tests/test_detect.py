@@ -1,0 +1,153 @@
+import math
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import assert_valid, karate, labelled, reweighted
+
+import coterie as ct
+from coterie.generators import block_model, erdos_renyi, ring_of_cliques, sbm
+from coterie.metrics import ami, nmi
+
+
+@pytest.mark.parametrize(
+    ("number", "graphs", "least"),
+    [
+        (1, 200, 0.96),
+        (2, 3, 0.985),
+        (3, 1, 0.985),
+        *((n, 30, 0.985) for n in (4, 5, 6)),
+        (7, 1, 0.985),
+    ],
+)
+def test_the_dissertation_s_block_models(number, graphs, least):
+    samples = (sbm(f"SBM{number}", seed=seed) for seed in range(graphs))
+    assert np.mean([nmi(ct.detect(graph), labels) for graph, labels in samples]) >= least
+
+
+def test_no_resolution_limit():
+    graph, cliques = ring_of_cliques(1000, 5)
+    assert nmi(ct.detect(graph), cliques) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("n", "degree"), [(300, 30), (2000, 10), (2000, 100), (10_000, 40)])
+def test_a_clique_planted_in_noise(n, degree):
+    network = nx.fast_gnp_random_graph(n, degree / n, seed=0)
+    clique = set(range(0, 200, 10))
+    network.add_edges_from((u, v) for u in clique for v in clique if u < v)
+    result = ct.detect(network)
+    assert result.communities()[1] == clique
+    assert result.background == 0
+    assert "background" in result.summary()
+
+
+def test_noise_stays_whole_and_says_how_to_see_the_best_split():
+    result = ct.detect(erdos_renyi(400, 0.04, seed=0))
+    assert (result.has_structure, result.n_communities) == (False, 1)
+    assert (result.evidence, result.p_value, result.background) == (0, 1, None)
+    best = result.describe()["best_split"]
+    assert best["evidence"] < 0
+    assert f"--cut {best['n_communities']}" in " ".join(result.summary().split())
+    assert result.hierarchy.cut(2).n_communities == 2
+
+
+def test_karate_is_reported_as_weak():
+    result = ct.detect(karate())
+    assert result.n_communities == 2
+    assert 0 < result.evidence < math.log(100)
+    assert result.p_value == pytest.approx(10**result.log10_p)
+    assert "Weak evidence" in result.summary()
+
+
+def test_small_components_and_self_loops_neither_cost_nor_earn():
+    extras = [nx.empty_graph(50), *[nx.complete_graph(4)] * 30, *[nx.path_graph(2)] * 40]
+    for network in (nx.Graph(nx.karate_club_graph().edges), nx.gnp_random_graph(60, 0.3, 0)):
+        plain = ct.detect(network)
+        crowded = nx.disjoint_union_all([network, *extras])
+        crowded.add_edges_from((node, node) for node in range(10))
+        result = ct.detect(crowded)
+        assert result.evidence == plain.evidence
+        assert result.n_communities == plain.n_communities + 120
+
+
+def test_large_components_are_evidence():
+    result = ct.detect(nx.disjoint_union_all([nx.gnp_random_graph(40, 0.4, s) for s in range(3)]))
+    assert result.has_structure
+    assert result.sizes.tolist() == [40, 40, 40]
+    assert result.community_frame()["evidence"].isna().all()
+
+
+@pytest.mark.parametrize(("k", "size", "shift"), [(2, 30, 1.0), (4, 25, 1.0), (12, 15, 2.0)])
+def test_groups_that_show_only_in_noisy_weights(k, size, shift):
+    groups, noise = np.repeat(np.arange(k), size), np.random.default_rng(0).normal
+    graph = reweighted(
+        ct.Graph(nx.complete_graph(k * size)),
+        lambda u, v: np.exp(noise(size=u.size) + shift * (groups[u] == groups[v])),
+    )
+    assert nmi(ct.detect(graph), groups) > 0.95
+
+
+@pytest.mark.parametrize("kind", ["lognormal", "outlier"])
+def test_noisy_weights_do_not_hide_clear_groups(kind):
+    graph, groups = block_model([50] * 8, np.eye(8) * 0.2 + 0.01, seed=0)
+
+    def weigh(u, v):
+        if kind == "lognormal":
+            return np.random.default_rng(0).lognormal(0, 3, u.size)
+        return np.where(np.arange(u.size) == np.argmax(groups[u] != groups[v]), 1e12, 1)
+
+    plain, weighted = ct.detect(graph), ct.detect(reweighted(graph, weigh))
+    assert nmi(weighted, groups) >= nmi(plain, groups) - 0.02
+    assert weighted.evidence == pytest.approx(plain.evidence, abs=3)
+
+
+def test_the_null_follows_the_degrees():
+    assert ct.detect(sbm("SBM1", seed=0).graph).null == "uniform"
+    assert ct.detect(karate()).null == "degree"
+    assert ct.detect(karate(), null="uniform").null == "uniform"
+    with pytest.raises(ct.CoterieError, match="null must be one of"):
+        ct.detect(karate(), null="flat")
+
+
+def test_the_table_of_communities_against_networkx():
+    network = nx.les_miserables_graph()
+    result = ct.detect(network)
+    for row, members in zip(
+        result.community_frame().itertuples(), result.communities(), strict=True
+    ):
+        assert row.size == len(members)
+        assert row.density == pytest.approx(nx.density(network.subgraph(members)))
+        assert row.conductance == pytest.approx(nx.conductance(network, members, weight="weight"))
+        strengths = dict(network.subgraph(members).degree(weight="weight"))
+        assert strengths[result.key_members(row.community)[0]] == max(strengths.values())
+
+
+def test_the_hierarchy_is_nested_and_connected():
+    graph, _ = ring_of_cliques(24, 6)
+    result = finer = ct.detect(graph)
+    for k in range(24, 0, -1):
+        level = result.hierarchy.cut(k)
+        assert level.n_communities == k
+        assert len(set(zip(finer.labels, level.labels, strict=True))) == finer.n_communities
+        assert_valid(level, graph)
+        finer = level
+    with pytest.raises(ct.CoterieError, match="finest level has 24"):
+        result.hierarchy.cut(25)
+    with pytest.raises(ct.CoterieError, match="components"):
+        ct.detect([(0, 1), (2, 3)]).hierarchy.cut(1)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("football", 0.88), ("polblogs-lcc", 0.63), ("high-school", 0.97)]
+)
+def test_real_graphs_with_published_labels(shared, name, least):
+    graph, labels = labelled(shared, name)
+    assert ami(ct.detect(graph), labels) > least
+
+
+def test_coarse_levels_are_as_good_as_modularity_s_answer(shared):
+    graph, fields = labelled(shared, "coauthor-physics")
+    hierarchy, peer = ct.detect(graph).hierarchy, ct.maximize_modularity(graph)
+    assert ami(hierarchy.cut(peer.n_communities), fields) > ami(peer, fields) - 0.02
+    near = hierarchy.most_modular + np.array([0, -1, 1])
+    assert np.argmax([hierarchy.cut(k).modularity for k in near]) == 0

@@ -1,0 +1,162 @@
+"""The bound behind `p_value`: under the null, exp(evidence) sums over partitions to at most 1."""
+
+import math
+from itertools import combinations, permutations
+
+import networkx as nx
+import numba
+import numpy as np
+import pytest
+from graphs import largest_component, reweighted, set_partitions
+
+import coterie as ct
+from coterie.evidence import Model, base_level, weight_ranks
+from coterie.kernels.evidence import _log_outer_pairings, log_choose_exactly
+from coterie.search.grouping import Grouping
+from coterie.search.level import aggregate
+from coterie.threads import Team
+
+
+def evidence(graph, labels, null):
+    """Of the given labels, where 0 is the background."""
+    base = base_level(graph.indptr, graph.indices, graph.weights)
+    labels = np.asarray(labels, np.int32)
+    groups = aggregate(base, labels, labels.max() + 1, Team(1)).masses
+    return Grouping(Model.of(base, null), labels, groups).evidence
+
+
+def total_odds(graph, null):
+    """Summed over every partition, and every choice of background that a result could show."""
+    base = base_level(graph.indptr, graph.indices, graph.weights)
+    model, total = Model.of(base, null), 0.0
+    for partition in set_partitions(graph.n_nodes)[1:]:
+        k = partition.max() + 1
+        for background in range(-1, k):
+            labels = np.where(partition == background, 0, partition + 1).astype(np.int32)
+            grouping = Grouping(model, labels, aggregate(base, labels, k + 1, Team(1)).masses)
+            if np.isfinite(grouping.evidence_alone()[1:]).all():
+                total += math.exp(grouping.evidence)
+    return total
+
+
+def atlas(n):
+    """Each graph on n nodes up to symmetry, with the number of its labelled copies."""
+    for network in nx.graph_atlas_g():
+        if len(network) == n and network.number_of_edges():
+            symmetries = sum(1 for _ in nx.vf2pp_all_isomorphisms(network, network))
+            yield network, math.factorial(n) // symmetries
+
+
+@pytest.mark.parametrize("null", ["uniform", "degree"])
+def test_the_bound_by_enumeration_of_all_graphs_on_six_nodes(null):
+    sums = {}
+    for network, copies in atlas(6):
+        degrees = tuple(sorted(degree for _, degree in network.degree))
+        if null == "uniform" or min(degrees) > 0:
+            given = sum(degrees) if null == "uniform" else degrees
+            odds = total_odds(ct.Graph(network), null)
+            sums[given] = sums.get(given, 0) + np.array([odds * copies, copies])
+    means = [odds / copies for odds, copies in sums.values()]
+    assert 0.1 < max(means) <= 1
+
+
+def test_the_bound_over_every_order_of_the_weights():
+    graph, labels = ct.Graph(nx.path_graph(7)), [1, 1, 1, 2, 2, 3, 3]
+    weighted = (reweighted(graph, lambda u, v, w=w: w) for w in permutations(range(1, 7)))
+    odds = np.exp([evidence(ordered, labels, "uniform") for ordered in weighted])
+    assert 0.5 < odds.mean() / math.exp(evidence(graph, labels, "uniform")) <= 1
+
+
+def test_the_uniform_evidence_by_hand():
+    network = nx.disjoint_union(nx.complete_graph(5), nx.complete_graph(4))
+    network.add_edge(0, 5)
+    likelihood = math.comb(36, 17) / 20 / (11 * 7)
+    any_sizes = 2 / math.comb(9, 4) / 8
+    prior = 1 / 2 * 0.9 * (any_sizes + 2 / 2**9) / 2
+    found = evidence(ct.Graph(network), [1] * 5 + [2] * 4, "uniform")
+    assert found == pytest.approx(math.log(likelihood * prior))
+
+
+@numba.njit
+def log_outer_pairings(stubs, lead, spread):
+    return _log_outer_pairings(stubs, lead, spread, 0.0)
+
+
+@pytest.mark.parametrize("outer", [(4, 4), (4, 4, 4), (6, 3, 3), (2, 2, 2, 2), (5, 3, 3, 1)])
+def test_the_count_of_outer_pairings_against_all_of_them(outer):
+    def pairings(stubs):
+        if not stubs:
+            return 1
+        partners = (i for i in range(1, len(stubs)) if stubs[i] != stubs[0])
+        return sum(pairings(stubs[1:i] + stubs[i + 1 :]) for i in partners)
+
+    exact = pairings([group for group, count in enumerate(outer) for _ in range(count)])
+    spread = sum(count * (count - 1) for count in outer)
+    counted = log_outer_pairings(float(sum(outer)), float(outer[0]), float(spread))
+    assert counted == pytest.approx(math.log(exact), abs=0.1)
+
+
+def noise(kind, n, seed):
+    networks = {
+        "sparse": lambda: nx.gnm_random_graph(n, n * 5 // 4, seed),
+        "dense": lambda: nx.gnp_random_graph(n, 0.4, seed),
+        "regular": lambda: nx.random_regular_graph(3, n, seed),
+        "preferential": lambda: nx.barabasi_albert_graph(n, 1 + seed % 4, seed),
+        "heavy-tailed": lambda: nx.expected_degree_graph(
+            4 + 4 * np.random.default_rng(seed).pareto(1.2, n), seed, selfloops=False
+        ),
+    }
+    return largest_component(ct.Graph(networks[kind]()))[0]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_p_values_by_simulation(weighted):
+    p_values = []
+    for kind in ("sparse", "dense", "regular", "preferential", "heavy-tailed"):
+        for seed in range(60):
+            graph = noise(kind, (20, 50, 200)[seed % 3], seed)
+            if weighted:
+                draw = np.random.default_rng(seed).pareto
+                graph = reweighted(graph, lambda u, v, draw=draw: 1 + draw(0.8, u.size))
+            p_values.append(ct.detect(graph).p_value)
+    assert np.mean(np.array(p_values) < 1) < 0.01
+    assert min(p_values) > 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_hubs_that_link_to_most_of_the_graph_are_no_evidence(seed):
+    assert not ct.detect(noise("heavy-tailed", 1500, seed)).has_structure
+
+
+def test_a_dense_core_of_high_degrees_is_no_community():
+    activity = np.repeat([0.3, 0.7], 150)
+    links = np.random.default_rng(0).random((300, 300)) < np.outer(activity, activity)
+    assert not ct.detect(np.triu(links, 1)).has_structure
+
+
+def test_ranks_average_one_half_and_keep_rare_values_apart():
+    weights = np.concatenate([np.ones(50_000), np.arange(2.0, 12), np.linspace(20, 30, 9000)])
+    ranks = weight_ranks(weights)
+    assert ranks.mean(dtype=float) == pytest.approx(0.5)
+    assert (np.diff(ranks) >= 0).all()
+    assert ranks[50_000] > ranks[0]
+
+
+@pytest.mark.parametrize(("total", "chosen"), [(40, 7), (5000, 2500), (10**8, 3), (10**17, 5000)])
+def test_binomials_keep_their_digits(total, chosen):
+    expected = math.log(math.comb(total, chosen))
+    assert log_choose_exactly(float(total), float(chosen)) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("null", ["degree", "uniform"])
+def test_a_result_reports_the_evidence_of_its_own_labels(null):
+    graph = ct.generators.block_model([30, 25, 20, 15], np.eye(4) * 0.4 + 0.05, seed=0).graph
+    result = ct.detect(graph, null=null)
+    labels = result.labels + 1
+    assert result.evidence == pytest.approx(evidence(graph, labels, null))
+    losses = np.full((4, 4), np.inf)
+    for one, other in combinations(range(4), 2):
+        merged = evidence(graph, np.where(labels == one + 1, other + 1, labels), null)
+        losses[one, other] = losses[other, one] = result.evidence - merged
+    own = result.community_frame()["evidence"].to_numpy()
+    assert own == pytest.approx(losses.min(axis=1))

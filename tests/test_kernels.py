@@ -1,0 +1,108 @@
+"""The kernels against plain NumPy and SciPy. CI runs this file again with bounds checking."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import assert_valid, reweighted, small_graphs
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+import coterie as ct
+from coterie.evidence import Model, base_level
+from coterie.kernels.evidence import EDGES
+from coterie.search import moves
+from coterie.search.grouping import Grouping
+from coterie.search.leiden import form_level
+from coterie.search.level import aggregate, connected_pieces, inner_level, subgraph
+from coterie.threads import Team
+
+seeds = st.integers(0, 1000)
+
+
+def random_labels(graph, seed, k=4):
+    return np.random.default_rng(seed).integers(k, size=graph.n_nodes, dtype=np.int32)
+
+
+def dense(indptr, indices, weights):
+    data = np.ones(indices.size) if weights is None or not weights.size else weights
+    return csr_array((data, indices, indptr), shape=(indptr.size - 1,) * 2).toarray()
+
+
+class EagerTeam(Team):
+    def shares(self, work):
+        return self.size
+
+
+@given(small_graphs(), seeds, st.integers(1, 3))
+def test_aggregation_and_filtering_are_matrix_products(graph, seed, threads):
+    level, _ = form_level(graph.indptr, graph.indices, graph.weights)
+    matrix, labels = dense(level.indptr, level.indices, *level.channels), random_labels(graph, seed)
+    with EagerTeam(threads) as team:
+        coarse = aggregate(level, labels, 4, team)
+        inner = inner_level(level, labels, team)
+    expected = np.eye(4)[labels].T @ matrix @ np.eye(4)[labels] * (1 - np.eye(4))
+    assert dense(coarse.indptr, coarse.indices, *coarse.channels) == pytest.approx(expected, 1e-6)
+    kept = matrix * (labels[:, None] == labels)
+    assert np.array_equal(dense(inner.indptr, inner.indices, *inner.channels), kept)
+
+
+@given(small_graphs(), seeds)
+def test_subgraphs_and_connected_pieces(graph, seed):
+    rows = graph.indptr, graph.indices, graph.weights
+    matrix, labels = dense(*rows), random_labels(graph, seed, 2)
+    nodes = np.flatnonzero(labels)
+    assert np.array_equal(dense(*subgraph(*rows, nodes)), matrix[nodes][:, nodes])
+    count, expected = connected_components(csr_array(matrix * (labels[:, None] == labels)))
+    pieces, found = connected_pieces(graph.indptr, graph.indices, labels, 2)
+    assert (found, pieces.tolist()) == (count, expected.tolist())
+
+
+@given(small_graphs(), seeds)
+def test_moves_end_where_no_node_can_gain(graph, seed):
+    assume(graph.indices.size)
+    level, _ = form_level(graph.indptr, graph.indices, None)
+    form, result = moves.Form(level.channels[0], np.ones(graph.n_nodes), 0.3), None
+    for attempt in range(8):
+        result = moves.Mover(Team(1), seed + attempt).move(level, form, result, settled=0)
+    gains = dense(graph.indptr, graph.indices, None) - 0.3 * (1 - np.eye(graph.n_nodes))
+    by_group = gains @ np.eye(result[1] + 1)[result[0]]
+    assert (by_group.max(axis=1) <= by_group[np.arange(graph.n_nodes), result[0]] + 1e-6).all()
+
+
+@given(small_graphs(), seeds, st.sampled_from(["degree", "uniform"]))
+def test_running_sums_match_a_fresh_count(graph, seed, null):
+    assume(graph.indices.size > 4)
+    base, labels = (
+        base_level(graph.indptr, graph.indices, graph.weights),
+        random_labels(graph, seed),
+    )
+    model, team = Model.of(base, null), Team(1)
+    grouping = Grouping(model, labels, aggregate(base, labels, 4, team).masses)
+    grouping.improve(base, moves.Mover(team, seed))
+    fresh = aggregate(base, grouping.labels, grouping.n_labels, team).masses
+    assert grouping.groups[1:] == pytest.approx(fresh[1:], abs=1e-5)
+    inside = grouping.labels[:, None] == grouping.labels
+    assert fresh[:, EDGES].sum() == (dense(graph.indptr, graph.indices, None) * inside).sum() / 2
+
+
+@pytest.mark.parametrize("method", [ct.detect, ct.maximize_modularity])
+def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
+    monkeypatch.setattr(moves, "_ENTRIES_WORTH_ROUNDS", 0)
+    monkeypatch.setattr(moves, "_NODES_WORTH_ROUNDS", 0)
+    graph, planted = ct.generators.sbm("SBM4", seed=0)
+    for network in (graph, reweighted(graph, lambda u, v: 1.0 + (u + v) % 3)):
+        results = [method(network, threads=threads) for threads in (1, 3)]
+        assert np.array_equal(results[0].labels, results[1].labels)
+        assert ct.metrics.nmi(results[0], planted) > 0.6
+    star = ct.Graph(nx.star_graph(50))
+    assert_valid(method(star), star)
+
+
+@given(small_graphs())
+def test_whole_searches_stay_in_bounds(graph):
+    result = ct.detect(graph)
+    assert len(result.community_frame()) == result.n_communities
+    assert_valid(result.hierarchy.cut(result.hierarchy.fewest), graph, result.background is None)
+    assert_valid(ct.maximize_modularity(graph), graph)
