@@ -339,3 +339,29 @@ def test_damage_gives_a_graph_or_our_error(text, start, length, filling):
         assert str(error).startswith("the input") or "weights add up" in str(error)
     else:
         assert graph.n_edges <= data.count(b"\n") + data.count(b"\r") + 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 5\n0 1\n1 2\n2 3\n3 0\n0 2\n",
+        "4 5\n1 2\n2 3\n3 4\n4 1\n1 3\n",
+        "# counts\n9,3\n1,2\n2,3\n3,1\n",
+        "3 2\n0 1\n1 0\n1 2\n2 1\n",
+        "3 3\n10 20\n20 30\n30 10\n",
+    ],
+)
+def test_a_count_line_is_not_taken_for_an_edge(text):
+    with pytest.raises(CoterieError, match="counts or an edge"):
+        parse(text)
+    skipped = edges(parse(text, header=True))
+    assert len(edges(parse(text, header=False))) == len(skipped) + 1
+
+
+@pytest.mark.parametrize("first", ["4 6", "2 5"])
+def test_a_first_row_that_matches_one_count_is_an_edge(first):
+    assert parse(f"{first}\n0 1\n1 2\n2 3\n3 0\n0 2\n").n_edges == 6
+
+
+def test_an_edge_that_equals_a_header_of_numbers_is_kept():
+    assert edges(parse("0,1\n1,2\n0,1\n", header=True)) == {(0, 1): 1, (1, 2): 1}

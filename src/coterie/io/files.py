@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import csv
 import gzip
 import io
 import lzma
@@ -9,9 +10,10 @@ import os
 import re
 import sys
 import zlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -45,8 +47,25 @@ _OTHER_FORMATS = {
 }
 
 
+class Opened(NamedTuple):
+    name: str
+    start: bytes  # the first bytes, decompressed
+    text: io.TextIOWrapper
+
+
 def read_edges(file: Any, request: Request, encoding: str | None = None) -> Edges:
-    """Read a path, an open file or ``"-"``. Every error starts with the name of the file."""
+    """Read a table of edges from anything that `opened` takes."""
+    with opened(file, encoding) as (name, start, text):
+        _refuse_other_formats(name, start)
+        text.reconfigure(errors="surrogateescape")  # so that the reader can give a bad byte's line
+        edges = read_text(text, request)
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the parsed columns' memory
+    return edges
+
+
+@contextmanager
+def opened(file: Any, encoding: str | None) -> Iterator[Opened]:
+    """Open a path, an open file or ``"-"`` as text. Every error in the block names the file."""
     if isinstance(file, str | os.PathLike):
         name = "standard input" if file == "-" else os.fspath(file)
     elif hasattr(file, "read"):
@@ -64,12 +83,11 @@ def read_edges(file: Any, request: Request, encoding: str | None = None) -> Edge
             for magic, decompress in _COMPRESSIONS.items():
                 if re.match(magic, start):
                     start, stream = _peek(stack.enter_context(decompress(stream)))
-            _refuse_other_formats(name, start)
             if encoding is None:
                 is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
                 encoding = "utf-16" if is_wide else "utf-8"
-            edges = read_text(_decode(stream, encoding), request)
-    except CoterieError as error:
+            yield Opened(name, start, _decode(stream, encoding))
+    except (CoterieError, csv.Error) as error:
         joint = ", " if str(error).startswith("line ") else ": "
         raise CoterieError(f"{name}{joint}{error}") from None
     except UnicodeError as error:
@@ -77,8 +95,6 @@ def read_edges(file: Any, request: Request, encoding: str | None = None) -> Edge
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
         raise CoterieError(f"cannot read {name}: {reason}") from None
-    pa.default_memory_pool().release_unused()  # or Arrow keeps the parsed columns' memory
-    return edges
 
 
 def _open(file: Any, stack: ExitStack) -> Any:
@@ -91,8 +107,7 @@ def _open(file: Any, stack: ExitStack) -> Any:
 
 def _decode(stream: Any, encoding: str) -> io.TextIOWrapper:
     try:
-        # Bad bytes pass as surrogates, so that the reader can give their line.
-        return io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        return io.TextIOWrapper(stream, encoding)
     except LookupError:
         raise CoterieError(f"{encoding!r} is not a known encoding") from None
 

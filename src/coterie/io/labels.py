@@ -1,15 +1,11 @@
 """Read communities back: a result of ours, or a table of nodes and labels from elsewhere."""
 
 import csv
-import gzip
 import io
 import json
 import re
-import sys
-import zlib
 from contextlib import suppress
 from itertools import chain, islice
-from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +14,7 @@ from coterie.io.cells import unshielded
 from coterie.io.columns import is_numeral
 from coterie.io.dialect import Row, find_delimiter, shown, split_rows
 from coterie.io.edges import listed
+from coterie.io.files import opened
 from coterie.io.names import name_array
 from coterie.labels import Labelling, locate, named_labelling
 
@@ -29,27 +26,16 @@ _FIX = "start the table with the header node,community"
 
 
 def read_labels(file: str, *, encoding: str | None = None) -> Labelling:
-    """Read a path or ``"-"``: a text table or our JSON, gzipped or not."""
-    name = "standard input" if file == "-" else file
-    try:
-        data = sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.decompress(data)
-        text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
+    """Read a text table or our JSON from anything that `opened` takes."""
+    with opened(file, encoding) as source:
+        source.text.reconfigure(newline="")  # A quoted name keeps its own line breaks.
+        text = source.text.read().removeprefix("\ufeff")
         if re.match(r'\s*\{\s*"', text):
             nodes, labels = _from_json(text)
         else:
             nodes, labels = _from_our_table(text) or _from_table(text)
             nodes = list(map(unshielded, nodes)) if "'" in text else nodes
         return named_labelling(_typed(nodes), _typed(labels))
-    except (CoterieError, csv.Error) as error:
-        raise CoterieError(f"{name}: {error}") from None
-    except (UnicodeError, LookupError) as error:
-        raise CoterieError(f"{name}: {error}; set --encoding") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise CoterieError(
-            f"cannot read {name}: {getattr(error, 'strerror', 0) or error}"
-        ) from None
 
 
 def spelled_like(labelling: Labelling, nodes: np.ndarray) -> Labelling:

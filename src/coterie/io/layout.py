@@ -34,6 +34,11 @@ class Layout(NamedTuple):
     # The first row is taken for an edge on trust; one of its nodes has to come up again.
     first_row_in_doubt: bool
 
+    @property
+    def repeated_header(self) -> list[str] | None:
+        """The row to skip where it comes again. One of numbers, such as ``0,1``, is an edge."""
+        return None if all(map(is_numeral, self.header or ())) else self.header
+
 
 def find_layout(text: str, request: Request) -> Layout | None:
     """Lay out a table from its start, or return ``None`` if that holds no row."""

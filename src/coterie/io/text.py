@@ -85,6 +85,8 @@ def read_text(stream: IO[str], request: Request) -> Edges:
     )
     if layout.first_row_in_doubt and len(edges.source):
         _confirm_first_row(edges, place(0))
+    if layout.header is None and request.header is None and len(edges.source) > 1:
+        _refuse_count_line(edges, place(0))
     return edges
 
 
@@ -188,7 +190,7 @@ def _parse_by_row(block: Block, layout: Layout) -> Parsed | None:
 def _parse_regular(block: Block, layout: Layout) -> Parsed | None:
     """Parse a block if each of its lines is empty, or one edge that needs no second look."""
     text, delimiter = block.text, layout.delimiter
-    if _may_hold_comments(text, layout) or "\ufeff" in text or _repeats_header(text, layout.header):
+    if _may_hold_comments(text, layout) or "\ufeff" in text or _repeats_header(text, layout):
         return None
     if '"' in text:
         borders = (f'{delimiter}"', f'"{delimiter}', '\n"', '"\n')
@@ -220,8 +222,9 @@ def _may_hold_comments(text: str, layout: Layout) -> bool:
     return (COMMENT if layout.marked == "edge" else _MARKED_LINE).search(text) is not None
 
 
-def _repeats_header(text: str, header: list[str] | None) -> bool:
+def _repeats_header(text: str, layout: Layout) -> bool:
     """Whether a line may be the header again, as in files that were joined."""
+    header = layout.repeated_header
     if not header or not all(name[:1] in text and name in text for name in header):
         return False
     return re.search(r"\W+".join(re.escape(name) for name in header if name), text) is not None
@@ -268,7 +271,7 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
     roles = list(zip(layout.columns.used, ("source", "target", "weight"), strict=False))
     for row in split_rows(block.text, layout.delimiter, block.lines.start):
         cells = row.cells
-        if cells == layout.header:
+        if cells == layout.repeated_header:
             continue
         if row.is_marked:
             if _SPREADSHEET_ERROR.fullmatch(cells[0]):
@@ -312,3 +315,19 @@ def _confirm_first_row(edges: Edges, place: str) -> None:
         f"{place}: {first!r} and {second!r} appear nowhere else, so they could be column names or "
         "an edge. Say which with header=True (--header) or header=False (--no-header)"
     )
+
+
+def _refuse_count_line(edges: Edges, place: str) -> None:
+    """Refuse a first row ``n m`` above m edges (or each in both directions) among n nodes."""
+    n, m = map(str, edges.nodes[[edges.source[0], edges.target[0]]])
+    source, target = edges.source[1:], edges.target[1:]
+    if not n.isdecimal() or len(n) > 18 or m not in (f"{len(source)}", f"{len(source) / 2:.15g}"):
+        return
+    below = edges.nodes[np.union1d(source, target)]
+    # Ids that run from 0 or 1 to n may leave out the nodes without edges.
+    if len(below) == int(n) or (below.dtype.kind == "i" and below.max() <= int(n)):
+        raise CoterieError(
+            f"{place}: {n} and {m} match the numbers of nodes and edges below, so they could be "
+            "counts or an edge. Skip the line with header=True (--header), or read it as an edge "
+            "with header=False (--no-header)"
+        )
