@@ -12,10 +12,10 @@ from scipy.sparse.csgraph import connected_components
 import coterie as ct
 from coterie.evidence import Model, base_level
 from coterie.kernels.evidence import EDGES
-from coterie.search import moves
+from coterie.search import ascent, moves
 from coterie.search.grouping import Grouping
 from coterie.search.leiden import form_level
-from coterie.search.level import aggregate, connected_pieces, inner_level, subgraph
+from coterie.search.level import Blocks, aggregate, connected_pieces, subgraph
 from coterie.threads import Team
 
 seeds = st.integers(0, 1000)
@@ -41,10 +41,11 @@ def test_aggregation_and_filtering_are_matrix_products(graph, seed, threads):
     matrix, labels = dense(level.indptr, level.indices, *level.channels), random_labels(graph, seed)
     with EagerTeam(threads) as team:
         coarse = aggregate(level, labels, 4, team)
-        inner = inner_level(level, labels, team)
+        blocks = Blocks(level, labels, 4)
+        inner = blocks.cut_out(blocks.starts, team)
     expected = np.eye(4)[labels].T @ matrix @ np.eye(4)[labels] * (1 - np.eye(4))
     assert dense(coarse.indptr, coarse.indices, *coarse.channels) == pytest.approx(expected, 1e-6)
-    kept = matrix * (labels[:, None] == labels)
+    kept = (matrix * (labels[:, None] == labels))[blocks.members][:, blocks.members]
     assert np.array_equal(dense(inner.indptr, inner.indices, *inner.channels), kept)
 
 
@@ -53,7 +54,7 @@ def test_subgraphs_and_connected_pieces(graph, seed):
     rows = graph.indptr, graph.indices, graph.weights
     matrix, labels = dense(*rows), random_labels(graph, seed, 2)
     nodes = np.flatnonzero(labels)
-    assert np.array_equal(dense(*subgraph(*rows, nodes)), matrix[nodes][:, nodes])
+    assert np.array_equal(dense(*subgraph(*rows, labels > 0, Team(1))), matrix[nodes][:, nodes])
     count, expected = connected_components(csr_array(matrix * (labels[:, None] == labels)))
     pieces, found = connected_pieces(graph.indptr, graph.indices, labels, 2)
     assert (found, pieces.tolist()) == (count, expected.tolist())
@@ -91,6 +92,7 @@ def test_running_sums_match_a_fresh_count(graph, seed, null):
 def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     monkeypatch.setattr(moves, "_ENTRIES_WORTH_ROUNDS", 0)
     monkeypatch.setattr(moves, "_NODES_WORTH_ROUNDS", 0)
+    monkeypatch.setattr(ascent, "_ENTRIES_A_BATCH", 500)
     graph, planted = ct.generators.sbm("SBM4", seed=0)
     for network in (graph, reweighted(graph, lambda u, v: 1.0 + (u + v) % 3)):
         results = [method(network, threads=threads) for threads in (1, 3)]

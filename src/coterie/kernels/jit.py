@@ -39,7 +39,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function for kernels to inline. Python must not call it: it has no entry there."""
-    return numba.njit(forceinline=True, **(_OPTIONS | {"no_cpython_wrapper": True}))(function)
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(**options)(function)
 
 
 @cache

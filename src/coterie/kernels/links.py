@@ -86,47 +86,33 @@ def keep_inner_rows(
     indptr: np.ndarray,
     indices: np.ndarray,
     weights: np.ndarray,
-    labels: np.ndarray,
+    members: np.ndarray,
+    starts: np.ndarray,
+    place: np.ndarray,
     first: int,
     stop: int,
     lengths: np.ndarray,
     new_indices: np.ndarray,
     new_weights: np.ndarray,
 ) -> None:
-    """Copy a range of rows, keeping only the links inside groups."""
-    written = np.uint64(0)
-    for node in range(first, stop):
-        before, group = written, labels[node]
+    """Copy the rows of ``members[first:stop]``, keeping only the links within a run of ``starts``.
+
+    ``place`` is each node's position in ``members``. New ids count from the first run's start.
+    """
+    written, run = np.uint64(0), 0
+    for position in range(first, stop):
+        fetch_ahead(indptr, indices, members, position, stop)
+        while starts[run + 1] <= position:
+            run += 1
+        before, node, origin = written, members[position], starts[0]
+        low, width = starts[run], np.uint64(starts[run + 1] - starts[run])
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            new_indices[written] = neighbour = indices[entry]
+            neighbour = place[np.uint32(indices[entry])]
+            new_indices[written] = neighbour - origin
             if weights.size:
                 new_weights[written] = weights[entry]
-            written += np.uint64(labels[np.uint32(neighbour)] == group)
-        lengths[node] = written - before
-
-
-@kernel
-def copy_rows(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    weights: np.ndarray,
-    nodes: np.ndarray,
-    new_id: np.ndarray,
-    new_indptr: np.ndarray,
-    new_indices: np.ndarray,
-    new_weights: np.ndarray,
-) -> None:
-    """Copy the rows of ``nodes`` under their new ids, leaving out neighbours whose id is -1."""
-    written = 0
-    for row in range(nodes.size):
-        for entry in range(np.uint64(indptr[nodes[row]]), np.uint64(indptr[nodes[row] + 1])):
-            neighbour = new_id[np.uint32(indices[entry])]
-            if neighbour >= 0:
-                new_indices[written] = neighbour
-                if weights.size:
-                    new_weights[written] = weights[entry]
-                written += 1
-        new_indptr[row + 1] = written
+            written += np.uint64(np.uint64(neighbour - low) < width)
+        lengths[position - origin] = written - before
 
 
 @kernel

@@ -60,8 +60,9 @@ def detect(
         component, _ = components(graph.indptr, graph.indices)
         searched = _worth_searching(component)
         finding, null = None, "degree" if null == "degree" else "uniform"
-        if searched.size > 2:
-            base = base_level(*subgraph(graph.indptr, graph.indices, graph.weights, searched))
+        if np.count_nonzero(searched) > 2:
+            rows = graph.indptr, graph.indices, graph.weights
+            base = base_level(*subgraph(*rows, searched, mover.team))
             contest = Contest(base, options["null"], mover)
             if outcome := contest.run():
                 finding = _tidy(outcome, searched, component)
@@ -70,11 +71,11 @@ def detect(
 
 
 def _worth_searching(component: np.ndarray) -> np.ndarray:
-    """The nodes outside small components, which neither cost nor earn evidence."""
+    """Mark the nodes outside small components, which neither cost nor earn evidence."""
     sizes = np.bincount(component, minlength=1)
     large = sizes >= _SMALLEST_SEARCHED
     large[sizes.argmax()] = True
-    return np.flatnonzero(large[component])
+    return large[component]
 
 
 def _tidy(outcome: Outcome, searched: np.ndarray, component: np.ndarray) -> Finding:

@@ -9,18 +9,19 @@ from coterie.evidence import Model
 from coterie.kernels.evidence import BACKGROUND, EDGES, N_EDGES, SIZE, VOLUME
 from coterie.search.grouping import Grouping
 from coterie.search.level import (
+    Blocks,
     Level,
     aggregate,
     connected_pieces,
     identity,
-    inner_level,
     renumber,
 )
 from coterie.search.moves import Form, Mover
-from coterie.search.tree import Tier, best_cut, flat_cuts, grow_tree
+from coterie.search.tree import Tier, best_cut, flat_cuts, grow_tree, retrace
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
+_ENTRIES_A_BATCH = 4_000_000
 _SPLIT_RESOLUTION = 3.0
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A dense spot is sought with this much charged for each pair, which keeps chance pieces tiny.
@@ -60,7 +61,7 @@ class Ascent:
             self._note_balanced(cut, tiers[0].holder)
         grouping = best_cut(tiers, flat)
         grouping.improve(tiers[0].level, self.mover, settled=self._settled)
-        grouping.labels = grouping.labels[tiers[0].holder]
+        grouping.labels = grouping.compacted().labels.take(tiers[0].holder)
         return self._pool(self.polished(grouping))
 
     def from_dense_spots(self) -> Grouping | None:
@@ -105,11 +106,13 @@ class Ascent:
         """Part each community into its connected pieces, then merge whatever gains by it."""
         labels, level = self._connected(self.base, grouping)
         grouping = Grouping.of_level(self.model, level)
-        for _ in range(10):
-            if not grouping.improve(level, self.mover, tries=8, settled=self._settled):
-                break
+        reached, active = -np.inf, None
+        while grouping.improve(level, self.mover, active, tries=8, settled=self._settled):
             holder, level = self._connected(level, grouping)
-            labels, grouping = holder[labels], Grouping.of_level(self.model, level)
+            labels, grouping = holder.take(labels), Grouping.of_level(self.model, level)
+            if (evidence := grouping.evidence) < reached + 1e-3:  # Parting pieces may undo a gain.
+                break
+            reached, active = evidence, np.bincount(holder, minlength=level.n_nodes) > 1
         communities = grouping.evidence_alone() > -np.inf
         if not communities[1:].all():
             holder, level = self._connected(level, grouping.pooled(communities))
@@ -135,7 +138,7 @@ class Ascent:
     def polished(self, grouping: Grouping, active: np.ndarray | None = None) -> Grouping:
         """Move single nodes, in place."""
         grouping.improve(self.base, self.mover, active, settled=self._settled)
-        return grouping
+        return grouping.compacted()
 
     def _pool(self, grouping: Grouping) -> Grouping:
         """Try all the groups that have no evidence of their own as one background."""
@@ -147,26 +150,39 @@ class Ascent:
 
     def _split(self, grouping: Grouping, thorough: bool) -> bool:
         """Treat each group as a network of its own, and let its pieces leave it where that pays."""
-        labels = grouping.labels
-        inner = inner_level(self.base, labels, self.mover.team)
-        form = partial(self._form, self._scales(grouping.groups), labels)
-        sweeps = 3 if self._large else 5
-        tiers = grow_tree(inner, form, self.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps)
-        if thorough:  # With their outer links too, pieces may also cross to another group.
-            level = self.base
-            for height, (inner, holder) in enumerate(tiers):
-                level = aggregate(level, holder, inner.n_nodes, self.mover.team)
-                tiers[height] = Tier(level, holder)
+        labels, scales = grouping.labels.copy(), self._scales(grouping.groups)
+        sizes, moves = grouping.groups[labels, SIZE], 0
+        blocks = Blocks(self.base, labels, grouping.n_labels)
+        for starts in blocks.batches(_ENTRIES_A_BATCH):
+            nodes = blocks.members[starts[0] : starts[-1]]
+            grouping.labels = labels.take(nodes)
+            tiers = grow_tree(
+                blocks.cut_out(starts, self.mover.team),
+                partial(self._form, scales, grouping.labels),
+                self.mover,
+                _SPLIT_RESOLUTION,
+                lowest=0.45,
+                sweeps=3 if self._large else 5,
+            )
+            if thorough:  # With their outer links too, pieces may also cross to another group.
+                tiers = retrace(blocks.cut_out(starts[[0, -1]], self.mover.team), tiers, self.mover)
+            moves += self._descend(grouping, tiers)
+            labels[nodes] = grouping.labels
+        grouping.labels = labels
+        if moves:
+            self.polished(grouping, grouping.groups[labels, SIZE] != sizes)
+        return moves > 0
+
+    def _descend(self, grouping: Grouping, tiers: list[Tier]) -> int:
+        """Move the pieces of each tier, from the top down, and count the moves."""
         for tier in tiers:
             finer, grouping.labels = grouping.labels, np.empty(tier.level.n_nodes, np.int32)
             grouping.labels[tier.holder] = finer
-        sizes, moves = grouping.groups[labels, SIZE], 0
+        moves = 0
         for tier in reversed(tiers):
             moves += grouping.improve(tier.level, self.mover, settled=self._settled)
-            grouping.labels = grouping.labels[tier.holder]
-        if moves:
-            self.polished(grouping, grouping.groups[grouping.labels, SIZE] != sizes)
-        return moves > 0
+            grouping.labels = grouping.labels.take(tier.holder)
+        return moves
 
     def _scales(self, groups: np.ndarray) -> np.ndarray:
         """Factors on x that make resolution 1 the mean link rate within each group."""

@@ -67,13 +67,18 @@ class Grouping:
     def copy(self, model: Model | None = None) -> "Grouping":
         return Grouping(model or self.model, self.labels.copy(), self.groups.copy())
 
-    def _refit(self) -> None:
-        """Drop empty groups, and take the totals afresh so that rounding cannot build up."""
+    def compacted(self) -> "Grouping":
+        """Drop the labels of empty groups, in place."""
         filled = self.groups[:, SIZE] > 0
         filled[BACKGROUND] = True
         if not filled.all():
-            self.labels = (np.cumsum(filled, dtype=np.int32) - 1)[self.labels]
+            self.labels = (filled.cumsum(dtype=np.int32) - 1).take(self.labels)
             self.groups = self.groups[filled]
+            self._refit()
+        return self
+
+    def _refit(self) -> None:
+        """Take the totals afresh, so that rounding cannot build up."""
         self.evidence: float = fit_model(self.groups, self.entries, self.totals)
 
     def collapse(self, parent_of_node: np.ndarray, parents: np.ndarray) -> bool:
@@ -87,8 +92,8 @@ class Grouping:
             *(np.empty((3, TOTAL_ENTRIES)), merged_into),
         ):
             return False
-        self.labels = merged_into[self.labels]
-        self._refit()
+        self.labels = merged_into.take(self.labels)
+        self.compacted()
         return True
 
     def merge_losses(self, level: Level, wanted: np.ndarray) -> np.ndarray:
@@ -112,7 +117,7 @@ class Grouping:
         """The same, with all but the kept labels put in the background."""
         new_label = identity(self.n_labels) * keep
         groups = sum_rows(self.groups, new_label, self.n_labels)
-        return Grouping(self.model, new_label[self.labels], groups)
+        return Grouping(self.model, new_label.take(self.labels), groups).compacted()
 
     def improve(
         self,
@@ -171,7 +176,6 @@ class Grouping:
             if moves - moves_before > 100 and self.evidence - before < settled * abs(before):
                 break
         self.groups = groups[:n_labels]
-        self._refit()
         return moves
 
 

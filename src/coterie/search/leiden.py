@@ -6,11 +6,11 @@ It maximises the quadratic form with a level's channel 0 as the weights and mass
 import numpy as np
 
 from coterie.search.level import (
+    Blocks,
     Level,
     aggregate,
     connected_pieces,
     identity,
-    inner_level,
     row_sums,
 )
 from coterie.search.moves import Form, Mover
@@ -68,20 +68,14 @@ def leiden(
     refine: bool = True,
 ) -> tuple[np.ndarray, int]:
     """One pass up the levels and back down: the labels of connected communities, and how many."""
-
-    def form(level: Level) -> Form:
-        return Form(level.channels[0], level.masses.reshape(-1), resolution)
-
     level, below = base, []
     while True:
-        labels, count = mover.move(level, form(level), start)
+        labels, count = mover.move(level, _form(level, resolution), start)
         if count == level.n_nodes:
             break
         pieces, n_pieces = labels, count
         if refine:
-            inner = inner_level(level, labels, mover.team)
-            pieces, n_pieces = mover.move(inner, form(inner), sweeps=1, loners_only=True)
-            del inner
+            pieces, n_pieces = _refine(Blocks(level, labels, count), resolution, mover)
             if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
                 pieces, n_pieces = labels, count
         community_of_piece = identity(n_pieces)
@@ -93,8 +87,21 @@ def leiden(
         level, pieces = below.pop()
         labels = labels[pieces]
         if refine:
-            labels, count = mover.move(level, form(level), (labels, count), settled=0.001)
+            labels, count = mover.move(
+                level, _form(level, resolution), (labels, count), settled=0.001
+            )
     return connected_pieces(base.indptr, base.indices, labels, count)
+
+
+def _form(level: Level, resolution: float) -> Form:
+    return Form(level.channels[0], level.masses.reshape(-1), resolution)
+
+
+def _refine(blocks: Blocks, resolution: float, mover: Mover) -> tuple[np.ndarray, int]:
+    """Part each community into pieces, by one sweep in which only single nodes move."""
+    inner = blocks.cut_out(blocks.starts, mover.team)
+    pieces, count = mover.move(inner, _form(inner, resolution), sweeps=1, loners_only=True)
+    return pieces.take(blocks.place), count
 
 
 def _score(base: Level, resolution: float, mover: Mover, labels: np.ndarray, count: int) -> float:

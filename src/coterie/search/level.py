@@ -1,11 +1,12 @@
 """One level of a multilevel search: a graph whose nodes may be groups of finer nodes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from coterie.kernels import groups as group_kernels
-from coterie.kernels.links import aggregate_rows, copy_rows, keep_inner_rows
+from coterie.kernels.links import aggregate_rows, keep_inner_rows
 from coterie.threads import Team
 
 NO_WEIGHTS = np.empty(0, np.float32)
@@ -84,25 +85,9 @@ def components(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int
     return connected_pieces(indptr, indices, np.zeros(indptr.size - 1, np.int32), 1)
 
 
-def subgraph(
-    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray | None, nodes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The rows of a graph among ``nodes``, which are in rising order, with any float64 weights."""
-    if nodes.size == indptr.size - 1:
-        return indptr, indices, weights
-    new_id = np.full(indptr.size - 1, -1, np.int32)
-    new_id[nodes] = identity(nodes.size)
-    new_indptr, new_indices = np.zeros(nodes.size + 1, np.int64), np.empty_like(indices)
-    given = np.empty(0) if weights is None else weights
-    kept = np.empty_like(given)
-    copy_rows(indptr, indices, given, nodes, new_id, new_indptr, new_indices, kept)
-    end = new_indptr[-1]
-    return new_indptr, new_indices[:end], None if weights is None else kept[:end]
-
-
 def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
     """Cut a sequence into runs of about equal work, given the work before each item and in all."""
-    cuts = np.searchsorted(work_before, work_before[-1] * np.arange(shares + 1) // shares)
+    cuts = work_before.searchsorted(work_before[-1] * np.arange(shares + 1) // shares)
     cuts[-1] = work_before.size - 1
     return cuts
 
@@ -140,24 +125,69 @@ def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Le
     return Level(indptr, indices, channels, masses, level.inner_columns)
 
 
-def inner_level(level: Level, labels: np.ndarray, team: Team) -> Level:
-    """The same nodes with only the links inside groups."""
-    shares = team.shares(level.indices.size / 16)
-    cuts = even_cuts(level.indptr, shares).tolist()
-    offsets = level.indptr[cuts].tolist()
-    indptr, indices = np.zeros_like(level.indptr), np.empty_like(level.indices)
-    channels = tuple(np.empty_like(weights) for weights in level.channels)
+class Blocks:
+    """A level's nodes in order of group, from which to cut the groups out as graphs of their own.
 
-    def fill(share: int) -> None:
-        for weights, kept in zip(level.channels, channels, strict=True):
-            keep_inner_rows(
-                *(level.indptr, level.indices, weights, labels, *cuts[share : share + 2]),
-                *(indptr[1:], indices[offsets[share] :], kept[offsets[share] :]),
-            )
+    The nodes of a group get consecutive ids, so a search within it stays in the cache.
+    """
 
-    team.run(fill, shares)
-    _close_gaps(indptr, (indices, *channels), cuts, offsets)
-    return Level(indptr, indices, channels, level.masses, level.inner_columns)
+    def __init__(self, level: Level, labels: np.ndarray, n_groups: int) -> None:
+        self.level = level
+        self.members, self.starts = sort_by_group(labels, n_groups)
+        self.place = np.empty_like(self.members)
+        self.place[self.members] = identity(labels.size)
+        self._entries_before = np.zeros(labels.size + 1, np.int64)
+        np.diff(level.indptr).take(self.members).cumsum(out=self._entries_before[1:])
+
+    def batches(self, entries: int) -> list[np.ndarray]:
+        """``starts`` in consecutive parts, each with about so many entries in its rows."""
+        shares = 1 + self.level.indices.size // entries
+        if shares == 1:
+            return [self.starts]
+        cuts = np.unique(even_cuts(self._entries_before[self.starts], shares))
+        parts = (self.starts[first : stop + 1] for first, stop in pairwise(cuts))
+        return [starts for starts in parts if starts[0] < starts[-1]]
+
+    def cut_out(self, starts: np.ndarray, team: Team) -> Level:
+        """The nodes ``members[starts[0]:starts[-1]]``, with the links within each run of starts."""
+        level, first, stop = self.level, starts[0], starts[-1]
+        before = self._entries_before[first : stop + 1] - self._entries_before[first]
+        shares = team.shares(before[-1] / 8)
+        cuts = even_cuts(before, shares).tolist()
+        offsets = before[cuts].tolist()
+        indptr, indices = np.zeros_like(before), np.empty(before[-1], np.int32)
+        channels = tuple(np.empty(min(old.size, before[-1]), old.dtype) for old in level.channels)
+
+        def fill(share: int) -> None:
+            for weights, kept in zip(level.channels, channels, strict=True):
+                keep_inner_rows(
+                    *(level.indptr, level.indices, weights, self.members, starts, self.place),
+                    *(first + cuts[share], first + cuts[share + 1], indptr[1:]),
+                    *(indices[offsets[share] :], kept[offsets[share] :]),
+                )
+
+        team.run(fill, shares)
+        _close_gaps(indptr, (indices, *channels), cuts, offsets)
+        masses = level.masses.take(self.members[first:stop], axis=0)
+        return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def subgraph(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray | None,
+    kept: np.ndarray,
+    team: Team,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The rows of a graph among the nodes marked in ``kept``."""
+    if kept.all():
+        return indptr, indices, weights
+    channels = (NO_WEIGHTS if weights is None else weights,)
+    blocks = Blocks(
+        Level(indptr, indices, channels, np.empty((kept.size, 0))), np.int32(1) - kept, 2
+    )
+    part = blocks.cut_out(blocks.starts[:2], team)
+    return part.indptr, part.indices, None if weights is None else part.channels[0]
 
 
 def _close_gaps(

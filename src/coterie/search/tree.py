@@ -55,6 +55,15 @@ def grow_tree(
     return tiers
 
 
+def retrace(level: Level, tiers: list[Tier], mover: Mover) -> list[Tier]:
+    """The same pieces, over other links among the same nodes."""
+    retraced = []
+    for tier in tiers:
+        level = aggregate(level, tier.holder, tier.level.n_nodes, mover.team)
+        retraced.append(Tier(level, tier.holder))
+    return retraced
+
+
 def flat_cuts(tiers: list[Tier], model: Model) -> list[Grouping]:
     """Each tier as a grouping of the lowest one's nodes."""
     cuts, holder = [], identity(tiers[0].level.n_nodes)
