@@ -151,3 +151,52 @@ def test_coarse_levels_are_as_good_as_modularity_s_answer(shared):
     assert ami(hierarchy.cut(peer.n_communities), fields) > ami(peer, fields) - 0.02
     near = hierarchy.most_modular + np.array([0, -1, 1])
     assert np.argmax([hierarchy.cut(k).modularity for k in near]) == 0
+
+
+@pytest.mark.parametrize("kind", ["product", "sum", "counts"])
+def test_busy_nodes_are_no_community(kind):
+    random = np.random.default_rng(0)
+    activity = random.lognormal(size=1000)
+    weigh = {
+        "product": lambda u, v: activity[u] * activity[v],
+        "sum": lambda u, v: activity[u] + activity[v],
+        "counts": lambda u, v: 1.0 + random.poisson(activity[u] * activity[v]),
+    }
+    assert not ct.detect(reweighted(erdos_renyi(1000, 0.02), weigh[kind])).has_structure
+
+
+def test_busy_nodes_do_not_hide_groups_in_the_weights():
+    activity, groups = np.random.default_rng(0).lognormal(size=200), np.arange(200) % 4
+    graph = reweighted(
+        erdos_renyi(200, 1.0),
+        lambda u, v: activity[u] * activity[v] * np.where(groups[u] == groups[v], 5, 1),
+    )
+    assert nmi(ct.detect(graph), groups) > 0.95
+
+
+@pytest.mark.parametrize("size", [8, 60])
+def test_a_minor_component_beside_noise_is_no_structure(size):
+    network = nx.disjoint_union(nx.gnp_random_graph(1000, 0.02, 0), nx.path_graph(size))
+    network.add_edges_from((1000 + i, 1000 + j) for i in range(size) for j in range(i) if i % 2)
+    result = ct.detect(network)
+    assert (result.has_structure, result.sizes.tolist()) == (False, [1000, size])
+
+
+def test_no_community_would_gain_by_a_merge():
+    assert (ct.detect(nx.windmill_graph(30, 6)).community_frame()["evidence"] > -1e-3).all()
+
+
+def test_a_hierarchy_of_thousands_of_communities_around_one_hub():
+    assert ct.detect(nx.windmill_graph(3000, 6)).hierarchy.cut(3).n_communities == 3
+
+
+@pytest.mark.parametrize("sizes", [(140, 60), (100, 50, 30, 20)])
+@pytest.mark.parametrize("last_is_background", [False, True])
+def test_unequal_groups_in_the_weights_are_not_taken_for_busy_nodes(sizes, last_is_background):
+    groups, noise = np.repeat(np.arange(len(sizes)), sizes), np.random.default_rng(0).random
+    heavy = (groups < len(sizes) - 1) | (not last_is_background)
+    graph = reweighted(
+        erdos_renyi(200, 1.0),
+        lambda u, v: noise(u.size) + 0.5 * heavy[u] * (groups[u] == groups[v]),
+    )
+    assert nmi(ct.detect(graph), groups) > 0.95

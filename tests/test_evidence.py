@@ -10,8 +10,9 @@ import pytest
 from graphs import largest_component, reweighted, set_partitions
 
 import coterie as ct
-from coterie.evidence import Model, base_level, weight_ranks
+from coterie.evidence import Model, base_level
 from coterie.kernels.evidence import _log_outer_pairings, log_choose_exactly
+from coterie.ranks import weight_ranks
 from coterie.search.grouping import Grouping
 from coterie.search.level import aggregate
 from coterie.threads import Team
@@ -160,3 +161,12 @@ def test_a_result_reports_the_evidence_of_its_own_labels(null):
         losses[one, other] = losses[other, one] = result.evidence - merged
     own = result.community_frame()["evidence"].to_numpy()
     assert own == pytest.approx(losses.min(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("n", "k", "mixing"), [(20_000, 2, 0.3), (8000, 4, 0.4), (11_000, 10, 0.55)]
+)
+def test_a_few_large_faint_groups_get_at_least_their_planted_evidence(n, k, mixing):
+    inside, between = 20 * (1 - mixing) * k / n, 20 * mixing * k / (n * (k - 1))
+    graph, groups = ct.generators.block_model([n // k] * k, inside, between, seed=0)
+    assert ct.detect(graph, null="uniform").evidence > evidence(graph, groups + 1, "uniform") > 0

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from coterie.kernels import evidence as terms
+from coterie.ranks import weight_ranks
 from coterie.search.level import NO_WEIGHTS, Level
 
-# Weights are ranked in this many classes: finer ones add no power, and cost a full sort by index.
-_RANK_CLASSES = 1024
 # Where degrees are uneven, the uniform model is a second try, and pays for being one.
 _SECOND_MODEL_COST = math.log(10)
 
@@ -48,20 +47,6 @@ def base_level(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray | No
         return Level(indptr, indices, (NO_WEIGHTS,), masses, (terms.EDGES,))
     channels = NO_WEIGHTS, weight_ranks(weights)
     return Level(indptr, indices, channels, masses, (terms.EDGES, terms.RANKS))
-
-
-def weight_ranks(weights: np.ndarray) -> np.ndarray:
-    """Each weight's middle rank as a share of all, so that ranks average one half."""
-    ordered = np.sort(weights)
-    step = max(1, ordered.size // _RANK_CLASSES)
-    # A value that fills a step is a class of its own, so what follows it must start the next.
-    edges = np.unique(ordered[::step])
-    starts = np.union1d(np.searchsorted(ordered, edges), np.searchsorted(ordered, edges, "right"))
-    starts = starts[starts < ordered.size]
-    middles = (starts + np.append(starts[1:], ordered.size)) / (2 * ordered.size)
-    ranks = np.empty(weights.size, np.float32)
-    terms.look_up(weights, ordered[starts], middles.astype(np.float32), ranks)
-    return ranks
 
 
 class DegreeCodes:

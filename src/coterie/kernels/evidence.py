@@ -216,15 +216,3 @@ def fit_model(groups: np.ndarray, model: np.ndarray, totals: np.ndarray) -> floa
 @kernel
 def log_choose_exactly(total: float, chosen: float) -> float:
     return log_choose(total, chosen)
-
-
-@kernel
-def look_up(values: np.ndarray, floors: np.ndarray, results: np.ndarray, out: np.ndarray) -> None:
-    """Give each value the result of the highest of the sorted ``floors`` that it reaches."""
-    for position in range(values.size):
-        low, width = 0, floors.size
-        while width > 1:
-            half = width // 2
-            low += half * (floors[np.uint64(low + half)] <= values[position])
-            width -= half
-        out[position] = results[low]

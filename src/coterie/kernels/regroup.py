@@ -8,10 +8,12 @@ import numpy as np
 from coterie.kernels.evidence import (
     BACKGROUND,
     BY_DEGREE,
+    COMMUNITIES,
     EDGES,
     FLOOR,
     GROUPS,
     INNER,
+    LEAD,
     LEAD_STUBS,
     MASS_COLUMNS,
     N_EDGES,
@@ -30,6 +32,12 @@ from coterie.kernels.links import fetch_ahead, gather_links
 
 # Nats that a change must gain: well above rounding, well below anything that matters.
 LEAST_GAIN = 1e-3
+ALL_NEIGHBOURS = 2**31
+
+
+@helper
+def _outer(groups: np.ndarray, group: int) -> float:
+    return groups[group, VOLUME] - 2 * groups[group, EDGES]
 
 
 @helper
@@ -43,9 +51,13 @@ def _add_changed(
     sign: float,
     links: float,
     ranks: float,
-) -> None:
-    """Update ``totals`` as if a node joined (sign 1) or left (-1) a group that it links to."""
+) -> bool:
+    """Update ``totals`` as if a node joined (sign 1) or left (-1) a group that it links to.
+
+    Returns whether the group would then be a community.
+    """
     add_mass(totals, -1.0, model, group, groups, group)
+    others = totals[COMMUNITIES]
     add_group(
         totals,
         1.0,
@@ -57,6 +69,7 @@ def _add_changed(
         groups[group, STUB_PAIRS] + sign * masses[node, STUB_PAIRS],
         groups[group, RANKS] + sign * (masses[node, RANKS] + ranks),
     )
+    return totals[COMMUNITIES] > others
 
 
 @kernel
@@ -109,7 +122,7 @@ def improve_nodes(
         alone = groups[own, SIZE] == masses[node, SIZE]
         is_piece = masses[node, SIZE] > 1
 
-        best, best_evidence, left = own, current + LEAST_GAIN, False
+        best, best_evidence, best_leads, left = own, current + LEAST_GAIN, False, False
         for attempt in range(-2, min(tries, count)):
             if attempt == -2:
                 target = n_groups
@@ -118,6 +131,10 @@ def improve_nodes(
             elif attempt == -1:
                 target = BACKGROUND
                 if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and is_piece)):
+                    continue
+            elif tries == ALL_NEIGHBOURS:
+                target = touched[attempt]
+                if target == own:
                     continue
             else:
                 found, most_pull = -1, least_pull
@@ -139,12 +156,16 @@ def improve_nodes(
                 )
                 left = True
             copy_totals(without, trial)
-            _add_changed(
+            joins_community = _add_changed(
                 trial, model, groups, target, masses, node, 1.0, links[target], rank_sums[target]
             )
+            outer = _outer(groups, target) + _outer(masses, node) - 2 * links[target]
+            takes_lead = outer > trial[LEAD_STUBS] and joins_community
+            if takes_lead:
+                trial[LEAD_STUBS] = outer
             evidence = evidence_of(trial, model)
             if evidence > best_evidence and trial[GROUPS] >= 2:
-                best, best_evidence = target, evidence
+                best, best_evidence, best_leads = target, evidence, takes_lead
                 copy_totals(trial, best_totals)
 
         if best != own:
@@ -156,6 +177,8 @@ def improve_nodes(
                     groups[group, EDGES] += sign * links[group]
                     groups[group, RANKS] += sign * rank_sums[group]
                 labels[node] = best
+                if best_leads:
+                    model[LEAD] = best
                 n_groups += best == n_groups
                 copy_totals(best_totals, totals)
                 current = best_evidence
@@ -228,11 +251,6 @@ def evidence_alone(
         out[group] = evidence_of(trial, model)
 
 
-@helper
-def _outer(groups: np.ndarray, group: int) -> float:
-    return groups[group, VOLUME] - 2 * groups[group, EDGES]
-
-
 @kernel
 def merge_losses(
     indptr: np.ndarray,
@@ -261,9 +279,8 @@ def merge_losses(
             copy_totals(totals, trial)
             add_mass(trial, -1.0, model, group, groups, group)
             links = np.float64(counts[entry])
-            _add_changed(trial, model, groups, target, groups, group, 1.0, links, rank_sum)
             lead = 0.0
-            if target != BACKGROUND:
+            if _add_changed(trial, model, groups, target, groups, group, 1.0, links, rank_sum):
                 lead = _outer(groups, group) + _outer(groups, target) - 2 * links
             for leader in leaders:
                 if leader != group and leader != target:

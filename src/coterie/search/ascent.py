@@ -1,5 +1,6 @@
 """The search for the partition with the most evidence under one model."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from coterie.evidence import Model
 from coterie.kernels.evidence import BACKGROUND, EDGES, N_EDGES, SIZE, VOLUME
+from coterie.kernels.regroup import ALL_NEIGHBOURS, LEAST_GAIN
 from coterie.search.grouping import Grouping
+from coterie.search.leiden import leiden
 from coterie.search.level import (
     Blocks,
     Level,
@@ -15,16 +18,20 @@ from coterie.search.level import (
     connected_pieces,
     identity,
     renumber,
+    row_sums,
 )
 from coterie.search.moves import Form, Mover
-from coterie.search.tree import Tier, best_cut, flat_cuts, grow_tree, retrace
+from coterie.search.ripples import ripple_pieces
+from coterie.search.tree import FormAt, Tier, best_cut, flat_cuts, grow_tree, retrace
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
+SIZE_WORTH_RIPPLES = 300
 _ENTRIES_A_BATCH = 4_000_000
+_ENTRIES_WORTH_EVERY_MERGE = 5_000
 _SPLIT_RESOLUTION = 3.0
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
-# A dense spot is sought with this much charged for each pair, which keeps chance pieces tiny.
+# A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05
 
 
@@ -44,15 +51,15 @@ class Ascent:
     def __init__(self, base: Level, model: Model, mover: Mover, guide: int = 0) -> None:
         self.base, self.model, self.mover, self.guide = base, model, mover, guide
         self._x = VOLUME if model.null == "degree" else SIZE
-        self._large = model.entries[N_EDGES] > _LARGE
-        self._settled = 1e-2 if self._large else 1e-4
+        self.large = model.entries[N_EDGES] > _LARGE
+        self._settled = 1e-2 if self.large else 1e-4
         self.balanced: Grouping | None = None
 
     def from_scratch(self, resolution: float) -> Grouping | None:
         """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
         whole = self._scales(self.base.masses.sum(axis=0, keepdims=True))
         form = partial(self._form, whole, np.zeros(self.base.n_nodes, np.int32))
-        sweeps = 6 if self._large else 10
+        sweeps = 6 if self.large else 10
         tiers = grow_tree(self.base, form, self.mover, resolution, lowest=0.1, sweeps=sweeps)
         if not tiers:
             return None
@@ -64,10 +71,36 @@ class Ascent:
         grouping.labels = grouping.compacted().labels.take(tiers[0].holder)
         return self._pool(self.polished(grouping))
 
+    def from_modularity(self) -> Grouping:
+        """Start from Leiden's answer, whose moves on the way down mend noisy pieces."""
+        base, weights = self.base, self._sharpened()
+        degrees = row_sums(base.indptr, weights)[:, None].copy()
+        plain = Level(base.indptr, base.indices, (weights,), degrees)
+        return self._from_pieces(*leiden(plain, 1 / degrees.sum(), self.mover))
+
+    def from_ripples(self) -> Grouping:
+        """Start from the graph's leading eigenvectors, roughly."""
+        whole = np.zeros(self.base.n_nodes, np.int32)
+        form = partial(self._form, self._scales(self.base.masses.sum(axis=0, keepdims=True)), whole)
+        return self._from_pieces(*self._rippled(self.base, whole, form, waves=5))
+
+    def _from_pieces(self, pieces: np.ndarray, count: int) -> Grouping:
+        masses = aggregate(self.base, pieces, count, self.mover.team).masses
+        merged = self._merge_and_polish(Grouping.of_pieces(self.model, masses, pieces))
+        return self._pool(self.polished(merged))
+
+    def _rippled(
+        self, level: Level, labels: np.ndarray, form: FormAt, waves: int
+    ) -> tuple[np.ndarray, int]:
+        start = ripple_pieces(level, labels, self.mover, waves)
+        return self.mover.move(level, form(level, identity(level.n_nodes), 1.0), start, sweeps=10)
+
     def from_dense_spots(self) -> Grouping | None:
         """Start from small dense pieces in a background, which larger pieces would dilute."""
-        form = Form(self.base.channels[0], np.ones(self.base.n_nodes), _SPOT_DENSITY)
-        pieces, count = self.mover.move(self.base, form, sweeps=5)
+        n, weights = self.base.n_nodes, self._sharpened()
+        density = row_sums(self.base.indptr, weights).sum() / n**2
+        charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
+        pieces, count = self.mover.move(self.base, Form(weights, np.ones(n), charge), sweeps=5)
         masses = aggregate(self.base, pieces, count, self.mover.team).masses
         grouping = Grouping.of_pieces(self.model, masses, pieces)
         keep = grouping.evidence_alone() > 0
@@ -77,12 +110,15 @@ class Ascent:
 
     def climb(self, grouping: Grouping) -> Summit:
         """Split, move and merge while the evidence rises enough to be worth the time."""
-        thorough = not self._large or self.is_weak(grouping.evidence)
+        thorough = not self.large or self.is_weak(grouping.evidence)
         if thorough:
             grouping = self._merge_and_polish(grouping)
         for _ in range(_ROUNDS if thorough else 1):
             before = grouping.evidence
-            if not self._split(grouping, thorough):
+            changed = self._split(grouping, self._trees, thorough)
+            if thorough and grouping.groups[:, SIZE].max() >= SIZE_WORTH_RIPPLES:
+                changed |= self._split(grouping, self._halves, thorough=False)
+            if not changed:
                 break
             grouping = self._pool(grouping)
             if thorough:
@@ -107,16 +143,27 @@ class Ascent:
         labels, level = self._connected(self.base, grouping)
         grouping = Grouping.of_level(self.model, level)
         reached, active = -np.inf, None
-        while grouping.improve(level, self.mover, active, tries=8, settled=self._settled):
-            holder, level = self._connected(level, grouping)
-            labels, grouping = holder.take(labels), Grouping.of_level(self.model, level)
-            if (evidence := grouping.evidence) < reached + 1e-3:  # Parting pieces may undo a gain.
+        while True:
+            small = level.indices.size < _ENTRIES_WORTH_EVERY_MERGE
+            tries = ALL_NEIGHBOURS if small else 8
+            moves = grouping.improve(
+                level, self.mover, None if small else active, tries=tries, settled=self._settled
+            )
+            communities = grouping.evidence_alone() > -np.inf
+            if (grouping.groups[1:, SIZE] * ~communities[1:]).any():
+                grouping = grouping.pooled(communities)
+            elif not moves:
                 break
-            reached, active = evidence, np.bincount(holder, minlength=level.n_nodes) > 1
-        communities = grouping.evidence_alone() > -np.inf
-        if not communities[1:].all():
-            holder, level = self._connected(level, grouping.pooled(communities))
-            labels, grouping = holder[labels], Grouping.of_level(self.model, level)
+            if grouping.labels[BACKGROUND] == BACKGROUND:
+                holder, level = self._connected(level, grouping)
+                labels, active = holder.take(labels), np.bincount(holder) > 1
+            else:  # The background has joined a community, and only its nodes show where it links.
+                grouping.labels = grouping.labels.take(labels)
+                (labels, level), active = self._connected(self.base, grouping), None
+            grouping = Grouping.of_level(self.model, level)
+            if grouping.evidence < reached + LEAST_GAIN:  # Parting pieces may undo a gain.
+                break
+            reached = grouping.evidence
         grouping.labels = labels
         return Summit(grouping, level)
 
@@ -131,7 +178,7 @@ class Ascent:
 
     def _merge_and_polish(self, grouping: Grouping) -> Grouping:
         merged = self._connect_and_merge(grouping).grouping
-        if abs(merged.evidence - grouping.evidence) > 1e-3:
+        if abs(merged.evidence - grouping.evidence) > LEAST_GAIN:
             self.polished(merged)
         return merged
 
@@ -148,7 +195,12 @@ class Ascent:
         pooled = grouping.pooled(keep)
         return self.polished(pooled) if pooled.evidence > grouping.evidence else grouping
 
-    def _split(self, grouping: Grouping, thorough: bool) -> bool:
+    def _split(
+        self,
+        grouping: Grouping,
+        propose: Callable[[Level, np.ndarray, FormAt], list[Tier]],
+        thorough: bool,
+    ) -> bool:
         """Treat each group as a network of its own, and let its pieces leave it where that pays."""
         labels, scales = grouping.labels.copy(), self._scales(grouping.groups)
         sizes, moves = grouping.groups[labels, SIZE], 0
@@ -156,13 +208,10 @@ class Ascent:
         for starts in blocks.batches(_ENTRIES_A_BATCH):
             nodes = blocks.members[starts[0] : starts[-1]]
             grouping.labels = labels.take(nodes)
-            tiers = grow_tree(
+            tiers = propose(
                 blocks.cut_out(starts, self.mover.team),
+                grouping.labels,
                 partial(self._form, scales, grouping.labels),
-                self.mover,
-                _SPLIT_RESOLUTION,
-                lowest=0.45,
-                sweeps=3 if self._large else 5,
             )
             if thorough:  # With their outer links too, pieces may also cross to another group.
                 tiers = retrace(blocks.cut_out(starts[[0, -1]], self.mover.team), tiers, self.mover)
@@ -172,6 +221,14 @@ class Ascent:
         if moves:
             self.polished(grouping, grouping.groups[labels, SIZE] != sizes)
         return moves > 0
+
+    def _trees(self, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
+        sweeps = 3 if self.large else 5
+        return grow_tree(inner, form, self.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps)
+
+    def _halves(self, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
+        pieces, count = self._rippled(inner, labels, form, waves=1)
+        return [Tier(aggregate(inner, pieces, count, self.mover.team), pieces)]
 
     def _descend(self, grouping: Grouping, tiers: list[Tier]) -> int:
         """Move the pieces of each tier, from the top down, and count the moves."""
@@ -183,6 +240,10 @@ class Ascent:
             moves += grouping.improve(tier.level, self.mover, settled=self._settled)
             grouping.labels = grouping.labels.take(tier.holder)
         return moves
+
+    def _sharpened(self) -> np.ndarray:
+        """The guide, with the top ranks set well apart from the rest."""
+        return self.base.channels[self.guide] ** 4
 
     def _scales(self, groups: np.ndarray) -> np.ndarray:
         """Factors on x that make resolution 1 the mean link rate within each group."""
@@ -205,6 +266,7 @@ class Ascent:
         """Remember the best real split: where none has evidence, the least bad peels off a node."""
         if self.balanced is not None and self.balanced.evidence >= grouping.evidence:
             return
-        balanced = grouping.groups[:, SIZE].max() <= 0.9 * self.base.n_nodes
+        sizes = grouping.groups[:, SIZE]
+        balanced = sizes.max() <= 0.9 * self.base.n_nodes and not sizes[BACKGROUND]
         if balanced and self.is_weak(grouping.evidence):
             self.balanced = Grouping(self.model, grouping.labels[holder], grouping.groups.copy())

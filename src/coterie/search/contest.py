@@ -5,16 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.evidence import DegreeCodes, Model
-from coterie.search.ascent import Ascent, Summit
+from coterie.search.ascent import SIZE_WORTH_RIPPLES, Ascent, Summit
 from coterie.search.grouping import Grouping
 from coterie.search.level import Level
 from coterie.search.moves import Mover
 
-_FIRST_RESOLUTION = 3.0
-_OTHER_RESOLUTIONS = 1.5, 1.0
+_FIRST_RESOLUTION, _SECOND_RESOLUTION = 3.0, 1.5
 # Nats a node, and in all, by which stating the degrees must win before the uniform null is dropped.
 _CLEAR_SAVING_A_NODE, _CLEAR_SAVING = 0.15, 20.0
-_EDGES_WORTH_RESTARTS = 300_000
 
 
 class Outcome(NamedTuple):
@@ -51,7 +49,8 @@ class Contest:
             self._ascents.append(Ascent(self._base, Model.of(self._base, "uniform"), self._mover))
             self._try_uniform(self._ascents[-1])
         if self._is_weak():
-            self._restart()
+            for ascent in self._contenders():
+                self._restart(ascent)
         if len(self._base.channels) > 1:
             self._follow_weights()
         if self._evidence <= 0:
@@ -76,12 +75,13 @@ class Contest:
         if self._is_weak():
             self._climb(ascent, ascent.from_scratch(_FIRST_RESOLUTION))
 
-    def _restart(self) -> None:
-        for ascent in self._contenders():
-            if self._base.indices.size < 2 * _EDGES_WORTH_RESTARTS:
-                for resolution in _OTHER_RESOLUTIONS:
-                    self._climb(ascent, ascent.from_scratch(resolution))
-            self._climb(ascent, ascent.from_dense_spots())
+    def _restart(self, ascent: Ascent) -> None:
+        if not ascent.large:
+            self._climb(ascent, ascent.from_scratch(_SECOND_RESOLUTION))
+        self._climb(ascent, ascent.from_modularity())
+        if self._base.n_nodes >= SIZE_WORTH_RIPPLES and not ascent.guide:
+            self._climb(ascent, ascent.from_ripples())
+        self._climb(ascent, ascent.from_dense_spots())
 
     def _follow_weights(self) -> None:
         """Let the weights propose pieces too, since the edges alone may show nothing."""
@@ -89,8 +89,7 @@ class Contest:
             ascent = Ascent(self._base, by_edges.model, self._mover, guide=1)
             self._ascents.append(ascent)
             if self._is_weak():
-                for resolution in _OTHER_RESOLUTIONS:
-                    self._climb(ascent, ascent.from_scratch(resolution))
+                self._restart(ascent)
             if self._best is not None and self._best.grouping.weights_speak():
                 self._climb(ascent, self._best.grouping.copy(ascent.model))
 
@@ -101,7 +100,8 @@ class Contest:
         return [ascent for ascent in self._ascents if ascent.model is self._best.grouping.model]
 
     def _climb(self, ascent: Ascent, start: Grouping | None) -> None:
-        if start is not None:
+        # On a large graph, climbing from no evidence is slow, and only melts the groups into one.
+        if start is not None and (start.evidence > 0 or not ascent.large):
             summit = ascent.climb(start)
             if (evidence := self._net(summit.grouping)) > self._evidence:
                 self._best, self._evidence = summit, evidence

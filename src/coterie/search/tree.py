@@ -12,6 +12,9 @@ from coterie.search.moves import Form, Mover
 
 _FALL = 0.7
 
+# The form for a level, given one node of the first level within each of its nodes, at a resolution.
+FormAt = Callable[[Level, np.ndarray, float], Form]
+
 
 class Tier(NamedTuple):
     """A level, and which of its nodes holds each node of the level below."""
@@ -22,18 +25,14 @@ class Tier(NamedTuple):
 
 def grow_tree(
     level: Level,
-    form: Callable[[Level, np.ndarray, float], Form],
+    form: FormAt,
     mover: Mover,
     resolution: float,
     *,
     lowest: float,
     sweeps: int,
 ) -> list[Tier]:
-    """Merge nodes into pieces, level by level, as the resolution falls to 1 and on to ``lowest``.
-
-    ``form`` is given a level, one node of the first level within each of its nodes, and the
-    resolution.
-    """
+    """Merge nodes into pieces, level by level, as the resolution falls to 1, then ``lowest``."""
     tiers: list[Tier] = []
     samples = identity(level.n_nodes)
     while level.indices.size and resolution >= lowest:
