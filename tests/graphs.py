@@ -7,6 +7,8 @@ from scipy.sparse import triu
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
+from coterie.evidence import base_level
+from coterie.ranks import rank_weights
 
 
 def karate():
@@ -18,6 +20,10 @@ def reweighted(graph, weigh):
     upper = triu(graph.adjacency, 1).tocoo()
     weights = weigh(upper.row, upper.col)
     return ct.Graph.from_edges(upper.row, upper.col, weights, nodes=graph.n_nodes)
+
+
+def ranked_level(graph):
+    return base_level(graph.indptr, graph.indices, rank_weights(graph.indptr, graph.weights))
 
 
 def largest_component(graph):

@@ -7,12 +7,12 @@ import networkx as nx
 import numba
 import numpy as np
 import pytest
-from graphs import largest_component, reweighted, set_partitions
+from graphs import largest_component, ranked_level, reweighted, set_partitions
 
 import coterie as ct
-from coterie.evidence import Model, base_level
+from coterie.evidence import Model
 from coterie.kernels.evidence import _log_outer_pairings, log_choose_exactly
-from coterie.ranks import weight_ranks
+from coterie.ranks import rank_weights
 from coterie.search.grouping import Grouping
 from coterie.search.level import aggregate
 from coterie.threads import Team
@@ -20,7 +20,7 @@ from coterie.threads import Team
 
 def evidence(graph, labels, null):
     """Of the given labels, where 0 is the background."""
-    base = base_level(graph.indptr, graph.indices, graph.weights)
+    base = ranked_level(graph)
     labels = np.asarray(labels, np.int32)
     groups = aggregate(base, labels, labels.max() + 1, Team(1)).masses
     return Grouping(Model.of(base, null), labels, groups).evidence
@@ -28,7 +28,7 @@ def evidence(graph, labels, null):
 
 def total_odds(graph, null):
     """Summed over every partition, and every choice of background that a result could show."""
-    base = base_level(graph.indptr, graph.indices, graph.weights)
+    base = ranked_level(graph)
     model, total = Model.of(base, null), 0.0
     for partition in set_partitions(graph.n_nodes)[1:]:
         k = partition.max() + 1
@@ -137,7 +137,7 @@ def test_a_dense_core_of_high_degrees_is_no_community():
 
 def test_ranks_average_one_half_and_keep_rare_values_apart():
     weights = np.concatenate([np.ones(50_000), np.arange(2.0, 12), np.linspace(20, 30, 9000)])
-    ranks = weight_ranks(weights)
+    ranks = rank_weights(np.array([0, weights.size]), weights)
     assert ranks.mean(dtype=float) == pytest.approx(0.5)
     assert (np.diff(ranks) >= 0).all()
     assert ranks[50_000] > ranks[0]
@@ -170,3 +170,14 @@ def test_a_few_large_faint_groups_get_at_least_their_planted_evidence(n, k, mixi
     inside, between = 20 * (1 - mixing) * k / n, 20 * mixing * k / (n * (k - 1))
     graph, groups = ct.generators.block_model([n // k] * k, inside, between, seed=0)
     assert ct.detect(graph, null="uniform").evidence > evidence(graph, groups + 1, "uniform") > 0
+
+
+def test_any_labels_can_be_scored():
+    planted = nx.fast_gnp_random_graph(500, 0.03, seed=0)
+    planted.add_edges_from(combinations(range(15), 2))
+    for network in (nx.les_miserables_graph(), planted, ct.generators.sbm("SBM1").graph):
+        result = ct.detect(network)
+        assert ct.metrics.evidence(network, result) == pytest.approx(result.evidence)
+    noise = ct.generators.erdos_renyi(300, 0.05)
+    assert ct.metrics.evidence(noise, ct.maximize_modularity(noise)) < 0
+    assert ct.metrics.evidence(noise, [0] * 300) == 0

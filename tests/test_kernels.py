@@ -3,14 +3,14 @@
 import networkx as nx
 import numpy as np
 import pytest
-from graphs import assert_valid, reweighted, small_graphs
+from graphs import assert_valid, ranked_level, reweighted, small_graphs
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.evidence import Model, base_level
+from coterie.evidence import Model
 from coterie.kernels.evidence import EDGES
 from coterie.search import ascent, moves
 from coterie.search.grouping import Grouping
@@ -76,7 +76,7 @@ def test_moves_end_where_no_node_can_gain(graph, seed):
 def test_running_sums_match_a_fresh_count(graph, seed, null):
     assume(graph.indices.size > 4)
     base, labels = (
-        base_level(graph.indptr, graph.indices, graph.weights),
+        ranked_level(graph),
         random_labels(graph, seed),
     )
     model, team = Model.of(base, null), Team(1)

@@ -7,22 +7,34 @@ from coterie.errors import CoterieError
 from coterie.version import __version__
 
 if TYPE_CHECKING:
-    from coterie import generators, metrics
+    from coterie import generators, metrics, thresholds
     from coterie.detection import Detection
     from coterie.graph import Graph, read
+    from coterie.methods.bisect import bisect
     from coterie.methods.detect import detect
+    from coterie.methods.local_clique import local_clique
     from coterie.methods.modularity import maximize_modularity
+    from coterie.methods.p_clique import p_clique
+    from coterie.methods.points import cluster_points
+    from coterie.methods.scan import scan
+    from coterie.methods.spectral import spectral
     from coterie.partition import Partition
 
 # Names load on first use, so that `import coterie` costs neither Numba nor pandas.
-_SUBMODULES = {"generators", "metrics"}
+_SUBMODULES = {"generators", "metrics", "thresholds"}
 _HOMES = {
     "Detection": "detection",
     "Graph": "graph",
     "Partition": "partition",
+    "bisect": "methods.bisect",
+    "cluster_points": "methods.points",
     "detect": "methods.detect",
+    "local_clique": "methods.local_clique",
     "maximize_modularity": "methods.modularity",
+    "p_clique": "methods.p_clique",
     "read": "graph",
+    "scan": "methods.scan",
+    "spectral": "methods.spectral",
 }
 
 __all__ = [
@@ -31,11 +43,18 @@ __all__ = [
     "Graph",
     "Partition",
     "__version__",
+    "bisect",
+    "cluster_points",
     "detect",
     "generators",
+    "local_clique",
     "maximize_modularity",
     "metrics",
+    "p_clique",
     "read",
+    "scan",
+    "spectral",
+    "thresholds",
 ]
 
 

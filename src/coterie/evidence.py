@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from coterie.kernels import evidence as terms
-from coterie.ranks import weight_ranks
 from coterie.search.level import NO_WEIGHTS, Level
 
 # Where degrees are uneven, the uniform model is a second try, and pays for being one.
@@ -36,17 +35,16 @@ class Model:
         return cls(null, entries)
 
 
-def base_level(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray | None) -> Level:
-    """The graph as the evidence sees it: its edges, and the ranks of any weights that differ."""
+def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None) -> Level:
+    """A graph with the masses that the evidence needs, and any ranks as a second channel."""
     degrees = np.diff(indptr)
     masses = np.zeros((degrees.size, terms.MASS_COLUMNS))
     masses[:, terms.SIZE] = 1
     masses[:, terms.VOLUME] = degrees
     masses[:, terms.STUB_PAIRS] = degrees * (degrees - 1)
-    if weights is None or weights.min() == weights.max():
+    if ranks is None:
         return Level(indptr, indices, (NO_WEIGHTS,), masses, (terms.EDGES,))
-    channels = NO_WEIGHTS, weight_ranks(weights)
-    return Level(indptr, indices, channels, masses, (terms.EDGES, terms.RANKS))
+    return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))
 
 
 class DegreeCodes:

@@ -8,6 +8,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.evidence import base_level
 from coterie.partition import Partition
+from coterie.ranks import rank_weights
 from coterie.search.agglomerate import merge_order
 from coterie.search.level import aggregate
 from coterie.search.moves import Mover
@@ -67,7 +68,7 @@ class Hierarchy:
         leaves, graph = self.leaves, self.leaves.graph
         if not graph.indices.size:
             return np.empty((0, 2), np.int64), 0
-        base = base_level(graph.indptr, graph.indices, graph.weights)
+        base = base_level(graph.indptr, graph.indices, rank_weights(graph.indptr, graph.weights))
         with Team() as team:
             level = aggregate(base, leaves.labels.astype(np.int32), leaves.n_communities, team)
             return merge_order(level, Mover(team, leaves.seed or 0))

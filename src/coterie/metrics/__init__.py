@@ -14,6 +14,7 @@ from coterie.metrics.quality import (
     p_clique_index,
     ratio_cut,
 )
+from coterie.metrics.significance import evidence
 
 __all__ = [
     "ami",
@@ -21,6 +22,7 @@ __all__ = [
     "block_error_matrix",
     "clique_score",
     "conductance",
+    "evidence",
     "modularity",
     "nmi",
     "normalized_cut",

@@ -149,7 +149,7 @@ class Ascent:
             moves = grouping.improve(
                 level, self.mover, None if small else active, tries=tries, settled=self._settled
             )
-            communities = grouping.evidence_alone() > -np.inf
+            communities = grouping.communities()
             if (grouping.groups[1:, SIZE] * ~communities[1:]).any():
                 grouping = grouping.pooled(communities)
             elif not moves:

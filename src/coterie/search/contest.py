@@ -7,8 +7,10 @@ import numpy as np
 from coterie.evidence import DegreeCodes, Model
 from coterie.search.ascent import SIZE_WORTH_RIPPLES, Ascent, Summit
 from coterie.search.grouping import Grouping
-from coterie.search.level import Level
+from coterie.search.level import Level, aggregate
 from coterie.search.moves import Mover
+
+NULLS = "auto", "degree", "uniform"
 
 _FIRST_RESOLUTION, _SECOND_RESOLUTION = 3.0, 1.5
 # Nats a node, and in all, by which stating the degrees must win before the uniform null is dropped.
@@ -62,6 +64,16 @@ class Contest:
             self._evidence = self._net(self._best.grouping)
         assert self._best is not None
         return Outcome(self._best, self._evidence)
+
+    def judge(self, labels: np.ndarray, count: int) -> float:
+        """The evidence for given labels, 0 being the background, under the better model."""
+        groups = aggregate(self._base, labels, count, self._mover.team).masses
+        models = [self._ascents[0].model]
+        if self._codes is not None and models[0].null == "degree":
+            models.append(Model.of(self._base, "uniform"))
+        groupings = [Grouping(model, labels, groups.copy()).compacted() for model in models]
+        best = max(self._net(grouping.pooled(grouping.communities())) for grouping in groupings)
+        return best if best > -np.inf else 0.0
 
     def _uniform_may_win(self) -> bool:
         if self._codes is None or self._ascents[0].model.null == "uniform":

@@ -113,6 +113,10 @@ class Grouping:
         regroup.evidence_alone(self.groups, self.groups.sum(axis=0), self.entries, scratch, alone)
         return alone
 
+    def communities(self) -> np.ndarray:
+        """Mark the labels whose groups are denser or heavier than chance."""
+        return self.evidence_alone() > -np.inf
+
     def pooled(self, keep: np.ndarray) -> "Grouping":
         """The same, with all but the kept labels put in the background."""
         new_label = identity(self.n_labels) * keep

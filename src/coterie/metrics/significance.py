@@ -1,0 +1,42 @@
+"""The evidence for communities that came from anywhere."""
+
+from typing import Any
+
+import numpy as np
+
+from coterie.graph import as_graph
+from coterie.labels import align
+from coterie.methods.options import check_choice
+
+
+def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
+    """The evidence in nats that `detect` would give this partition; negative if chance does better.
+
+    Groups that are no denser than chance count as one background, as does the background of a
+    result of `detect`. One group alone scores 0. ``exp(-evidence)`` bounds the p-value, however the
+    labels were chosen.
+
+    >>> from coterie.generators import ring_of_cliques
+    >>> evidence(*ring_of_cliques(10, 5)) > 100
+    True
+    """
+    from coterie.search.contest import NULLS, Contest
+    from coterie.search.moves import Mover
+    from coterie.subject import Subject
+    from coterie.threads import Team
+
+    check_choice("null", null, NULLS)
+    graph = as_graph(graph)
+    codes, communities, _ = align(labels, graph.nodes)
+    groups = codes.astype(np.int32) + 1
+    if (background := getattr(labels, "background", None)) is not None:
+        groups[communities[codes] == background] = 0
+    with Team() as team:
+        subject = Subject(graph, team)
+        if np.unique(groups).size == subject.sizes.size:
+            subject.drop_minor_components()
+        if subject.base.n_nodes <= 2:
+            return 0.0
+        groups = groups[subject.searched]
+        subject.discount_busy_nodes(groups)
+        return Contest(subject.base, null, Mover(team, 0)).judge(groups, communities.size + 1)
