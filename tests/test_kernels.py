@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 import coterie as ct
 from coterie.evidence import Model
 from coterie.kernels.evidence import EDGES
-from coterie.search import ascent, moves
+from coterie.search import moves, splitting
 from coterie.search.grouping import Grouping
 from coterie.search.leiden import form_level
 from coterie.search.level import Blocks, aggregate, connected_pieces, subgraph
@@ -92,7 +92,7 @@ def test_running_sums_match_a_fresh_count(graph, seed, null):
 def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     monkeypatch.setattr(moves, "_ENTRIES_WORTH_ROUNDS", 0)
     monkeypatch.setattr(moves, "_NODES_WORTH_ROUNDS", 0)
-    monkeypatch.setattr(ascent, "_ENTRIES_A_BATCH", 500)
+    monkeypatch.setattr(splitting, "_ENTRIES_A_BATCH", 500)
     graph, planted = ct.generators.sbm("SBM4", seed=0)
     for network in (graph, reweighted(graph, lambda u, v: 1.0 + (u + v) % 3)):
         results = [method(network, threads=threads) for threads in (1, 3)]

@@ -10,7 +10,7 @@ import numpy as np
 from coterie.graph import Graph
 from coterie.hierarchy import Hierarchy
 from coterie.partition import Partition
-from coterie.search.ascent import Summit
+from coterie.search.merging import Summit
 
 
 class Finding(NamedTuple):

@@ -48,10 +48,8 @@ class Subject:
 
     def _choose(self, chosen: np.ndarray) -> None:
         self.searched = chosen.take(self.component)
-        graph = self.graph
-        self.base = base_level(
-            *self._rows(rank_weights(graph.indptr, graph.weights, self.searched))
-        )
+        rows = self._rows(rank_weights(self.graph.indptr, self.graph.weights, self.searched))
+        self.base = base_level(*rows)
 
     def _rows(self, values: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         return subgraph(self.graph.indptr, self.graph.indices, values, self.searched, self._team)

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.evidence import DegreeCodes, Model
-from coterie.search.ascent import SIZE_WORTH_RIPPLES, Ascent, Summit
+from coterie.search.ascent import SIZE_WORTH_RIPPLES, climb
+from coterie.search.ground import Ground
 from coterie.search.grouping import Grouping
 from coterie.search.level import Level, aggregate
+from coterie.search.merging import Summit, connect
 from coterie.search.moves import Mover
+from coterie.search.starts import from_dense_spots, from_modularity, from_ripples, from_scratch
 
 NULLS = "auto", "degree", "uniform"
 
@@ -32,7 +35,7 @@ class Contest:
         self._codes = DegreeCodes(np.diff(base.indptr)) if null == "auto" else None
         if self._codes is not None:
             null = "degree" if self._codes.saving() > 0 else "uniform"
-        self._ascents = [Ascent(base, Model.of(base, null), mover)]
+        self._grounds = [Ground(base, Model.of(base, null), mover)]
         self._best: Summit | None = None
         self._evidence = -np.inf
 
@@ -40,27 +43,27 @@ class Contest:
     def null(self) -> str:
         """The null of the best description: with communities, or else without."""
         if self._best is None or self._evidence <= 0:
-            return self._ascents[0].model.null
+            return self._grounds[0].model.null
         return self._best.grouping.model.null
 
     def run(self) -> Outcome | None:
         """None if the graph has no split at all, as a clique or a star has none."""
-        first = self._ascents[0]
-        self._climb(first, first.from_scratch(_FIRST_RESOLUTION))
+        first = self._grounds[0]
+        self._climb(first, from_scratch(first, _FIRST_RESOLUTION))
         if self._uniform_may_win():
-            self._ascents.append(Ascent(self._base, Model.of(self._base, "uniform"), self._mover))
-            self._try_uniform(self._ascents[-1])
+            self._grounds.append(Ground(self._base, Model.of(self._base, "uniform"), self._mover))
+            self._try_uniform(self._grounds[-1])
         if self._is_weak():
-            for ascent in self._contenders():
-                self._restart(ascent)
+            for ground in self._contenders():
+                self._restart(ground)
         if len(self._base.channels) > 1:
             self._follow_weights()
         if self._evidence <= 0:
-            splits = [(a.balanced, a) for a in self._ascents if a.balanced is not None]
+            splits = [(g.balanced, g) for g in self._grounds if g.balanced is not None]
             if not splits:
                 return None
-            balanced, ascent = max(splits, key=lambda split: self._net(split[0]))
-            self._best = ascent.connect(balanced)
+            balanced, ground = max(splits, key=lambda split: self._net(split[0]))
+            self._best = connect(ground, balanced)
             self._evidence = self._net(self._best.grouping)
         assert self._best is not None
         return Outcome(self._best, self._evidence)
@@ -68,7 +71,7 @@ class Contest:
     def judge(self, labels: np.ndarray, count: int) -> float:
         """The evidence for given labels, 0 being the background, under the better model."""
         groups = aggregate(self._base, labels, count, self._mover.team).masses
-        models = [self._ascents[0].model]
+        models = [self._grounds[0].model]
         if self._codes is not None and models[0].null == "degree":
             models.append(Model.of(self._base, "uniform"))
         groupings = [Grouping(model, labels, groups.copy()).compacted() for model in models]
@@ -76,45 +79,45 @@ class Contest:
         return best if best > -np.inf else 0.0
 
     def _uniform_may_win(self) -> bool:
-        if self._codes is None or self._ascents[0].model.null == "uniform":
+        if self._codes is None or self._grounds[0].model.null == "uniform":
             return False
         saving = self._codes.saving(self._best and self._best.grouping.groups)
         return saving < _CLEAR_SAVING_A_NODE * self._base.n_nodes + _CLEAR_SAVING
 
-    def _try_uniform(self, ascent: Ascent) -> None:
+    def _try_uniform(self, ground: Ground) -> None:
         if self._best is not None and self._evidence > 0:
-            self._climb(ascent, ascent.polished(self._best.grouping.copy(ascent.model)))
+            self._climb(ground, ground.polished(self._best.grouping.copy(ground.model)))
         if self._is_weak():
-            self._climb(ascent, ascent.from_scratch(_FIRST_RESOLUTION))
+            self._climb(ground, from_scratch(ground, _FIRST_RESOLUTION))
 
-    def _restart(self, ascent: Ascent) -> None:
-        if not ascent.large:
-            self._climb(ascent, ascent.from_scratch(_SECOND_RESOLUTION))
-        self._climb(ascent, ascent.from_modularity())
-        if self._base.n_nodes >= SIZE_WORTH_RIPPLES and not ascent.guide:
-            self._climb(ascent, ascent.from_ripples())
-        self._climb(ascent, ascent.from_dense_spots())
+    def _restart(self, ground: Ground) -> None:
+        if not ground.large:
+            self._climb(ground, from_scratch(ground, _SECOND_RESOLUTION))
+        self._climb(ground, from_modularity(ground))
+        if self._base.n_nodes >= SIZE_WORTH_RIPPLES and not ground.guide:
+            self._climb(ground, from_ripples(ground))
+        self._climb(ground, from_dense_spots(ground))
 
     def _follow_weights(self) -> None:
         """Let the weights propose pieces too, since the edges alone may show nothing."""
         for by_edges in self._contenders():
-            ascent = Ascent(self._base, by_edges.model, self._mover, guide=1)
-            self._ascents.append(ascent)
+            ground = Ground(self._base, by_edges.model, self._mover, guide=1)
+            self._grounds.append(ground)
             if self._is_weak():
-                self._restart(ascent)
+                self._restart(ground)
             if self._best is not None and self._best.grouping.weights_speak():
-                self._climb(ascent, self._best.grouping.copy(ascent.model))
+                self._climb(ground, self._best.grouping.copy(ground.model))
 
-    def _contenders(self) -> list[Ascent]:
+    def _contenders(self) -> list[Ground]:
         """Once a model has evidence it alone goes on."""
         if self._best is None or self._evidence <= 0:
-            return self._ascents[:]
-        return [ascent for ascent in self._ascents if ascent.model is self._best.grouping.model]
+            return self._grounds[:]
+        return [ground for ground in self._grounds if ground.model is self._best.grouping.model]
 
-    def _climb(self, ascent: Ascent, start: Grouping | None) -> None:
+    def _climb(self, ground: Ground, start: Grouping | None) -> None:
         # On a large graph, climbing from no evidence is slow, and only melts the groups into one.
-        if start is not None and (start.evidence > 0 or not ascent.large):
-            summit = ascent.climb(start)
+        if start is not None and (start.evidence > 0 or not ground.large):
+            summit = climb(ground, start)
             if (evidence := self._net(summit.grouping)) > self._evidence:
                 self._best, self._evidence = summit, evidence
 
@@ -126,4 +129,4 @@ class Contest:
         return grouping.evidence - self._codes.head_start(grouping.groups)
 
     def _is_weak(self) -> bool:
-        return self._ascents[0].is_weak(self._evidence)
+        return self._grounds[0].is_weak(self._evidence)

@@ -131,21 +131,25 @@ class Blocks:
     The nodes of a group get consecutive ids, so a search within it stays in the cache.
     """
 
-    def __init__(self, level: Level, labels: np.ndarray, n_groups: int) -> None:
+    def __init__(
+        self, level: Level, labels: np.ndarray, n_groups: int, chosen: np.ndarray | None = None
+    ) -> None:
+        """Only the groups marked in ``chosen``, if it is given, can be cut out."""
         self.level = level
-        self.members, self.starts = sort_by_group(labels, n_groups)
-        self.place = np.empty_like(self.members)
-        self.place[self.members] = identity(labels.size)
-        self._entries_before = np.zeros(labels.size + 1, np.int64)
+        nodes = None if chosen is None else np.flatnonzero(chosen.take(labels)).astype(np.int32)
+        self.members, self.starts = sort_by_group(labels, n_groups, nodes)
+        self.place = np.full(labels.size, -1, np.int32)
+        self.place[self.members] = identity(self.members.size)
+        self._entries_before = np.zeros(self.members.size + 1, np.int64)
         np.diff(level.indptr).take(self.members).cumsum(out=self._entries_before[1:])
 
     def batches(self, entries: int) -> list[np.ndarray]:
         """``starts`` in consecutive parts, each with about so many entries in its rows."""
-        shares = 1 + self.level.indices.size // entries
-        if shares == 1:
-            return [self.starts]
-        cuts = np.unique(even_cuts(self._entries_before[self.starts], shares))
-        parts = (self.starts[first : stop + 1] for first, stop in pairwise(cuts))
+        shares = 1 + self._entries_before[-1] // entries
+        parts = [self.starts]
+        if shares > 1:
+            cuts = np.unique(even_cuts(self._entries_before[self.starts], shares))
+            parts = [self.starts[first : stop + 1] for first, stop in pairwise(cuts)]
         return [starts for starts in parts if starts[0] < starts[-1]]
 
     def cut_out(self, starts: np.ndarray, team: Team) -> Level:

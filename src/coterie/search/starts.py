@@ -1,0 +1,73 @@
+"""Partitions to climb from."""
+
+from functools import partial
+
+import numpy as np
+
+from coterie.search.ground import Ground
+from coterie.search.grouping import Grouping
+from coterie.search.leiden import leiden
+from coterie.search.level import (
+    Level,
+    aggregate,
+    row_sums,
+)
+from coterie.search.merging import merge_and_polish
+from coterie.search.moves import Form
+from coterie.search.splitting import rippled
+from coterie.search.tree import best_cut, flat_cuts, grow_tree
+
+# A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
+_SPOT_DENSITY = 0.05
+
+
+def from_scratch(ground: Ground, resolution: float) -> Grouping | None:
+    """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
+    whole = ground.scales(ground.base.masses.sum(axis=0, keepdims=True))
+    form = partial(ground.form, whole, np.zeros(ground.base.n_nodes, np.int32))
+    sweeps = 6 if ground.large else 10
+    tiers = grow_tree(ground.base, form, ground.mover, resolution, lowest=0.1, sweeps=sweeps)
+    if not tiers:
+        return None
+    flat = flat_cuts(tiers, ground.model)
+    for cut in flat:
+        ground.note_balanced(cut, tiers[0].holder)
+    grouping = best_cut(tiers, flat)
+    grouping.improve(tiers[0].level, ground.mover, settled=ground.settled)
+    grouping.labels = grouping.compacted().labels.take(tiers[0].holder)
+    return ground.pooled(ground.polished(grouping))
+
+
+def from_modularity(ground: Ground) -> Grouping:
+    """Start from Leiden's answer, whose moves on the way down mend noisy pieces."""
+    base, weights = ground.base, ground.sharpened()
+    degrees = row_sums(base.indptr, weights)[:, None].copy()
+    plain = Level(base.indptr, base.indices, (weights,), degrees)
+    return _from_pieces(ground, *leiden(plain, 1 / degrees.sum(), ground.mover))
+
+
+def from_ripples(ground: Ground) -> Grouping:
+    """Start from the graph's leading eigenvectors, roughly."""
+    whole = np.zeros(ground.base.n_nodes, np.int32)
+    form = partial(ground.form, ground.scales(ground.base.masses.sum(axis=0, keepdims=True)), whole)
+    return _from_pieces(ground, *rippled(ground, ground.base, whole, form, waves=5))
+
+
+def from_dense_spots(ground: Ground) -> Grouping | None:
+    """Start from small dense pieces in a background, which larger pieces would dilute."""
+    n, weights = ground.base.n_nodes, ground.sharpened()
+    density = row_sums(ground.base.indptr, weights).sum() / n**2
+    charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
+    pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
+    masses = aggregate(ground.base, pieces, count, ground.mover.team).masses
+    grouping = Grouping.of_pieces(ground.model, masses, pieces)
+    keep = grouping.evidence_alone() > 0
+    if not keep.any():
+        return None
+    return ground.polished(grouping.pooled(keep))
+
+
+def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
+    masses = aggregate(ground.base, pieces, count, ground.mover.team).masses
+    merged = merge_and_polish(ground, Grouping.of_pieces(ground.model, masses, pieces))
+    return ground.pooled(ground.polished(merged))
