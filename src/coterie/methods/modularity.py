@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from coterie.graph import as_graph
 from coterie.methods.options import check_choice, check_number, check_whole
 from coterie.methods.running import running
 from coterie.partition import Partition
 from coterie.progress import Report
+from coterie.search.bisection import SignRule, divide
 from coterie.search.leiden import form_level, optimize
-from coterie.search.level import identity
+from coterie.search.level import Level, connected_pieces, identity, renumber
+from coterie.search.moves import Form, Mover
 
 
 def maximize_modularity(
@@ -35,8 +39,11 @@ def maximize_modularity(
         Higher gives smaller communities.
     search
         ``"multilevel"``: local moves on ever coarser graphs, in time close to linear in the edges.
+        ``"spectral"``: split each community in two by the signs of a leading eigenvector, for as
+        long as that gains (Newman 2006; Algorithm 3.1 in Ouyang 2015).
     refine
-        Whether to use Leiden's refinement. Without it the search is Louvain's.
+        Multilevel: whether to use Leiden's refinement; without it the search is Louvain's.
+        Spectral: whether to move single nodes, after each split and at the end.
     seed, threads, progress
         As in `detect`.
 
@@ -50,7 +57,7 @@ def maximize_modularity(
     resolution = check_number("resolution", resolution)
     options = {
         "resolution": resolution,
-        "search": check_choice("search", search, ("multilevel",)),
+        "search": check_choice("search", search, ("multilevel", "spectral")),
         "refine": bool(refine),
     }
     seed = check_whole("seed", seed)
@@ -59,5 +66,15 @@ def maximize_modularity(
     with running("maximising modularity", seed, threads, progress) as mover:
         if graph.indices.size:
             base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
-            labels = optimize(base, resolution / base.masses.sum(), mover, bool(refine))
+            find = optimize if search == "multilevel" else _by_eigenvectors
+            labels = find(base, resolution / base.masses.sum(), mover, bool(refine))
     return Partition(graph, labels, "modularity", options, seed)
+
+
+def _by_eigenvectors(base: Level, resolution: float, mover: Mover, refine: bool) -> np.ndarray:
+    labels = divide(base, SignRule(resolution, zero_rows=True, refine=refine), mover).leaves
+    if not refine:
+        return labels
+    form = Form(base.channels[0], base.masses.reshape(-1), resolution)
+    moved = mover.move(base, form, (labels, renumber(labels, 2 * labels.size)), settled=0)
+    return connected_pieces(base.indptr, base.indices, *moved)[0]
