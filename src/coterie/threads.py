@@ -39,10 +39,15 @@ class Team:
 
     def shares(self, work: float) -> int:
         """How many threads a job of about ``work`` edge visits can keep busy."""
-        return max(1, min(self.size, int(work // _WORK_WORTH_A_THREAD)))
+        return (
+            1 if work < _WORK_WORTH_A_THREAD else min(self.size, int(work // _WORK_WORTH_A_THREAD))
+        )
 
     def run(self, job: Callable[[int], object], shares: int) -> None:
         """Call ``job(0)`` to ``job(shares - 1)`` side by side, and wait for all of them."""
+        if shares == 1:
+            job(0)
+            return
         while len(self._workers) < min(shares, self.size) - 1:
             self._workers.append(Thread(target=self._serve, daemon=True))
             self._workers[-1].start()

@@ -6,14 +6,17 @@ from coterie.kernels.jit import helper, kernel
 
 
 @kernel
-def renumber(labels: np.ndarray, new_label: np.ndarray, count: int) -> int:
-    """Number labels from ``count`` as they appear, in place. -1 in ``new_label`` is unseen."""
+def renumber(labels: np.ndarray, known: np.ndarray, fixed: int) -> int:
+    """Number all but the first ``fixed`` labels as they appear, in place. Zero ``known``."""
+    for label in range(fixed):
+        known[label] = label + 1
+    count = fixed
     for node in range(labels.size):
         old = labels[node]
-        if new_label[old] < 0:
-            new_label[old] = count
+        if known[old] == 0:
             count += 1
-        labels[node] = new_label[old]
+            known[old] = count
+        labels[node] = known[old] - 1
     return count
 
 

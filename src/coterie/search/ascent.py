@@ -10,6 +10,7 @@ from coterie.search.merging import Summit, connect_and_merge, merge_and_polish
 from coterie.search.splitting import halves, split, trees
 
 SIZE_WORTH_RIPPLES = 300
+_TINY = 150
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A group with this share of the graph is large enough to have swallowed a small one.
 _GIANT = 0.02
@@ -20,26 +21,24 @@ def climb(ground: Ground, grouping: Grouping) -> Summit:
     """Split, move and merge while the evidence rises enough to be worth the time."""
     if ground.large and not ground.is_weak(grouping.evidence):
         _split_where_it_pays(ground, grouping)
-    else:
-        grouping = _cycle(ground, grouping)
-    summit = connect_and_merge(ground, grouping)
-    ground.note_balanced(summit.grouping, identity(ground.base.n_nodes))
-    return summit
-
-
-def _cycle(ground: Ground, grouping: Grouping) -> Grouping:
-    grouping = merge_and_polish(ground, grouping)
+        return connect_and_merge(ground, ground.pooled(grouping))
+    grouping, summit = merge_and_polish(ground, grouping)
     for _ in range(_ROUNDS):
         before = grouping.evidence
+        # In a tiny graph the first pieces were already finer than any clear community.
+        if ground.base.n_nodes < _TINY and not ground.is_weak(before):
+            break
         changed = split(ground, grouping, trees, crossing=True)
         if grouping.groups[:, SIZE].max() >= SIZE_WORTH_RIPPLES:
             changed |= split(ground, grouping, halves)
         if not changed:
             break
-        grouping = merge_and_polish(ground, ground.pooled(grouping))
+        grouping, summit = merge_and_polish(ground, ground.pooled(grouping))
         if grouping.evidence - before < _WORTH_A_ROUND * abs(before):
             break
-    return grouping
+    summit = summit or connect_and_merge(ground, grouping)
+    ground.note_balanced(summit.grouping, identity(ground.base.n_nodes))
+    return summit
 
 
 def _split_where_it_pays(ground: Ground, grouping: Grouping) -> None:

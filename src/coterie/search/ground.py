@@ -25,11 +25,12 @@ class Ground:
         self._x = VOLUME if model.null == "degree" else SIZE
         self.large = model.entries[N_EDGES] > _LARGE
         self.settled = 1e-2 if self.large else 1e-4
+        # With less evidence than this, a far better partition may lie elsewhere.
+        self.strong_evidence = 0.2 * float(model.entries[N_EDGES])
         self.balanced: Grouping | None = None
 
     def is_weak(self, evidence: float) -> bool:
-        """Whether so little evidence an edge leaves room for a far better partition elsewhere."""
-        return bool(evidence < 0.2 * self.model.entries[N_EDGES])
+        return evidence < self.strong_evidence
 
     def polished(self, grouping: Grouping, active: np.ndarray | None = None) -> Grouping:
         """Move single nodes, in place."""

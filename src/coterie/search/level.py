@@ -39,10 +39,7 @@ def identity(n: int) -> np.ndarray:
 
 def renumber(labels: np.ndarray, slots: int, fixed: int = 0) -> int:
     """Close the gaps in labels below ``slots``, in place, and count them. ``fixed`` ones stay."""
-    new_label = np.full(slots, -1, np.int32)
-    if fixed:
-        new_label[:fixed] = range(fixed)
-    return group_kernels.renumber(labels, new_label, fixed)
+    return group_kernels.renumber(labels, np.zeros(slots, np.int32), fixed)
 
 
 def sort_by_group(

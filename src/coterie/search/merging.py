@@ -61,11 +61,12 @@ def connect_and_merge(ground: Ground, grouping: Grouping) -> Summit:
     return Summit(grouping, level)
 
 
-def merge_and_polish(ground: Ground, grouping: Grouping) -> Grouping:
-    merged = connect_and_merge(ground, grouping).grouping
-    if abs(merged.evidence - grouping.evidence) > LEAST_GAIN:
-        ground.polished(merged)
-    return merged
+def merge_and_polish(ground: Ground, grouping: Grouping) -> tuple[Grouping, Summit | None]:
+    """Merge, then move nodes. Where no merge changed anything, the summit comes too."""
+    summit = connect_and_merge(ground, grouping)
+    if abs(summit.grouping.evidence - grouping.evidence) > LEAST_GAIN:
+        return ground.polished(summit.grouping), None
+    return summit.grouping.copy(), summit
 
 
 def _connected(ground: Ground, level: Level, grouping: Grouping) -> tuple[np.ndarray, Level]:

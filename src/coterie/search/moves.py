@@ -97,18 +97,19 @@ class _InTurn:
     def __init__(self, problem: _Problem, labels: np.ndarray, mover: Mover) -> None:
         n = labels.size
         self._state = problem.new_state(labels)
-        self._active = np.ones(n, np.bool_)
-        self._visit = partial(
-            visit_chunks,
+        self._active = np.empty(n, np.bool_)
+        self._all_active = True
+        self._arguments = (
             *(*problem.rows, *problem.rules, *self._state),
-            *(np.empty(n, np.int32), mover.order(n), np.array([[0, n, 0]]), self._active),
+            *(np.empty(n, np.int32), mover.order(n), np.array(((0, n, 0),)), self._active),
         )
 
     def sweep(self, marking: bool) -> int:
-        moved = self._visit(self._active if marking else _NO_MARKS, *_NO_PROPOSALS)
-        if not marking:
+        if self._all_active:
             self._active.fill(True)
-        return moved
+        self._all_active = not marking
+        marks = self._active if marking else _NO_MARKS
+        return visit_chunks(*self._arguments, marks, *_NO_PROPOSALS)
 
     def state(self) -> tuple[np.ndarray, ...]:
         return self._state

@@ -60,7 +60,7 @@ def split(
 
 def trees(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
     sweeps = 3 if ground.large else 5
-    return grow_tree(inner, form, ground.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps)
+    return list(grow_tree(inner, form, ground.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps))
 
 
 def halves(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:

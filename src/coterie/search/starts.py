@@ -12,7 +12,7 @@ from coterie.search.level import (
     aggregate,
     row_sums,
 )
-from coterie.search.merging import merge_and_polish
+from coterie.search.merging import connect_and_merge
 from coterie.search.moves import Form
 from coterie.search.splitting import rippled
 from coterie.search.tree import best_cut, flat_cuts, grow_tree
@@ -26,10 +26,10 @@ def from_scratch(ground: Ground, resolution: float) -> Grouping | None:
     whole = ground.scales(ground.base.masses.sum(axis=0, keepdims=True))
     form = partial(ground.form, whole, np.zeros(ground.base.n_nodes, np.int32))
     sweeps = 6 if ground.large else 10
-    tiers = grow_tree(ground.base, form, ground.mover, resolution, lowest=0.1, sweeps=sweeps)
+    tree = grow_tree(ground.base, form, ground.mover, resolution, lowest=0.1, sweeps=sweeps)
+    tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
     if not tiers:
         return None
-    flat = flat_cuts(tiers, ground.model)
     for cut in flat:
         ground.note_balanced(cut, tiers[0].holder)
     grouping = best_cut(tiers, flat)
@@ -69,5 +69,5 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
 
 def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
     masses = aggregate(ground.base, pieces, count, ground.mover.team).masses
-    merged = merge_and_polish(ground, Grouping.of_pieces(ground.model, masses, pieces))
+    merged = connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping
     return ground.pooled(ground.polished(merged))

@@ -1,6 +1,6 @@
 """Trees of ever larger pieces, and the cut through one with the most evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -31,27 +31,26 @@ def grow_tree(
     *,
     lowest: float,
     sweeps: int,
-) -> list[Tier]:
+) -> Iterator[Tier]:
     """Merge nodes into pieces, level by level, as the resolution falls to 1, then ``lowest``."""
-    tiers: list[Tier] = []
-    samples = identity(level.n_nodes)
+    height, samples = 0, identity(level.n_nodes)
     while level.indices.size and resolution >= lowest:
         holder, count = mover.move(
             level, form(level, samples, resolution), sweeps=sweeps, settled=0.03
         )
         if count == 1:
             break
-        stalled = count > 0.3 * level.n_nodes or len(tiers) >= 2
+        stalled = count > 0.3 * level.n_nodes or height >= 2
         if count < level.n_nodes:
             level = aggregate(level, holder, count, mover.team)
-            tiers.append(Tier(level, holder))
+            yield Tier(level, holder)
+            height += 1
             finer, samples = samples, np.empty(count, np.int32)
             samples[holder] = finer
         if resolution > 1:
             resolution = 1.0
         elif stalled:
             resolution *= _FALL
-    return tiers
 
 
 def retrace(level: Level, tiers: list[Tier], mover: Mover) -> list[Tier]:
@@ -63,13 +62,22 @@ def retrace(level: Level, tiers: list[Tier], mover: Mover) -> list[Tier]:
     return retraced
 
 
-def flat_cuts(tiers: list[Tier], model: Model) -> list[Grouping]:
-    """Each tier as a grouping of the lowest one's nodes."""
-    cuts, holder = [], identity(tiers[0].level.n_nodes)
-    for height, tier in enumerate(tiers):
-        holder = tier.holder[holder] if height else holder
+def flat_cuts(
+    tree: Iterable[Tier], model: Model, enough: float
+) -> tuple[list[Tier], list[Grouping]]:
+    """The tiers, and each as a grouping of the lowest one's nodes.
+
+    They end one past the peak of the evidence, if that peak is ``enough`` to be trusted.
+    """
+    tiers: list[Tier] = []
+    cuts: list[Grouping] = []
+    for tier in tree:
+        holder = tier.holder.take(cuts[-1].labels - 1) if cuts else identity(tier.level.n_nodes)
+        tiers.append(tier)
         cuts.append(Grouping.of_pieces(model, tier.level.masses, holder))
-    return cuts
+        if len(cuts) > 1 and cuts[-2].evidence > max(cuts[-1].evidence, enough):
+            break
+    return tiers, cuts
 
 
 def best_cut(tiers: list[Tier], flat: list[Grouping]) -> Grouping:
