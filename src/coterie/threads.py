@@ -39,9 +39,9 @@ class Team:
 
     def shares(self, work: float) -> int:
         """How many threads a job of about ``work`` edge visits can keep busy."""
-        return (
-            1 if work < _WORK_WORTH_A_THREAD else min(self.size, int(work // _WORK_WORTH_A_THREAD))
-        )
+        if work < _WORK_WORTH_A_THREAD:
+            return 1
+        return min(self.size, int(work // _WORK_WORTH_A_THREAD))
 
     def run(self, job: Callable[[int], object], shares: int) -> None:
         """Call ``job(0)`` to ``job(shares - 1)`` side by side, and wait for all of them."""

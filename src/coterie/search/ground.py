@@ -24,7 +24,7 @@ class Ground:
         self.base, self.model, self.mover, self.guide = base, model, mover, guide
         self._x = VOLUME if model.null == "degree" else SIZE
         self.large = model.entries[N_EDGES] > _LARGE
-        self.settled = 1e-2 if self.large else 1e-4
+        self.settled = 2e-2 if self.large else 1e-4
         # With less evidence than this, a far better partition may lie elsewhere.
         self.strong_evidence = 0.2 * float(model.entries[N_EDGES])
         self.balanced: Grouping | None = None
