@@ -1,0 +1,67 @@
+"""coterie points"""
+
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+import coterie
+from coterie.cli import options
+from coterie.cli.console import show_figures, tell, working
+
+
+def points(
+    context: Context,
+    file: Annotated[
+        str, Argument(metavar="FILE", help="A table of coordinates, or - for standard input.")
+    ],
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="OUT", help="Write to a .csv, .tsv or .json file."),
+    ] = None,
+    k: Annotated[
+        int | None, Option("--k", "-k", help="The number of clusters.  [default: estimated]")
+    ] = None,
+    neighbors: Annotated[
+        int | None, Option(help="How many of its nearest a point is linked to.  [default: 10]")
+    ] = None,
+    columns: Annotated[
+        str | None, Option(metavar="A,B", help="The coordinates: names, or numbers from 1.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--id", metavar="COLUMN", help="The column that names the points.")
+    ] = None,
+    seed: options.Seed = None,
+    threads: Annotated[int | None, Option(help="The most threads to use.  [default: all]")] = None,
+    header: options.Header = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Cluster the rows of a table of coordinates.
+
+    Writes node,community as CSV to standard output or OUT, and a summary to standard error.
+    Without a column of names, the points are numbered from 0.
+    """
+    from coterie.io.destination import STANDARD, check_destinations, opened
+    from coterie.io.output import format_of, write_labels
+    from coterie.io.points import read_points
+
+    output = STANDARD if output is None else output
+    form = "json" if as_json and output == STANDARD else format_of(output)
+    check_destinations([output], [file])
+
+    with working(quiet) as report:
+        report("reading", 0.0)
+        chosen = None if columns is None else columns.split(",")
+        table = read_points(file, columns=chosen, name=name, header=header, encoding=encoding)
+        arguments = options.given(context, ("k", "neighbors", "seed", "threads"))
+        result = coterie.cluster_points(table, progress=report, **arguments)
+        facts = result.describe() if as_json or form == "json" else {}
+        summary = "" if quiet else result.summary()
+
+    with opened(output) as stream:
+        write_labels(stream, form, result.nodes, result.labels, facts)
+    if as_json and output != STANDARD:
+        show_figures(facts, as_json)
+    if summary:
+        tell(summary)

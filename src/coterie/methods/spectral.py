@@ -1,0 +1,109 @@
+"""k-way normalised spectral clustering (Ouyang 2015, section 3.2)."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.graph import Graph, as_graph
+from coterie.methods.bisect import check_regularize
+from coterie.methods.options import check_whole
+from coterie.methods.running import running
+from coterie.partition import Partition
+from coterie.progress import Report
+from coterie.search.embedding import Piece, divide
+from coterie.search.laplacian import Components
+from coterie.search.leiden import form_level
+
+
+class SpectralPartition(Partition):
+    """A `Partition` with the embedding that it was found in.
+
+    Attributes
+    ----------
+    k
+        The number of communities, given or estimated, without the small components.
+    """
+
+    k: int
+    _pieces: list[Piece]
+    _embedded: np.ndarray
+
+    def __init__(
+        self,
+        graph: Graph,
+        groups: np.ndarray,
+        method: str,
+        options: Mapping[str, Any],
+        seed: int,
+        pieces: list[Piece],
+        embedded: np.ndarray,
+    ) -> None:
+        super().__init__(graph, groups, method, options, seed)
+        k = int(np.count_nonzero(np.bincount(self.labels[embedded])))
+        self.__dict__.update(k=k, _pieces=pieces, _embedded=embedded)
+
+    @cached_property
+    def embedding(self) -> np.ndarray:
+        """A unit row of k eigenvector entries for each node; zeros in a small component."""
+        embedding = np.zeros((self.labels.size, self.k))
+        whole, column = self._embedded.copy(), 0
+        for nodes, rows, _ in self._pieces:
+            embedding[nodes, column : column + rows.shape[1]] = rows
+            whole[nodes] = False
+            column += rows.shape[1]
+        embedding[whole, column + np.unique(self.labels[whole], return_inverse=True)[1]] = 1
+        embedding.flags.writeable = False
+        return embedding
+
+    def _findings(self) -> dict[str, Any]:
+        return {"k": self.k, "k_estimated": self.options["k"] is None}
+
+
+def spectral(
+    graph: Any,
+    k: int | None = None,
+    *,
+    regularize: bool | str = "auto",
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> SpectralPartition:
+    """Divide a graph into k communities by the eigenvectors of its normalised Laplacian.
+
+    Each node's entries in the first k eigenvectors are scaled to length 1, and k-means groups them.
+    Components never share a community, and small ones stand apart without counting towards k.
+
+    Parameters
+    ----------
+    graph
+        A `Graph`, or anything that makes one.
+    k
+        The number of communities. By default, the place of a gap in the eigenvalues.
+    regularize
+        True adds the mean degree to each degree, which keeps the vectors off dangling trees.
+        False is the published method. ``"auto"`` chooses for the graph.
+    seed, threads, progress
+        As in `detect`.
+
+    Examples
+    --------
+    >>> from coterie.generators import ring_of_cliques
+    >>> spectral(ring_of_cliques(6, 8).graph).embedding.shape
+    (48, 6)
+    """
+    k = None if k is None else check_whole("k", k, 1)
+    regularize = check_regularize(regularize)
+    options = {"k": k, "regularize": regularize}
+    seed = check_whole("seed", seed)
+    graph = as_graph(graph)
+    if k is not None and k > graph.n_nodes > 0:
+        raise CoterieError(f"k is {k:,}, but the graph has only {graph.n_nodes:,} nodes")
+    with running("spectral clustering", seed, threads, progress) as mover:
+        level, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
+        parts = Components(level, k or 1)
+        groups, pieces = divide(parts, k, regularize, mover)
+    embedded = np.isin(parts.labels, parts.major)
+    return SpectralPartition(graph, groups, "spectral", options, seed, pieces, embedded)

@@ -1,0 +1,115 @@
+"""The smoothest eigenvectors of a long, thin graph, where Lanczos would take thousands of steps.
+
+The problem is solved exactly on a coarse copy of the graph. On each finer copy, inverse iteration
+improves those vectors, with a cycle of smoothed-aggregation multigrid in place of the inverse.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from coterie.search.level import Level, aggregate, row_sums
+from coterie.search.moves import Form, Mover
+
+_COARSEST = 300
+_SPARE_VECTORS = 3
+_AGGREGATE_VOLUME = 24  # in mean degrees: no node joins a group much larger
+_MOST_STEPS, _SETTLED = 30, 0.01
+_ROUNDING = 1e-14
+
+
+class _Grid(NamedTuple):
+    laplacian: csr_array
+    mass: np.ndarray
+    damping: np.ndarray  # the step of Jacobi's smoother, as a column
+    prolong: csr_array  # from the next coarser grid
+
+
+def smoothest(
+    level: Level, mass: np.ndarray, count: int, mover: Mover
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ``count`` lowest pairs of ``L v = value * mass * v``, after the constant one."""
+    width = min(count + _SPARE_VECTORS + count // 4, level.n_nodes - 1)
+    weights = level.channels[0]
+    laplacian = diags_array(row_sums(level.indptr, weights), format="csr") - as_matrix(level)
+    grids = []
+    while level.n_nodes > max(_COARSEST, 8 * width):
+        labels, n_groups = _aggregates(level, mover)
+        damping = 4 / 3 / np.maximum(abs(laplacian).sum(axis=1), np.finfo(np.float32).tiny)
+        member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
+        prolong = member - diags_array(damping) @ (laplacian @ member)
+        grids.append(_Grid(laplacian, mass, damping[:, None], prolong))
+        laplacian, mass = prolong.T.tocsr() @ (laplacian @ prolong), np.bincount(labels, mass)
+        level = aggregate(level, labels, n_groups, mover.team)
+
+    values, vectors = _solve_densely(laplacian, mass)
+    inverse = vectors / np.maximum(values, _ROUNDING * values.max(initial=1)) @ vectors.T
+    values, vectors = values[:width], vectors[:, :width]
+    for depth in reversed(range(len(grids))):
+        vectors = grids[depth].prolong @ vectors
+        if (lacking := width - vectors.shape[1]) > 0:
+            noise = [mover.order(len(vectors)) / len(vectors) for _ in range(lacking)]
+            vectors = np.column_stack([vectors, *noise])
+        values, vectors, residuals = _ritz(grids[depth], vectors)
+        for _ in range(_MOST_STEPS):
+            mover.on_sweep()
+            before = values[:count]
+            vectors -= _cycle(grids[depth:], inverse, residuals)
+            values, vectors, residuals = _ritz(grids[depth], vectors)
+            if (before - values[:count] <= _SETTLED * before + _ROUNDING).all():
+                break
+    return values[:count], vectors[:, :count]
+
+
+def as_matrix(level: Level) -> csr_array:
+    """A level's links as a SciPy matrix."""
+    weights = level.channels[0]
+    data = weights.astype(np.float64) if weights.size else np.ones(level.indices.size)
+    indptr = level.indptr.astype(np.int32 if data.size < 2**31 else np.int64)
+    return csr_array((data, level.indices, indptr), shape=(level.n_nodes, level.n_nodes))
+
+
+def _aggregates(level: Level, mover: Mover) -> tuple[np.ndarray, int]:
+    """Small, tightly linked groups, at most two for every three nodes."""
+    degree = row_sums(level.indptr, level.channels[0])
+    resolution = 1 / (_AGGREGATE_VOLUME * degree.mean())
+    while True:
+        form = Form(level.channels[0], degree, resolution)
+        labels, count = mover.move(level, form, sweeps=2, loners_only=True)
+        if 3 * count <= 2 * level.n_nodes or resolution == 0:
+            return labels, count
+        resolution /= 16  # Hubs had no room for their leaves.
+
+
+def _solve_densely(laplacian: csr_array, mass: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    scale, constant = mass**-0.5, np.sqrt(mass / mass.sum())
+    matrix = scale[:, None] * laplacian.toarray() * scale
+    # Sent to the far end of the spectrum, the constant cannot mix with a value near zero.
+    matrix += (1 + 2 * np.abs(matrix).sum(axis=1).max()) * np.outer(constant, constant)
+    values, vectors = np.linalg.eigh(matrix)
+    return values[:-1], scale[:, None] * vectors[:, :-1]
+
+
+def _cycle(grids: list[_Grid], inverse: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Roughly solve ``L x = right``."""
+    if not grids:
+        return inverse @ right
+    laplacian, _, damping, prolong = grids[0]
+    x = damping * right
+    x += prolong @ _cycle(grids[1:], inverse, prolong.T @ (right - laplacian @ x))
+    x += damping * (right - laplacian @ x)
+    return x
+
+
+def _ritz(grid: _Grid, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The best pairs within the span of the vectors, and their residuals."""
+    mass = grid.mass[:, None]
+    vectors = vectors - np.einsum("i,ij->j", grid.mass, vectors) / mass.sum()
+    gram, image = vectors.T @ (mass * vectors), grid.laplacian @ vectors
+    scale = np.maximum(gram.diagonal(), np.finfo(float).tiny) ** -0.5
+    spread, axes = np.linalg.eigh(scale[:, None] * gram * scale)
+    basis = scale[:, None] * axes / np.sqrt(np.maximum(spread, _ROUNDING))
+    values, turn = np.linalg.eigh(basis.T @ (vectors.T @ image) @ basis)
+    vectors = vectors @ (basis @ turn)
+    return values, vectors, image @ (basis @ turn) - mass * vectors * values
