@@ -10,9 +10,12 @@ from coterie.methods.running import running
 from coterie.partition import Partition
 from coterie.progress import Report
 from coterie.search.bisection import SignRule, divide
-from coterie.search.leiden import form_level, optimize
-from coterie.search.level import Level, connected_pieces, identity, renumber
-from coterie.search.moves import Form, Mover
+from coterie.search.leiden import form_level, leiden, optimize
+from coterie.search.level import Level, identity, renumber
+from coterie.search.moves import Mover
+
+# A smaller graph gets more passes after its splits, up to about this much work in entries.
+_POLISH_WORK, _MOST_POLISHES = 40_000, 6
 
 
 def maximize_modularity(
@@ -43,7 +46,7 @@ def maximize_modularity(
         long as that gains (Newman 2006; Algorithm 3.1 in Ouyang 2015).
     refine
         Multilevel: whether to use Leiden's refinement; without it the search is Louvain's.
-        Spectral: whether to move single nodes, after each split and at the end.
+        Spectral: whether to move nodes across each cut, and end with Leiden's search from there.
     seed, threads, progress
         As in `detect`.
 
@@ -75,6 +78,7 @@ def _by_eigenvectors(base: Level, resolution: float, mover: Mover, refine: bool)
     labels = divide(base, SignRule(resolution, zero_rows=True, refine=refine), mover).leaves
     if not refine:
         return labels
-    form = Form(base.channels[0], base.masses.reshape(-1), resolution)
-    moved = mover.move(base, form, (labels, renumber(labels, 2 * labels.size)), settled=0)
-    return connected_pieces(base.indptr, base.indices, *moved)[0]
+    result = labels, renumber(labels, 2 * labels.size)
+    for _ in range(min(1 + _POLISH_WORK // base.indices.size, _MOST_POLISHES)):
+        result = leiden(base, resolution, mover, result)
+    return result[0]

@@ -1,0 +1,81 @@
+"""Clustering by the local clique index."""
+
+from typing import Any
+
+import numpy as np
+
+from coterie.clique_tree import TreePartition
+from coterie.errors import CoterieError
+from coterie.evidence import base_level
+from coterie.graph import as_graph
+from coterie.methods.options import check_choice, check_number, check_whole
+from coterie.methods.running import running
+from coterie.progress import Report
+from coterie.search.bisection import divide
+from coterie.search.leiden import form_level
+from coterie.search.local import BoundRule, ChanceRule
+from coterie.search.strays import return_strays
+
+_HEAVIEST_QUANTILE = 0.99
+
+
+def local_clique(
+    graph: Any,
+    *,
+    alpha: float = 0.025,
+    null: str = "auto",
+    refine: bool = True,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> TreePartition:
+    """Split the graph in two, again and again, each block at a threshold of its own.
+
+    A block is split where the density between its two parts is under a threshold p that follows
+    from its size and density. ``null="uniform", refine=False`` is Algorithm 4.1 of Ouyang (2015).
+    Communities are connected, and self-loops play no part. The result's ``tree`` holds each
+    block's size, density, threshold and gain. A level of the tree takes time linear in the edges.
+
+    Parameters
+    ----------
+    graph
+        A `Graph`, or anything that makes one.
+    alpha
+        The share of a structureless block's nodes that may be split off, on average.
+    null
+        What chance keeps of a block: ``"uniform"`` its density, ``"degree"`` its degrees too.
+        ``"auto"`` keeps the degrees of the blocks in which they are uneven.
+    refine
+        If false, cut by the signs of an eigenvector, with p from `thresholds.upper_bound`. If true,
+        improve each cut by moving nodes, take p from the thinnest cut that chance would leave
+        between parts of those sizes, and at the end move each node to its best community. The
+        heaviest 1% of the weights are then lowered to the next, so that no outlier rules a block.
+    seed, threads, progress
+        As in `detect`.
+
+    Examples
+    --------
+    >>> from coterie.generators import ring_of_cliques
+    >>> result = local_clique(ring_of_cliques(4, 8).graph)
+    >>> result.sizes.tolist(), result.tree[0].size
+    ([8, 8, 8, 8], 32)
+    """
+    alpha = check_number("alpha", alpha, 0, 1)
+    if alpha in (0, 1):
+        raise CoterieError(f"alpha must lie strictly between 0 and 1, not {alpha:g}")
+    null = check_choice("null", null, ("auto", "uniform", "degree"))
+    options = {"alpha": alpha, "null": null, "refine": bool(refine)}
+    seed = check_whole("seed", seed)
+    graph = as_graph(graph)
+    weights = graph.weights
+    if refine and weights is not None and weights.size:
+        weights = np.minimum(weights, np.quantile(weights, _HEAVIEST_QUANTILE, method="lower"))
+    level, unit = form_level(graph.indptr, graph.indices, weights)
+    with running("splitting blocks", seed, threads, progress) as mover:
+        rule = ChanceRule(alpha, null) if refine else BoundRule(alpha, null)
+        division = divide(level, rule, mover, components_first=bool(refine))
+        labels = division.leaves
+        if refine and graph.indices.size:
+            base = base_level(graph.indptr, graph.indices, graph.weights)
+            labels = return_strays(base, division, null, mover)
+    return TreePartition(graph, labels, division, unit, options, seed)
