@@ -65,6 +65,39 @@ def test_options_reach_the_method(run):
     assert Path("out.csv").read_text().startswith("node,community\n")
 
 
+@pytest.mark.parametrize(
+    ("method", "flags", "options"),
+    [
+        ("modularity", "--search spectral --no-refine", {"search": "spectral", "refine": False}),
+        ("p-clique", "--p 0.15", {"p": 0.15}),
+        ("p_clique", "--p 0.1 --search spectral", {"p": 0.1, "search": "spectral"}),
+        ("local-clique", "--alpha 0.2 --null uniform", {"alpha": 0.2, "null": "uniform"}),
+        ("bisect", "--objective ncut --cut zero", {"objective": "ncut", "cut": "zero"}),
+        ("bisect", "--no-regularize --no-refine", {"regularize": False, "refine": False}),
+        ("spectral", "-k 3 --seed 2", {"k": 3, "seed": 2}),
+        ("spectral", "", {}),
+    ],
+)
+def test_every_method_gives_the_librarys_result(run, method, flags, options):
+    function = getattr(ct, cli.detect.METHODS[method.replace("_", "-")])
+    result = function(examples.load("karate"), **options)
+    out, err = run(f"detect --example karate --json --method {method} {flags}")
+    assert json.loads(out)["membership"]["community"] == result.labels.tolist()
+    assert json.loads(out)["options"] == dict(result.options)
+    assert result.summary() in err
+
+
+def test_scan_prints_the_librarys_result(run):
+    scan = ct.scan("ring.csv")
+    out, err = run("scan ring.csv")
+    assert out.splitlines() == scan.to_frame().to_csv(index=False).splitlines()
+    assert scan.summary() in err
+    facts = json.loads(run("scan ring.csv --over resolution --values 1,0.001 --json -o s.tsv").out)
+    assert (facts["best"], facts["table"]["communities"]) == (1, [1, 12])
+    assert Path("s.tsv").read_text().startswith("resolution\tcommunities\t")
+    assert run("scan --example karate --steps 5 -q").out.count("\n") == 6
+
+
 def test_options_reach_the_reader(run):
     Path("t.csv").write_text("year,x,y,n\n1,é,b,3\n2,c,d,1\n", encoding="latin-1")
     Path("l.csv").write_text("node,community\né,0\nb,0\nc,1\nd,1\n", encoding="latin-1")
@@ -142,6 +175,13 @@ def test_the_manuals_first_commands_run(run):
         ("detect ring.csv --resolution 2", 2, "--resolution does not apply to --method detect"),
         ("detect ring.csv --method modularity --null degree", 2, "--null does not apply"),
         ("detect ring.csv --method modularity --cut 2", 2, "--cut does not apply"),
+        ("detect ring.csv --cut sweep", 2, "--cut takes a number"),
+        ("detect ring.csv --method p-clique", 2, "needs --p"),
+        ("detect ring.csv --method p-clique --p 2", 1, "from 0 to 1"),
+        ("detect ring.csv --no-refine", 2, "--no-refine does not apply"),
+        ("scan ring.csv --values 0.1,x", 2, "--values"),
+        ("scan ring.csv --over k -o kept.csv", 1, "'resolution'"),
+        ("scan ring.csv -o ring.csv", 1, "ring.csv"),
         ("detect ring.csv --method best", 2, "choose from detect, modularity"),
         ("detect ring.csv --example karate", 2, "not both"),
         ("detect --example karate --source a", 2, "--source does not apply"),
@@ -173,7 +213,7 @@ def test_the_manuals_first_commands_run(run):
 def test_an_error_takes_one_line_and_harms_no_file(run, line, status, message):
     Path("kept.csv").write_text("node,community\n0,0\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    out, err = run(line + " -q" * line.startswith(("detect", "score")), status)
+    out, err = run(line + " -q" * line.startswith(("detect", "scan", "score")), status)
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
     assert "\x1b" not in err

@@ -59,14 +59,7 @@ class Scan:
     @property
     def ranges(self) -> tuple[StableRange, ...]:
         """The runs of two or more values whose partitions all agree with the run's first."""
-        peaks = ((run, self._peak(run)) for run in self._runs)
-        return tuple(
-            StableRange(
-                *(self.values[run[0]], self.values[run[-1]]),
-                *(self.values[peak], self.evidence[peak], self.partitions[peak]),
-            )
-            for run, peak in peaks
-        )
+        return tuple(map(self._stable_range, self._runs))
 
     def columns(self) -> dict[str, np.ndarray]:
         """The columns of `to_frame`, as arrays."""
@@ -144,6 +137,10 @@ class Scan:
                 starts.append(place)
         runs = map(range, starts, [*starts[1:], len(self.values)])
         return [run for run in runs if len(run) > 1]
+
+    def _stable_range(self, run: range) -> StableRange:
+        low, high, peak = self.values[run[0]], self.values[run[-1]], self._peak(run)
+        return StableRange(low, high, self.values[peak], self.evidence[peak], self.partitions[peak])
 
     def _peak(self, run: range) -> int:
         """The place with the most evidence; of several, the middle one, which is the safest."""

@@ -1,48 +1,74 @@
 """coterie detect"""
 
-import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 import coterie
-from coterie import examples
 from coterie.cli import options
 from coterie.cli.console import show_figures, tell, working
 
-if TYPE_CHECKING:
-    from coterie.graph import Graph
-
 # Each method's function in `coterie`. Its signature says which of METHOD_OPTIONS apply to it.
-METHODS = {"detect": "detect", "modularity": "maximize_modularity"}
-METHOD_OPTIONS = ("resolution", "null", "seed", "threads")
+METHODS = {
+    "detect": "detect",
+    "modularity": "maximize_modularity",
+    "p-clique": "p_clique",
+    "local-clique": "local_clique",
+    "bisect": "bisect",
+    "spectral": "spectral",
+}
+METHOD_OPTIONS = (
+    *("null", "cut", "resolution", "p", "alpha", "k", "objective", "regularize", "search"),
+    *("refine", "seed", "threads"),
+)
+# For these, --cut is no argument of the method, but a level of its result.
 WITH_HIERARCHY = {"detect"}
 
 
 def detect(
     context: Context,
-    file: Annotated[
-        str | None, Argument(metavar="FILE", help="An edge list, or - for standard input.")
-    ] = None,
-    example: Annotated[
-        str | None, Option(metavar="NAME", help=f"In place of FILE: {', '.join(examples.NAMES)}.")
-    ] = None,
-    output: Annotated[
-        str | None,
-        Option("--output", "-o", metavar="OUT", help="Write to a .csv, .tsv or .json file."),
-    ] = None,
-    method: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(METHODS)}.")] = "detect",
-    cut: Annotated[
-        int | None, Option(metavar="K", min=1, help="Cut the hierarchy at K communities.")
-    ] = None,
+    file: options.File = None,
+    example: options.Example = None,
+    output: options.Output = None,
+    method: Annotated[str, Option(metavar="NAME", help="One of the methods above.")] = "detect",
     null: Annotated[
-        str | None, Option(metavar="NAME", help="For detect: auto, degree or uniform.")
+        str | None, Option(metavar="NAME", help="What chance means: auto, degree or uniform.")
+    ] = None,
+    cut: Annotated[
+        str | None,
+        Option(
+            metavar="K|NAME",
+            help="Cut the hierarchy at K communities. For bisect: sweep (default) or zero.",
+        ),
     ] = None,
     resolution: Annotated[
-        float | None, Option(help="For modularity: higher gives smaller communities.  [default: 1]")
+        float | None, Option(help="Higher gives smaller communities.  [default: 1]")
+    ] = None,
+    p: Annotated[
+        float | None, Option("--p", help="The least density; with weights, the least mean weight.")
+    ] = None,
+    alpha: Annotated[
+        float | None, Option(help="The share of nodes that chance may split off.  [default: 0.025]")
+    ] = None,
+    k: Annotated[
+        int | None, Option("--k", "-k", help="The number of communities.  [default: estimated]")
+    ] = None,
+    objective: Annotated[
+        str | None,
+        Option(metavar="NAME", help="modularity (default), likelihood, ncut or ratio_cut."),
+    ] = None,
+    regularize: Annotated[
+        bool | None,
+        Option("--regularize/--no-regularize", help="Add the mean degree to D.  [default: auto]"),
+    ] = None,
+    search: Annotated[
+        str | None, Option(metavar="NAME", help="multilevel (default) or spectral.")
+    ] = None,
+    refine: Annotated[
+        bool | None, Option("--refine/--no-refine", help="Whether to refine.  [default: refine]")
     ] = None,
     seed: options.Seed = None,
-    threads: Annotated[int | None, Option(help="The most threads to use.  [default: all]")] = None,
+    threads: options.Threads = None,
     source: options.Source = None,
     target: options.Target = None,
     weight: options.Weight = None,
@@ -55,30 +81,34 @@ def detect(
     """Find the communities of a network.
 
     Writes node,community as CSV to standard output or OUT, and a summary to standard error.
+
+    \b
+    detect        the communities with the most evidence  [--null --cut]
+    modularity    Leiden's objective  [--resolution --search --no-refine]
+    p-clique      communities of density at least --p  [--search --no-refine]
+    local-clique  a tree of splits that beat chance  [--alpha --null --no-refine]
+    bisect        two sides  [--objective --cut --regularize --no-refine]
+    spectral      k-way spectral clustering  [--k --regularize]
     """
     from coterie.io.destination import STANDARD, check_destinations, opened
     from coterie.io.output import format_of, write_labels
 
     method = options.choose(method, METHODS, "method")
     function = getattr(coterie, METHODS[method])
-    arguments = options.arguments_for(function, context, METHOD_OPTIONS, f"--method {method}")
-    if method not in WITH_HIERARCHY:
-        options.refuse(context, ["cut"], f"--method {method}")
-    if file is not None and example is not None:
-        raise options.UsageError("give a FILE or --example, not both")
-    if file is None and example is None and (sys.stdin is None or sys.stdin.isatty()):
-        raise options.UsageError("name an edge list, or try --example les-miserables")
-    file = STANDARD if file is None else file
+    level = _level(cut) if cut is not None and method in WITH_HIERARCHY else None
+    names = [name for name in METHOD_OPTIONS if name != "cut" or level is None]
+    arguments = options.arguments_for(function, context, names, f"--method {method}")
+    file = options.file_or_pipe(file, example)
     output = STANDARD if output is None else output
     form = "json" if as_json and output == STANDARD else format_of(output)
     check_destinations([output], [file])
 
     with working(quiet) as report:
         report("reading", 0.0)
-        graph = options.read_graph(context, file) if example is None else _load(context, example)
+        graph = options.read_graph(context, file)
         result = function(graph, progress=report, **arguments)
-        if cut is not None:
-            result = result.hierarchy.cut(cut)
+        if level is not None:
+            result = result.hierarchy.cut(level)
         facts = result.describe() if as_json or form == "json" else {}
         summary = "" if quiet else result.summary()
 
@@ -90,7 +120,7 @@ def detect(
         tell(summary)
 
 
-def _load(context: Context, example: str) -> "Graph":
-    options.refuse(context, options.FILE_OPTIONS, "--example")
-    name = options.choose(example, examples.NAMES, "example")
-    return examples.load(name, weighted=not context.params["no_weight"])
+def _level(cut: str) -> int:
+    if not cut.isdecimal() or int(cut) < 1:
+        raise options.UsageError(f"--cut takes a number of communities, not {cut!r}")
+    return int(cut)

@@ -27,10 +27,6 @@ def _whole_numbers(text: str) -> list[int]:
     return [int(part) for part in text.split(",")]
 
 
-def _numbers(text: str) -> list[float]:
-    return [float(part) for part in text.split(",")]
-
-
 def generate(
     context: Context,
     model: Annotated[str, Argument(metavar="MODEL", help="One of the models above.")],
@@ -47,7 +43,10 @@ def generate(
         Any, Option(parser=_whole_numbers, metavar="N,N,...", help="The size of each group.")
     ] = None,
     density: Annotated[
-        Any, Option(parser=_numbers, metavar="P,P,...", help="Inside all groups, or inside each.")
+        Any,
+        Option(
+            parser=options.numbers, metavar="P,P,...", help="Inside all groups, or inside each."
+        ),
     ] = None,
     between: Annotated[float | None, Option(help="The density between groups.")] = None,
     mixing: Annotated[float | None, Option(help="The share of edges between groups.")] = None,

@@ -4,14 +4,26 @@ An option is ``None`` unless the user gave it, so that the library alone holds t
 """
 
 import inspect
+import sys
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option, TyperException
+from typer import Argument, Context, Option, TyperException
+
+from coterie import examples
 
 if TYPE_CHECKING:
     from coterie.graph import Graph
 
+File = Annotated[
+    str | None, Argument(metavar="FILE", help="An edge list, or - for standard input.")
+]
+Example = Annotated[
+    str | None, Option(metavar="NAME", help=f"In place of FILE: {', '.join(examples.NAMES)}.")
+]
+Output = Annotated[
+    str | None, Option("--output", "-o", metavar="OUT", help="Write to a .csv, .tsv or .json file.")
+]
 Source = Annotated[
     str | None, Option(metavar="COLUMN", help="The column of one end: a name, or a number from 1.")
 ]
@@ -25,6 +37,7 @@ Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
 ]
 Seed = Annotated[int | None, Option(help="The random seed.  [default: 0]")]
+Threads = Annotated[int | None, Option(help="The most threads to use.  [default: all]")]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors on standard error.")]
 
@@ -69,15 +82,32 @@ def choose(name: str, choices: Collection[str], what: str) -> str:
     raise UsageError(f"no {what} is named {name!r}: choose from {', '.join(choices)}")
 
 
+def numbers(text: str) -> list[float]:
+    return [float(part) for part in text.split(",")]
+
+
 def check_one_pipe(*files: str) -> None:
     if files.count("-") > 1:
         raise UsageError("only one of the files can be standard input")
 
 
+def file_or_pipe(file: str | None, example: str | None) -> str:
+    """The input of a command that takes a FILE, a pipe or an example."""
+    if file is not None and example is not None:
+        raise UsageError("give a FILE or --example, not both")
+    if file is None and example is None and (sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError("name an edge list, or try --example les-miserables")
+    return "-" if file is None else file
+
+
 def read_graph(context: Context, file: str) -> "Graph":
-    """Read a file as the command's file options say."""
+    """Read a file as the command's file options say, or load the example that stands for it."""
     from coterie.graph import read
 
+    if (example := context.params.get("example")) is not None:
+        refuse(context, FILE_OPTIONS, "--example")
+        name = choose(example, examples.NAMES, "example")
+        return examples.load(name, weighted=not context.params["no_weight"])
     arguments = given(context, FILE_OPTIONS)
     if context.params["no_weight"]:
         refuse(context, ["weight"], "--no-weight")
@@ -86,4 +116,6 @@ def read_graph(context: Context, file: str) -> "Graph":
 
 
 def _flag(context: Context, name: str) -> str:
-    return next(option.opts[0] for option in context.command.params if option.name == name)
+    option = next(option for option in context.command.params if option.name == name)
+    turned_off = context.params[name] is False and option.secondary_opts
+    return (turned_off or option.opts)[0]
