@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 ARGS ?=
 SUITE ?= speed
 
-.PHONY: run test lint benchmark
+.PHONY: run test lint benchmark reproduce
 
 run: $(VENV)/.installed-all
 	$(BIN)/coterie detect $(or $(ARGS),--example les-miserables)
@@ -19,6 +19,9 @@ lint: $(VENV)/.installed-dev
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks $(SUITE) $(ARGS)
+
+reproduce: $(VENV)/.installed-all
+	$(BIN)/python -m reproduce $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Coterie needs Python 3.11 or newer: run make PYTHON=/path/to/it")'

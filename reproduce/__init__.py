@@ -1,0 +1,1 @@
+"""Rerun the tables and figures of the papers that Coterie builds on."""
