@@ -41,6 +41,11 @@ def _infomap(built: Any, threads: int) -> Any:
     return built[0].community_infomap(edge_weights=built[1], trials=1)
 
 
+def _leading_eigenvector(built: Any, threads: int) -> Any:
+    random.seed(0)
+    return built[0].community_leading_eigenvector(weights=built[1])
+
+
 def _plm(built: networkit.Graph, threads: int) -> Any:
     networkit.setNumberOfThreads(threads)
     search = networkit.community.PLM(built)
@@ -48,10 +53,10 @@ def _plm(built: networkit.Graph, threads: int) -> Any:
     return search.getPartition()
 
 
-def _ours(name: str) -> Method:
+def _ours(name: str, **options: Any) -> Method:
     return Method(
         build=lambda graph: graph,
-        run=lambda graph, threads: getattr(coterie, name)(graph, threads=threads),
+        run=lambda graph, threads: getattr(coterie, name)(graph, threads=threads, **options),
         labels=lambda result: result.labels,
     )
 
@@ -62,4 +67,10 @@ METHODS = {
     "leiden": Method(_to_igraph, _leiden, lambda result: result.membership),
     "infomap": Method(_to_igraph, _infomap, lambda result: result.membership),
     "plm": Method(_to_networkit, _plm, lambda result: result.getVector()),
+    "spectral": _ours("maximize_modularity", search="spectral"),
+    "signs": _ours("maximize_modularity", search="spectral", refine=False),
+    "igraph-eig": Method(_to_igraph, _leading_eigenvector, lambda result: result.membership),
+    "local": _ours("local_clique"),
+    "local-4.1": _ours("local_clique", null="uniform", refine=False),
 }
+USUAL_METHODS = "detect", "modularity", "leiden", "infomap", "plm"

@@ -58,3 +58,30 @@ def test_as_good_as_igraph_s_leiden(shared, name):
 def test_a_bad_resolution_is_refused(resolution):
     with pytest.raises(ct.CoterieError, match="resolution"):
         ct.maximize_modularity(karate(), resolution=resolution)
+
+
+def test_karate_by_leading_eigenvector():
+    plain = ct.maximize_modularity(karate(), search="spectral", refine=False)
+    assert plain.modularity == pytest.approx(0.3934, abs=1e-4)
+    for seed in range(20):
+        assert ct.maximize_modularity(karate(), search="spectral", seed=seed).modularity > 0.4187
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_plain_eigenvector_search_agrees_with_igraph(seed):
+    graph = ct.generators.block_model([150, 100, 60], 0.25, 0.02, seed=seed).graph
+    theirs = igraph.Graph.Adjacency(graph.adjacency.toarray().tolist(), mode="undirected")
+    ours = ct.maximize_modularity(graph, search="spectral", refine=False)
+    labels = theirs.community_leading_eigenvector().membership
+    assert ct.metrics.nmi(ours, labels) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_the_resolution_of_the_eigenvector_search(refine):
+    counts = [
+        ct.maximize_modularity(
+            karate(), search="spectral", refine=refine, resolution=resolution
+        ).n_communities
+        for resolution in (0, 0.5, 1, 100)
+    ]
+    assert counts == [1, 2, 4, 34]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from benchmarks.graphs import Case
-from benchmarks.methods import METHODS
+from benchmarks.methods import USUAL_METHODS
 from benchmarks.scores import Score
 
 
@@ -13,7 +13,7 @@ class Suite:
     graphs: dict[str, Callable[[int], Case]]  # each takes a seed
     scores: dict[str, Score]
     large_graphs: dict[str, Callable[[int], Case]] = field(default_factory=dict)  # on request
-    methods: tuple[str, ...] = tuple(METHODS)
+    methods: tuple[str, ...] = USUAL_METHODS
     seeds: int = 1
     repeats: int = 1
     memory: bool = True

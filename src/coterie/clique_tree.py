@@ -30,6 +30,7 @@ class Block(NamedTuple):
     gain
         ``threshold * n1 * n2 - cut``: positive for a split, and for a leaf that of the split
         refused. Both are NaN for a single node, and for a block that fell into its components.
+        Where the edges alone gave the clearer split, each counts as the block's mean weight.
     community
         For a leaf, the label that most of its nodes have in the end.
     """

@@ -76,6 +76,8 @@ def local_clique(
         division = divide(level, rule, mover, components_first=bool(refine))
         labels = division.leaves
         if refine and graph.indices.size:
-            base = base_level(graph.indptr, graph.indices, graph.weights)
+            base = base_level(
+                graph.indptr, graph.indices, None if weights is None else level.channels[0]
+            )
             labels = return_strays(base, division, null, mover)
     return TreePartition(graph, labels, division, unit, options, seed)

@@ -16,7 +16,7 @@ from coterie.search.bisection import (
     total_weight,
 )
 from coterie.search.eigen import dot
-from coterie.search.level import Level, row_sums
+from coterie.search.level import NO_WEIGHTS, Level, row_sums
 from coterie.search.moves import Form, Mover
 from coterie.thresholds import upper_bound
 
@@ -51,19 +51,30 @@ class ChanceRule:
     def __call__(self, block: Level, mover: Mover) -> Split:
         if block.n_nodes < 4:
             return Split(None, 0.0, 0.0)
+        split, surprise = self._judge(block, mover)
+        weights = block.channels[0]
+        if weights.size and weights.min() < weights.max():
+            # Noisy weights must not hide what the edges alone show.
+            plain, plain_surprise = self._judge(replace(block, channels=(NO_WEIGHTS,)), mover)
+            if plain.sides is not None and plain_surprise > surprise:
+                mean = float(weights.mean(dtype=np.float64))
+                return Split(plain.sides, plain.threshold * mean, plain.gain * mean)
+        return split
+
+    def _judge(self, block: Level, mover: Mover) -> tuple[Split, float]:
         sweep = sweep_cuts(block, _embedding(block, mover))
         chance = _Chance(block, _by_degree(block, self.null), self.alpha)
         sides, cut, surprise = _best_cut(block, chance, *sweep, mover)
         if self.null == "auto" and chance.by_degree and -_NEAR_MISS < surprise <= 0:
             # The degrees may be uneven only because the two parts differ in density.
             uniform = _Chance(block, False, self.alpha)
-            other_sides, other_cut, surprise = _best_cut(block, uniform, *sweep, mover)
-            if surprise > 0 and not _by_degree(block, self.null, other_sides):
-                chance, sides, cut = uniform, other_sides, other_cut
+            other = _best_cut(block, uniform, *sweep, mover)
+            if other[2] > 0 and not _by_degree(block, self.null, other[0]):
+                chance, (sides, cut, surprise) = uniform, other
         mass = chance.x[sides].sum()
         thickest = chance.thickest_cut(int(sides.sum()), mass)
         threshold = thickest / (mass * chance.x[~sides].sum())
-        return Split(sides if thickest > cut else None, threshold, thickest - cut)
+        return Split(sides if thickest > cut else None, threshold, thickest - cut), surprise
 
 
 def _best_cut(
@@ -103,10 +114,10 @@ class _Chance:
     def surprise(
         self, size: np.ndarray | int, mass: np.ndarray, cut: np.ndarray | float
     ) -> np.ndarray:
-        """In nats, how far the number of such cuts that chance would leave is under 2 alpha.
+        """In nats, how far the number of such cuts that chance would leave is under alpha.
 
-        ``size`` and ``mass`` are one side's nodes and its sum of x. A split parts at most half the
-        nodes from the rest, hence the 2.
+        ``size`` and ``mass`` are one side's nodes and its sum of x. Every set of that size is
+        counted, so it does not matter how hard the search tried.
         """
         n, m = self.n, self.weight / self.edge
         expected = self._expected_cut(mass)
@@ -124,7 +135,7 @@ class _Chance:
             else:
                 log_chance = _log_choose(m, cut) + cut * np.log(across / pairs)
                 log_chance += (m - cut) * np.log1p(-across / pairs)
-        surprise = math.log(2 * self.alpha) - _log_choose(n, size) - log_chance
+        surprise = math.log(self.alpha) - _log_choose(n, size) - log_chance
         # Far from the tail the chance of one cut says little, and weights can make it tiny.
         return np.where(cut * self.edge < expected * (1 - 1e-6), surprise, np.minimum(surprise, -1))
 
