@@ -29,6 +29,14 @@ def summarize(facts: dict[str, Any]) -> str:
     paragraphs = [f"{headline}. Modularity {round(facts['modularity'], 3) + 0:.3f}."]
     if "evidence" in facts:
         paragraphs += _verdict(facts)
+    if "rate_in" in facts and not math.isnan(facts["rate_in"]):
+        paragraphs.append(_cut(facts))
+    if facts.get("k_estimated") and facts["k"]:
+        paragraphs.append(
+            f"k = {facts['k']:,} is an estimate from the eigenvalues; --k or k= sets it."
+        )
+    if "k_estimated" in facts and (apart := facts["n_communities"] - facts["k"]):
+        paragraphs.append(f"Set apart, and not counted in k: {counted(apart, 'small component')}.")
     lines = [textwrap.fill(paragraph, _WIDTH) for paragraph in paragraphs]
     if facts["largest"]:
         lines += ["", *_table(facts)]
@@ -58,6 +66,14 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
     if facts["background"] is not None:
         verdict.append(f"Group {facts['background']} is the background: nodes in no community.")
     return verdict
+
+
+def _cut(facts: dict[str, Any]) -> str:
+    return (
+        f"The cut weighs {facts['cut_weight']:,.6g}: normalised cut {facts['ncut']:.3g}, ratio cut "
+        f"{facts['ratio_cut']:.3g}. Fitted rates, for each product of two degrees: "
+        f"{facts['rate_in']:.3g} within a side and {facts['rate_out']:.3g} between."
+    )
 
 
 def _power_of_ten(log10: float) -> str:

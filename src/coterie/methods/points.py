@@ -18,7 +18,7 @@ from coterie.search.moves import Mover
 from coterie.search.neighbours import distinct, nearest, neighbour_links
 
 _SAMPLED_POINTS = 4_000
-_USUAL_CLUSTERS = 20  # Without k, a clump is too small to count as it would be among so many.
+_USUAL_CLUSTERS = 20  # A clump counts if it would among so many, even where k is smaller.
 
 
 def cluster_points(
@@ -74,10 +74,10 @@ def cluster_points(
         links = Graph.from_edges(source, target, weights, nodes=rows.size)
         if links.n_edges:
             level, _ = form_level(links.indptr, links.indices, links.weights, links.loops)
-            parts = Components(level, k or _USUAL_CLUSTERS)
+            parts = Components(level, max(k or 1, _USUAL_CLUSTERS))
             if k is not None and parts.sizes[parts.major].sum() < k:
                 parts.major = np.arange(parts.count)
-            groups, pieces = divide(parts, k, False, mover)
+            groups, pieces = divide(parts, k, False, mover, least=count)
             embedded = np.isin(parts.labels, parts.major)
             if k is not None and parts.major.size > k:
                 groups = _join_nearest(sites, parts, k, mover)

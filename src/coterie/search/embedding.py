@@ -6,14 +6,16 @@ import numpy as np
 
 from coterie.search.kmeans import kmeans
 from coterie.search.laplacian import Components, Spectrum, is_long, mean_degree, spectrum
-from coterie.search.level import Level, aggregate, row_sums
+from coterie.search.level import Level, aggregate, row_sums, sum_rows
 from coterie.search.moves import Mover
+from coterie.search.multigrid import smoothest
 
 _TRIED_COUNTS = 16, 64
+_FEWEST_VALUES, _COUNTS_COMPARED = 6, 10
 _FEWEST_TO_SPLIT = 6
 # A featureless path has eigenvalues as 1, 4, 9, so only a ratio past 4 is a gap.
 _CLEAR_RATIO = 5.0
-_CLEAR_DROP = 0.3
+_CLEAR_DROP = 0.2
 _NODES_WORTH_A_RIVAL = 5_000
 
 
@@ -26,9 +28,12 @@ class Piece(NamedTuple):
 
 
 def divide(
-    parts: Components, k: int | None, regularize: bool | str, mover: Mover
+    parts: Components, k: int | None, regularize: bool | str, mover: Mover, least: int = 1
 ) -> tuple[np.ndarray, list[Piece]]:
-    """Make k groups of the major components, or leave them whole if there are as many."""
+    """Make k groups of the major components, or leave them whole if there are as many.
+
+    A group of fewer than ``least`` nodes does not count in an estimate of k.
+    """
     spare = None if k is None else k - parts.major.size
     chosen = parts.major[parts.sizes[parts.major] >= (_FEWEST_TO_SPLIT if k is None else 2)]
     levels = list(parts.cut_out(chosen if spare is None or spare > 0 else chosen[:0], mover))
@@ -61,8 +66,8 @@ def divide(
         tried = [_cluster(nodes, rival.vectors[:, :count], mover) for rival in rivals]
         if len(tried) > 1:
             tried.sort(key=lambda piece: -round(_modularity(level, piece, mover), 6))
-        pieces.append(tried[0])
-        groups[nodes] = unused + tried[0].labels
+        pieces.append(tried[0] if k else _without_specks(tried[0], least, mover))
+        groups[nodes] = unused + pieces[-1].labels
         unused += count
     return groups, pieces
 
@@ -73,6 +78,16 @@ def _cluster(nodes: np.ndarray, vectors: np.ndarray, mover: Mover) -> Piece:
     return Piece(nodes, rows, kmeans(rows, mover))
 
 
+def _without_specks(piece: Piece, least: int, mover: Mover) -> Piece:
+    """Cluster again, along the directions of the groups that are large enough."""
+    sizes = np.bincount(piece.labels)
+    kept = sizes >= min(least, sizes.max())
+    if kept.all():
+        return piece
+    axes = np.linalg.qr(sum_rows(piece.rows, piece.labels, sizes.size)[kept].T)[0]
+    return _cluster(piece.nodes, piece.rows @ axes, mover)
+
+
 def _modularity(level: Level, piece: Piece, mover: Mover) -> float:
     top = aggregate(level, piece.labels, piece.rows.shape[1], mover.team)
     total = top.masses.sum()
@@ -81,23 +96,35 @@ def _modularity(level: Level, piece: Piece, mover: Mover) -> float:
 
 def _estimate(level: Level, tau: float, long: bool, mover: Mover) -> tuple[Spectrum, int]:
     """Take more eigenvalues until they show a clear gap or sink into noise."""
-    for count in _TRIED_COUNTS:
+    counts: tuple[int, ...] = _TRIED_COUNTS
+    if long and not tau:
+        most = min(counts[-1], level.n_nodes // 2)
+        rough, _ = smoothest(level, level.masses[:, 0], most - 1, mover, rough=True)
+        # A coarse copy blurs gaps, so half of one is enough to look there.
+        counts = (max(_by_ratio(np.append(0, rough), _CLEAR_RATIO / 2)[0] + 2, _FEWEST_VALUES),)
+    for count in counts:
         found = spectrum(level, min(count, level.n_nodes // 2 + 1), mover, tau=tau, long=long)
         k, is_clear = _by_drop(level, found.values, tau) if tau else _by_ratio(found.values)
-        if is_clear or found.values.size < count:
+        if is_clear or found.values.size < count or (tau and k + 1 < count):
             break
+    if not is_clear and k > 2:  # Many values stand out, and no gap parts them.
+        nodes = np.arange(level.n_nodes)
+        k = max(
+            np.unique(np.geomspace(2, k, _COUNTS_COMPARED).round().astype(int)).tolist(),
+            key=lambda k: _modularity(level, _cluster(nodes, found.vectors[:, :k], mover), mover),
+        )
     return found, k
 
 
-def _by_ratio(values: np.ndarray) -> tuple[int, bool]:
+def _by_ratio(values: np.ndarray, ratio: float = _CLEAR_RATIO) -> tuple[int, bool]:
     """The last clear jump in the plain Laplacian's eigenvalues."""
     values = np.maximum(values, 1e-13)
-    jumps = np.flatnonzero(values[2:] > _CLEAR_RATIO * values[1:-1])
+    jumps = np.flatnonzero(values[2:] > ratio * values[1:-1])
     return (int(jumps[-1]) + 2, True) if jumps.size else (1, False)
 
 
 def _by_drop(level: Level, values: np.ndarray, tau: float) -> tuple[int, bool]:
-    """The largest relative drop among the eigenvalues that stand out from noise.
+    """The place of a clear drop in the eigenvalues, or else how many stand out from noise.
 
     Those of a random matrix end near twice the root of a row's sum of squares.
     """
@@ -107,8 +134,7 @@ def _by_drop(level: Level, values: np.ndarray, tau: float) -> tuple[int, bool]:
     noise = 2 * np.sqrt(np.square(rows).sum() / rows.sum())
     heights = np.maximum(1 - values, 1e-9)
     drops = 1 - heights[2:] / heights[1:-1]
-    clear = (drops > _CLEAR_DROP) & (heights[1:-1] > 0.7 * noise)
-    credible = clear | (heights[1:-1] > 1.02 * noise)
-    if not credible.any():
-        return 1, True
-    return int(np.where(credible, drops, -1).argmax()) + 2, clear.any() or not credible[-1]
+    clear = (drops > _CLEAR_DROP) & (heights[1:-1] > 0.9 * noise)
+    if clear.any():
+        return int(np.where(clear, drops, -1).argmax()) + 2, True
+    return 1 + int(np.count_nonzero(heights[1:-1] > noise)), False

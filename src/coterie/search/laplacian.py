@@ -79,9 +79,8 @@ def is_long(level: Level) -> bool:
     order, parent = breadth_first_order(as_matrix(level), hub)
     node = order[order.size // 2]
     for _ in range(_SMALL_WORLD):
-        if (node := parent[node]) == hub:
-            return False
-    return True
+        node = hub if node == hub else parent[node]
+    return bool(node != hub)
 
 
 class Components:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, diags_array
 from coterie.search.level import Level, aggregate, row_sums
 from coterie.search.moves import Form, Mover
 
-_COARSEST = 300
+_COARSEST, _ROUGH_NODES = 300, 3_000
 _SPARE_VECTORS = 3
 _AGGREGATE_VOLUME = 24  # in mean degrees: no node joins a group much larger
 _MOST_STEPS, _SETTLED = 30, 0.01
@@ -27,9 +27,12 @@ class _Grid(NamedTuple):
 
 
 def smoothest(
-    level: Level, mass: np.ndarray, count: int, mover: Mover
+    level: Level, mass: np.ndarray, count: int, mover: Mover, rough: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ``count`` lowest pairs of ``L v = value * mass * v``, after the constant one."""
+    """The ``count`` lowest pairs of ``L v = value * mass * v``, after the constant one.
+
+    With ``rough``, they are those of a copy of a few thousand nodes at most.
+    """
     width = min(count + _SPARE_VECTORS + count // 4, level.n_nodes - 1)
     weights = level.channels[0]
     laplacian = diags_array(row_sums(level.indptr, weights), format="csr") - as_matrix(level)
@@ -47,6 +50,8 @@ def smoothest(
     inverse = vectors / np.maximum(values, _ROUNDING * values.max(initial=1)) @ vectors.T
     values, vectors = values[:width], vectors[:, :width]
     for depth in reversed(range(len(grids))):
+        if rough and grids[depth].mass.size > _ROUGH_NODES:
+            break
         vectors = grids[depth].prolong @ vectors
         if (lacking := width - vectors.shape[1]) > 0:
             noise = [mover.order(len(vectors)) / len(vectors) for _ in range(lacking)]

@@ -10,7 +10,7 @@ from coterie.search.moves import Mover
 _TREE_DIMENSIONS = 10
 _TILE = 256, 1024
 _QUERIES_AT_ONCE = 1 << 16
-_FAINTEST_LINK = 1e-4
+_FAINTEST_LINK, _DENSEST = 1e-4, 2
 
 
 def distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -56,17 +56,14 @@ def neighbour_links(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sources, targets and weights that link distinct points to their ``count`` nearest.
 
-    A link fades with its length against the spacing at both ends, and with that spacing itself,
+    A link fades with its length against the spacing at its denser end, and with the spacing itself,
     so that the cheapest cuts run where points are sparse.
     """
     distances, targets = nearest(points, points, count + 1, mover)
     spacing = np.maximum(distances[:, 1:].mean(axis=1), 1e-30)
-    local = spacing[:, None] * spacing[targets]
-    weights = np.exp(-SHARP * np.square(distances) / local)
-    weights *= np.minimum(np.median(spacing) ** 2 / local, CAP) ** POWER
+    here, there = spacing[:, None], spacing[targets]
+    density = np.minimum(np.median(spacing) ** 2 / (here * there), _DENSEST)
+    weights = np.exp(-np.square(distances / np.minimum(here, there))) * np.square(density)
     sources = np.broadcast_to(np.arange(len(points), dtype=np.int32)[:, None], targets.shape)
     other = sources != targets
     return sources[other], targets[other], np.maximum(weights[other], _FAINTEST_LINK)
-
-
-SHARP, CAP, POWER = 0.5, 1, 1

@@ -1,0 +1,71 @@
+"""`spectral`, and the eigenvectors under it."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import assert_valid, karate, labelled, small_graphs
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.linalg import eigh
+
+import coterie as ct
+from coterie.search.laplacian import spectrum
+from coterie.search.leiden import form_level
+from coterie.search.moves import Mover
+from coterie.threads import Team
+
+
+def test_the_published_embedding_matches_a_dense_solve():
+    graph = ct.generators.block_model([60] * 3, 0.3, 0.03).graph
+    matrix = graph.adjacency.toarray()
+    vectors = eigh(matrix, np.diag(matrix.sum(axis=1)))[1][:, -3:]
+    rows = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    ours = ct.spectral(graph, 3, regularize=False).embedding
+    assert np.allclose(ours @ ours.T, rows @ rows.T, atol=1e-4)
+
+
+def test_multigrid_finds_the_known_eigenvalues_of_a_path():
+    graph = ct.Graph(nx.path_graph(20_000))
+    level, _ = form_level(graph.indptr, graph.indices, None, graph.loops)
+    values, _ = spectrum(level, 5, Mover(Team(1), 0), long=True)
+    assert np.allclose(values, 1 - np.cos(np.pi * np.arange(5) / 19_999), rtol=0.01, atol=0)
+
+
+@pytest.mark.parametrize("k", [2, 5, 20])
+def test_planted_groups_and_their_number(k):
+    graph = ct.generators.block_model([80] * k, 0.4, 0.01).graph
+    for result in ct.spectral(graph), ct.spectral(graph, k):
+        assert ct.metrics.nmi(result, np.arange(80 * k) // 80) == pytest.approx(1)
+
+
+def test_k_is_estimated_on_rings_and_in_noise():
+    assert ct.spectral(nx.ring_of_cliques(30, 5)).sizes.tolist() == [5] * 30
+    assert ct.spectral(nx.gnm_random_graph(500, 4000, seed=0)).k == 1
+
+
+def test_dangling_nodes_do_not_take_a_vector(shared):
+    graph, truth = labelled(shared, "polblogs-lcc")
+    assert ct.metrics.nmi(ct.spectral(graph, 2), truth) > 0.68
+
+
+def test_small_components_do_not_count_towards_k():
+    pieces = nx.barbell_graph(30, 0), nx.complete_graph(25), nx.path_graph(2), nx.empty_graph(1)
+    result = ct.spectral(nx.disjoint_union_all(pieces), 3)
+    assert result.sizes.tolist() == [30, 30, 25, 2, 1]
+    assert np.allclose(np.linalg.norm(result.embedding, axis=1), [1] * 85 + [0] * 3)
+
+
+@given(graph=small_graphs(), k=st.none() | st.integers(1, 24))
+def test_any_graph_gets_a_valid_partition(graph, k):
+    k = k and min(k, graph.n_nodes)
+    result = ct.spectral(graph, k)
+    assert_valid(result, graph, connected=False)
+    assert result.n_communities >= (k or 1)
+    assert np.isfinite(result.embedding).all()
+    assert result.summary()
+
+
+@pytest.mark.parametrize("k", [0, 2.5, 35])
+def test_a_bad_k_is_named(k):
+    with pytest.raises(ct.CoterieError, match=r"^k "):
+        ct.spectral(karate(), k)
