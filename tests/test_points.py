@@ -102,6 +102,7 @@ def test_tables_as_people_save_them(text):
         ("0,1\n.5,2\n3,4\n", "--header"),
         ("0,.5\n1,2\n2,4\n", "--id"),
         ("", "no points"),
+        ("name,x\na,1\nb,2\nTotal,3\n", "summary"),
     ],
 )
 def test_a_bad_table_is_explained(text, message):

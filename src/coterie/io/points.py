@@ -17,6 +17,7 @@ from coterie.io.objects import is_instance
 
 _NAME = re.compile(r"(|unnamed: 0|id|.*[\W_]id|node|name|point|index|row|sample)", re.IGNORECASE)
 _LABEL = re.compile(r"label|class|cluster|community|group|target|truth", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _SAMPLE_ROWS = 1000
 
 
@@ -69,6 +70,7 @@ def read_points(
 
     with opened(file, encoding) as source:
         text = source.text.read().removeprefix("\ufeff")
+        text = re.sub(r"\u2212(?=[\d.,])", "-", text)  # a typeset minus
         if "\0" in text:
             raise CoterieError("this is not a text table in this encoding; set --encoding")
         delimiter = _delimiter(text)
@@ -114,7 +116,9 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
 
     start = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if has_numbers(row)), None)
     if start is None:
-        raise CoterieError(f"line {rows[0].line}: no column from here on holds numbers")
+        raise CoterieError(
+            f"line {rows[0].line}: no column from here on holds plain numbers, as -1.5"
+        )
     first = rows[start].cells
     numbered = first[first[0] == "" :]  # as pandas heads the columns of an array
     is_numbered = len(numbered) > 1 and numbered == [str(c) for c in range(len(numbered))]
@@ -142,6 +146,11 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
     body = [row for row in body if row.cells != heading]
     if not body:
         raise CoterieError("there are no points below the header")
+    if _TOTAL.fullmatch(last := body[-1].cells[0]):
+        raise CoterieError(
+            f"line {body[-1].line}: {shown(last)} looks like a summary of the rows above. "
+            "Remove the line, or rename it if it is a point"
+        )
     most = max(width, len(heading))
     for row in body:
         if len(row.cells) > most:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.search.blas import serial_blas
 from coterie.search.kmeans import kmeans
 from coterie.search.laplacian import Components, Spectrum, is_long, mean_degree, spectrum
 from coterie.search.level import Level, aggregate, row_sums, sum_rows
@@ -27,6 +28,7 @@ class Piece(NamedTuple):
     labels: np.ndarray
 
 
+@serial_blas()
 def divide(
     parts: Components, k: int | None, regularize: bool | str, mover: Mover, least: int = 1
 ) -> tuple[np.ndarray, list[Piece]]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.search.blas import serial_blas
 from coterie.search.eigen import Operator, leading_eigenpairs
 from coterie.search.level import Blocks, Level, components, row_sums
 from coterie.search.moves import Mover
@@ -25,6 +26,7 @@ class Spectrum(NamedTuple):
     vectors: np.ndarray
 
 
+@serial_blas()
 def spectrum(
     level: Level, count: int, mover: Mover, *, tau: float = 0.0, long: bool = False
 ) -> Spectrum:
