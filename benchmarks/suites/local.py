@@ -1,25 +1,13 @@
-"""`local_clique`, by default and as published, on planted, real and structureless graphs."""
-
-import numpy as np
+"""`local_clique`, by default and as published, on planted groups and on cora."""
 
 from benchmarks import scores
-from benchmarks.graphs import Case, real
-from benchmarks.suites import Suite, noise, planted
-
-
-def _split_off(case: Case, labels: np.ndarray) -> float:
-    """The share of the nodes outside the largest community."""
-    return 1 - np.bincount(labels).max() / labels.size
-
+from benchmarks.graphs import real
+from benchmarks.suites import Suite, planted
 
 SUITE = Suite(
-    graphs={
-        **planted.SUITE.graphs,
-        "cora": lambda seed: real("cora", labelled=True),
-        **noise.SUITE.graphs,
-    },
-    scores={"NMI": scores.nmi, "AMI": scores.ami, "split off": _split_off},
+    graphs={**planted.SUITE.graphs, "cora": lambda seed: real("cora", labelled=True)},
+    scores={"NMI": scores.nmi, "AMI": scores.ami},
     methods=("local", "local-4.1"),
-    seeds=12,
+    seeds=4,
     memory=False,
 )

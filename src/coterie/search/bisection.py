@@ -20,7 +20,7 @@ from coterie.search.moves import Form, Mover
 _ROUNDING = 1e-9
 
 # Only signs are read, and refinement mends the few that a rough vector has wrong.
-_FINE_SOLVE, _ROUGH_SOLVE = (1e-6, 400), (1e-3, 120)
+_FINE_SOLVE, _ROUGH_SOLVE = (1e-5, 400), (1e-3, 120)
 
 
 class Split(NamedTuple):
