@@ -77,7 +77,8 @@ def cluster_points(
             parts = Components(level, max(k or 1, _USUAL_CLUSTERS))
             if k is not None and parts.sizes[parts.major].sum() < k:
                 parts.major = np.arange(parts.count)
-            groups, pieces = divide(parts, k, False, mover, least=count)
+            # A few neighbourhoods' worth of points show gaps by chance.
+            groups, pieces = divide(parts, k, False, mover, least=3 * count)
             embedded = np.isin(parts.labels, parts.major)
             if k is not None and parts.major.size > k:
                 groups = _join_nearest(sites, parts, k, mover)

@@ -12,10 +12,10 @@ from scipy.sparse import csr_array, diags_array
 from coterie.search.level import Level, aggregate, row_sums
 from coterie.search.moves import Form, Mover
 
-_COARSEST, _ROUGH_NODES = 300, 3_000
-_SPARE_VECTORS = 3
+_COARSEST, _ROUGH_NODES = 300, 1_500
+_SPARE_VECTORS, _SHRINK = 3, 5
 _AGGREGATE_VOLUME = 24  # in mean degrees: no node joins a group much larger
-_MOST_STEPS, _SETTLED = 30, 0.01
+_MOST_STEPS, _ROUGH_STEPS, _SETTLED = 30, 2, 0.01
 _ROUNDING = 1e-14
 
 
@@ -31,20 +31,19 @@ def smoothest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ``count`` lowest pairs of ``L v = value * mass * v``, after the constant one.
 
-    With ``rough``, they are those of a copy of a few thousand nodes at most.
+    With ``rough``, they are those of a copy of about a thousand nodes.
     """
     width = min(count + _SPARE_VECTORS + count // 4, level.n_nodes - 1)
     weights = level.channels[0]
     laplacian = diags_array(row_sums(level.indptr, weights), format="csr") - as_matrix(level)
     grids = []
     while level.n_nodes > max(_COARSEST, 8 * width):
-        labels, n_groups = _aggregates(level, mover)
+        labels, level = _coarsen(level, 3 * width, mover)
         damping = 4 / 3 / np.maximum(abs(laplacian).sum(axis=1), np.finfo(np.float32).tiny)
         member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
         prolong = member - diags_array(damping) @ (laplacian @ member)
         grids.append(_Grid(laplacian, mass, damping[:, None], prolong))
         laplacian, mass = prolong.T.tocsr() @ (laplacian @ prolong), np.bincount(labels, mass)
-        level = aggregate(level, labels, n_groups, mover.team)
 
     values, vectors = _solve_densely(laplacian, mass)
     inverse = vectors / np.maximum(values, _ROUNDING * values.max(initial=1)) @ vectors.T
@@ -57,7 +56,7 @@ def smoothest(
             noise = [mover.order(len(vectors)) / len(vectors) for _ in range(lacking)]
             vectors = np.column_stack([vectors, *noise])
         values, vectors, residuals = _ritz(grids[depth], vectors)
-        for _ in range(_MOST_STEPS):
+        for _ in range(_ROUGH_STEPS if rough else _MOST_STEPS):
             mover.on_sweep()
             before = values[:count]
             vectors -= _cycle(grids[depth:], inverse, residuals)
@@ -73,6 +72,17 @@ def as_matrix(level: Level) -> csr_array:
     data = weights.astype(np.float64) if weights.size else np.ones(level.indices.size)
     indptr = level.indptr.astype(np.int32 if data.size < 2**31 else np.int64)
     return csr_array((data, level.indices, indptr), shape=(level.n_nodes, level.n_nodes))
+
+
+def _coarsen(level: Level, fewest: int, mover: Mover) -> tuple[np.ndarray, Level]:
+    """Merge twice where once shrinks too little: smoothing would fill the coarse matrix."""
+    labels, count = _aggregates(level, mover)
+    coarse = aggregate(level, labels, count, mover.team)
+    is_chain = level.indices.size < 3 * level.n_nodes  # which cannot fill
+    if not is_chain and count * _SHRINK > level.n_nodes and count > _SHRINK * fewest:
+        again, count = _aggregates(coarse, mover)
+        return again[labels], aggregate(coarse, again, count, mover.team)
+    return labels, coarse
 
 
 def _aggregates(level: Level, mover: Mover) -> tuple[np.ndarray, int]:
