@@ -6,6 +6,7 @@ import pickle
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -17,7 +18,22 @@ from scipy import sparse
 
 import coterie as ct
 
-METHODS = {"detect": ct.detect, "modularity": ct.maximize_modularity}
+METHODS = {
+    "detect": ct.detect,
+    "modularity": ct.maximize_modularity,
+    "eigenvector": partial(ct.maximize_modularity, search="spectral"),
+    "p_clique": partial(ct.p_clique, p=0.1),
+    "local_clique": ct.local_clique,
+    "bisect": ct.bisect,
+    "spectral": ct.spectral,
+}
+
+
+def check(method, graph):
+    """The spectral cuts do not promise connected sides."""
+    result = method(graph)
+    assert_valid(result, graph, connected=method not in (ct.bisect, ct.spectral))
+    return result
 
 
 @pytest.fixture(params=METHODS, scope="module")
@@ -33,18 +49,18 @@ def large():
 
 @given(graph=small_graphs())
 def test_any_small_graph_gets_a_valid_partition(method, graph):
-    result = method(graph)
-    assert_valid(result, graph)
-    assert result.summary()
+    assert check(method, graph).summary()
 
 
 def test_every_graph_of_the_atlas(method):
     for network in nx.graph_atlas_g():
         graph = ct.Graph(network)
-        assert_valid(method(graph), graph)
+        check(method, graph)
 
 
 def test_three_cliques_joined_in_a_triangle(method):
+    if method is ct.bisect:
+        pytest.skip("gives two sides")
     network = nx.disjoint_union_all([nx.complete_graph(5)] * 3)
     network.add_edges_from([(0, 5), (5, 10), (10, 0)])
     result = method(network)
@@ -65,7 +81,7 @@ def test_three_cliques_joined_in_a_triangle(method):
 )
 def test_awkward_shapes(method, network):
     graph = ct.Graph(network)
-    assert_valid(method(graph), graph)
+    check(method, graph)
 
 
 def test_graphs_with_next_to_nothing(method):
@@ -85,9 +101,10 @@ def test_the_same_call_gives_the_same_answer(method):
 def test_labels_do_not_depend_on_threads(method, large, weighted):
     if weighted:
         large = reweighted(large, lambda u, v: np.random.default_rng(0).lognormal(size=u.size))
-    results = [method(large, threads=threads) for threads in (1, 2, 3, 7)]
-    assert len({result.labels.tobytes() for result in results}) == 1
-    assert_valid(results[0], large)
+    results = [method(large, threads=threads) for threads in (1, 3, 7)]
+    assert {result.labels.tobytes() for result in results} == {
+        check(method, large).labels.tobytes()
+    }
 
 
 def test_calls_from_several_threads(method, large):
@@ -127,13 +144,14 @@ def test_progress_rises_to_one(method):
 def test_gains_that_tie_within_rounding(method):
     grid = ct.Graph(nx.grid_2d_graph(20, 20))
     graph = reweighted(grid, lambda u, v: np.array([0.1, 0.2, 0.1 + 0.2, 0.3])[(u + v) % 4])
-    assert_valid(method(graph), graph)
+    check(method, graph)
 
 
 @pytest.mark.parametrize("factor", [1e-30, 1e30, 3.7])
 def test_the_unit_of_weights_does_not_matter(method, factor):
     matrix = ct.Graph(nx.les_miserables_graph()).adjacency
-    assert np.array_equal(method(matrix * factor).labels, method(matrix).labels)
+    scaled = {"p": 0.1 * factor} if method is METHODS["p_clique"] else {}
+    assert np.array_equal(method(matrix * factor, **scaled).labels, method(matrix).labels)
 
 
 def test_row_and_column_order_do_not_matter(method):

@@ -8,6 +8,9 @@ from coterie.version import __version__
 
 if TYPE_CHECKING:
     from coterie import generators, metrics, thresholds
+    from coterie.bayes.block_model import block_model
+    from coterie.bayes.mixed_membership import mixed_membership
+    from coterie.bayes.posterior import Posterior
     from coterie.detection import Detection
     from coterie.graph import Graph, read
     from coterie.methods.bisect import bisect
@@ -26,11 +29,14 @@ _HOMES = {
     "Detection": "detection",
     "Graph": "graph",
     "Partition": "partition",
+    "Posterior": "bayes.posterior",
     "bisect": "methods.bisect",
+    "block_model": "bayes.block_model",
     "cluster_points": "methods.points",
     "detect": "methods.detect",
     "local_clique": "methods.local_clique",
     "maximize_modularity": "methods.modularity",
+    "mixed_membership": "bayes.mixed_membership",
     "p_clique": "methods.p_clique",
     "read": "graph",
     "scan": "methods.scan",
@@ -42,14 +48,17 @@ __all__ = [
     "Detection",
     "Graph",
     "Partition",
+    "Posterior",
     "__version__",
     "bisect",
+    "block_model",
     "cluster_points",
     "detect",
     "generators",
     "local_clique",
     "maximize_modularity",
     "metrics",
+    "mixed_membership",
     "p_clique",
     "read",
     "scan",

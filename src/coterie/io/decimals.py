@@ -17,29 +17,29 @@ def parse_weights(
 ) -> np.ndarray:
     """Convert a column of text, or name its first bad cell by ``place(its row)``."""
     # Semicolons come from countries that write 1.234 for a thousand and more.
-    if delimiter != ";" and (weights := _floats(cells)) is not None:
+    if delimiter != ";" and (weights := as_floats(cells)) is not None:
         return checked_weights(weights, place)
-    plain = _with_decimal_points(cells, delimiter, place)
-    if (weights := _floats(plain)) is not None:
+    plain = with_decimal_points(cells, delimiter, place)
+    if (weights := as_floats(plain)) is not None:
         return checked_weights(weights, place)
     low, high = 0, len(plain)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if _floats(plain[low:middle]) is None else (middle, high)
+        low, high = (low, middle) if as_floats(plain[low:middle]) is None else (middle, high)
     raise CoterieError(
         f"{place(low)}: the weight {shown(cells[low].as_py())} is not a number; "
         "weight=None (--no-weight) ignores weights"
     )
 
 
-def _floats(cells: pa.ChunkedArray) -> np.ndarray | None:
+def as_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
     try:
         return to_numpy(pc.cast(cells, pa.float64()))
     except pa.ArrowInvalid:
         return None
 
 
-def _with_decimal_points(
+def with_decimal_points(
     cells: pa.ChunkedArray, delimiter: str, place: Callable[[int], str]
 ) -> pa.ChunkedArray:
     """Find the decimal mark under which all cells are numbers, and rewrite them with a point."""

@@ -35,7 +35,7 @@ def read_labels(file: str, *, encoding: str | None = None) -> Labelling:
         else:
             nodes, labels = _from_our_table(text) or _from_table(text)
             nodes = list(map(unshielded, nodes)) if "'" in text else nodes
-        return named_labelling(_typed(nodes), _typed(labels))
+        return named_labelling(typed_names(nodes), typed_names(labels))
 
 
 def spelled_like(labelling: Labelling, nodes: np.ndarray) -> Labelling:
@@ -156,7 +156,7 @@ def _recurs(row: Row, column: int, rows: list[Row]) -> bool:
     return bool(cell) and cell in others
 
 
-def _typed(texts: list[str]) -> np.ndarray:
+def typed_names(texts: list[str]) -> np.ndarray:
     """Integers if every one would be written back unchanged, and text otherwise."""
     with suppress(ValueError):
         integers = list(map(int, texts))

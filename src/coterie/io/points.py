@@ -66,7 +66,7 @@ def read_points(
     By default the coordinates are the numeric columns that are not headed as names or labels.
     """
     from coterie.io.files import opened
-    from coterie.io.labels import _typed
+    from coterie.io.labels import typed_names
 
     with opened(file, encoding) as source:
         text = source.text.read().removeprefix("\ufeff")
@@ -83,7 +83,7 @@ def read_points(
         if unused := [title for c, title in enumerate(titles) if c not in (*used, named)]:
             notes.append(f"Not used: {listed(unused)}.")
         coordinates = _numbers(rows, used, titles, delimiter)
-        names = np.arange(len(rows)) if named is None else _typed(_names(rows, named))
+        names = np.arange(len(rows)) if named is None else typed_names(_names(rows, named))
     return Points(names, coordinates, tuple(notes))
 
 
@@ -221,7 +221,7 @@ def _names(rows: list[Row], column: int) -> list[str]:
 def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str) -> np.ndarray:
     import pyarrow as pa
 
-    from coterie.io.decimals import _floats, _with_decimal_points
+    from coterie.io.decimals import as_floats, with_decimal_points
 
     texts = list(chain.from_iterable(_column(rows, column) for column in used))
     cells = pa.chunked_array([texts], pa.string())
@@ -229,19 +229,19 @@ def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str
     def place(cell: int) -> str:
         return f"line {rows[cell % len(rows)].line}, column {titles[used[cell // len(rows)]]}"
 
-    numbers = None if delimiter == ";" else _floats(cells)
+    numbers = None if delimiter == ";" else as_floats(cells)
     if numbers is None:
         try:
-            cells = _with_decimal_points(cells, delimiter, place)
+            cells = with_decimal_points(cells, delimiter, place)
         except CoterieError as error:
             raise CoterieError(str(error).replace("weight", "coordinate")) from None
-        numbers = _floats(cells)
+        numbers = as_floats(cells)
     if numbers is not None and np.isfinite(numbers).all():
         return np.ascontiguousarray(numbers.reshape(len(used), -1).T)
     low, high = 0, len(cells)
     while high - low > 1:
         middle = (low + high) // 2
-        part = _floats(cells[low:middle])
+        part = as_floats(cells[low:middle])
         low, high = (low, middle) if part is None or not np.isfinite(part).all() else (middle, high)
     fault = f"{shown(texts[low])} is not a finite number" if texts[low] else "a value is missing"
     raise CoterieError(f"{place(low)}: {fault}; --columns chooses the coordinates")

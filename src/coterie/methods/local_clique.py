@@ -11,6 +11,7 @@ from coterie.graph import as_graph
 from coterie.methods.options import check_choice, check_number, check_whole
 from coterie.methods.running import running
 from coterie.progress import Report
+from coterie.ranks import rank_weights
 from coterie.search.bisection import divide
 from coterie.search.leiden import form_level
 from coterie.search.local import BoundRule, ChanceRule
@@ -76,8 +77,7 @@ def local_clique(
         division = divide(level, rule, mover, components_first=bool(refine))
         labels = division.leaves
         if refine and graph.indices.size:
-            base = base_level(
-                graph.indptr, graph.indices, None if weights is None else level.channels[0]
-            )
+            ranks = rank_weights(graph.indptr, graph.weights)
+            base = base_level(graph.indptr, graph.indices, ranks)
             labels = return_strays(base, division, null, mover)
     return TreePartition(graph, labels, division, unit, options, seed)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -16,9 +16,8 @@ def serial_blas() -> Iterator[None]:
     global _callers
     with _lock:
         if not _callers:
-            with suppress(ImportError):
-                pools = _pools("scipy.linalg" in sys.modules)
-                _limit.enter_context(pools.limit(limits=1, user_api="blas"))
+            pools = _pools("scipy.linalg" in sys.modules)
+            _limit.enter_context(pools.limit(limits=1, user_api="blas"))
         _callers += 1
     try:
         yield

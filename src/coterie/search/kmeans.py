@@ -1,7 +1,6 @@
 """k-means on the rows of a spectral embedding."""
 
 import numpy as np
-from scipy.cluster.vq import vq
 
 from coterie.search.level import sum_rows
 from coterie.search.moves import Mover
@@ -45,13 +44,16 @@ def _lloyd(rows: np.ndarray, centres: np.ndarray, mover: Mover) -> tuple[np.ndar
     k, error = len(centres), np.inf
     mover.on_sweep()
     for _ in range(_MOST_STEPS):
-        labels, distance = vq(rows, centres, check_finite=False)
+        nearness = rows @ (2 * centres.T)
+        nearness -= np.square(centres).sum(axis=1)
+        labels = nearness.argmax(axis=1).astype(np.int32)
+        distance = np.maximum(1 - nearness[np.arange(len(rows)), labels], 0)  # Squared.
         sizes = np.bincount(labels, minlength=k)
         for empty in np.flatnonzero(sizes == 0):
             stray = np.where(sizes[labels] > 1, distance, -1).argmax()
             sizes[labels[stray]] -= 1
             labels[stray], sizes[empty] = empty, 1
-        before, error = error, float(np.square(distance).mean())
+        before, error = error, float(distance.mean())
         if before - error <= _SETTLED * error:
             break
         centres = sum_rows(rows, labels, k) / sizes[:, None]
