@@ -1,0 +1,147 @@
+"""The variational fit of the mixed-membership model with the scaled link.
+
+Nodes i and j link at the Poisson rate ``x_i · x_j + background · d_i · d_j / 2m``. The first term
+is ``theta_i · theta_j · cos(Z_i, Z_j)``, with theta the length of x and Z its direction. Each edge
+belongs to one community or to the background, and each community draws the ends of its edges from
+a distribution over the nodes, with a sparse Dirichlet prior. The fit is mean-field.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.bayes.start import starting_labels
+from coterie.graph import Graph
+from coterie.kernels.variational import count_neighbours, share_edges, update_factors
+from coterie.progress import Report
+from coterie.threads import Team
+
+_CHUNKS = 16
+_ALPHA = 0.1
+_WARM_SWEEPS = 10
+_MOST_SWEEPS = 100
+_TOLERANCE = 1e-3  # the share of edge ends that a sweep may still move
+_FIRST_BACKGROUND = 0.05
+_LEAST_BACKGROUND = 1e-4
+
+
+class VariationalFit(NamedTuple):
+    """What `fit_variational` found.
+
+    Attributes
+    ----------
+    mean
+        n by k: the share of each node's edges expected in each community, the background's aside.
+    factors
+        n by k + 1: the dot product of two rows is the rate at which those nodes link.
+    edges
+        How many of each node's edges lie in communities.
+    background
+        The share of all edges that lie in none.
+    """
+
+    mean: np.ndarray
+    factors: np.ndarray
+    edges: np.ndarray
+    background: float
+    sweeps: int
+    converged: bool
+
+    def link_probability(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The chance of an edge between the nodes at each pair of positions."""
+        rate = np.einsum("...c,...c", self.factors[first], self.factors[second], dtype=np.float64)
+        return -np.expm1(-rate)
+
+
+def fit_variational(
+    graph: Graph, k: int, start: np.ndarray | None, *, seed: int, team: Team, report: Report
+) -> VariationalFit:
+    """Fit k overlapping communities, in O(edges · k) a sweep at most. Weights and loops are unused.
+
+    ``start`` is a label below k for each node (negative for none), n by k memberships, or None to
+    start from `detect`. The result is the same at any thread count.
+    """
+    if start is None:
+        start = starting_labels(graph, k, None, seed, team)
+    state = _State(graph, k, start, team)
+    converged = False
+    for sweep in range(1, _MOST_SWEEPS + 1):
+        # The sparse prior would freeze the start, so the first sweeps do without it.
+        warm = sweep <= _WARM_SWEEPS
+        state.update_factors(0.0 if warm else _ALPHA)
+        moved = state.share_edges()
+        report("fitting memberships", sweep / (sweep + _WARM_SWEEPS))
+        if converged := not warm and moved < _TOLERANCE:
+            break
+    state.update_factors(0.0)
+    counts = state.counts[:, :k]
+    edges = counts.sum(axis=1, dtype=np.float64)
+    # Nothing is known of a node whose edges are all strays, or that has none.
+    mean = np.add(counts, 1e-9, dtype=np.float64)
+    mean /= mean.sum(axis=1, keepdims=True)
+    return VariationalFit(mean, state.factors, edges, state.background, sweep, converged)
+
+
+class _State:
+    """Each node's expected edges in each community, and in a last column for the background."""
+
+    def __init__(self, graph: Graph, k: int, start: np.ndarray, team: Team) -> None:
+        self._rows, self._team = (graph.indptr, graph.indices), team
+        self._ends = max(graph.indices.size, 1)
+        cuts = graph.indptr.searchsorted(np.linspace(0, graph.indices.size, _CHUNKS + 1)[1:-1])
+        n_chunks = _CHUNKS if graph.indices.size > 20_000 else 1
+        self._chunks = list(pairwise([0, *cuts[: n_chunks - 1].tolist(), graph.n_nodes]))
+        self.factors = np.empty((graph.n_nodes, k + 1), np.float32)
+        self.counts = np.zeros_like(self.factors)
+        degrees = np.diff(graph.indptr)
+        labels = (start if start.ndim == 1 else start.argmax(axis=1)).astype(np.int32)
+        # A node starts half in its own community, and half in those of its neighbours.
+        self._each(lambda _, *span: count_neighbours(*self._rows, labels, *span, self.counts))
+        if start.ndim == 1:
+            labelled = np.flatnonzero(labels >= 0)
+            self.counts[labelled, labels[labelled]] += degrees[labelled]
+        else:
+            self.counts[:, :k] += start * degrees[:, None]
+        self.counts[(labels < 0) & (degrees > 0), :k] += 1 / k
+        self.counts /= 2
+        self._totals = self.counts.sum(axis=0, dtype=np.float64)
+        self._totals[k] = _FIRST_BACKGROUND * graph.indices.size
+
+    @property
+    def background(self) -> float:
+        return float(self._totals[-1] / self._ends)
+
+    def update_factors(self, alpha: float) -> None:
+        scales = 1 / np.sqrt(self._totals + 1e-9)
+        scales[-1] = np.sqrt(max(self.background, _LEAST_BACKGROUND) / self._ends)
+        fixed = self._rows[0], self.counts, scales, alpha
+        self._each(lambda _, *span: update_factors(*fixed, *span, self.factors))
+
+    def share_edges(self) -> float:
+        """Divide the edges among the communities again, and return the share that moved."""
+        width = self.factors.shape[1]
+        totals, moved = np.zeros((len(self._chunks), width)), np.zeros(len(self._chunks))
+
+        def job(chunk: int, *span: int) -> None:
+            buffers = np.zeros(width, np.uint32), np.empty((2, width))
+            sums = np.zeros(width)
+            moved[chunk] = share_edges(
+                *self._rows, self.factors, *span, *buffers, self.counts, sums
+            )
+            totals[chunk] = sums
+
+        self._each(job)
+        self._totals = totals.sum(axis=0)
+        return float(moved.sum() / (2 * self._ends))
+
+    def _each(self, job: Callable[..., object]) -> None:
+        """Call ``job(chunk, first, last)`` on threads. The chunks depend on the graph alone."""
+        shares = min(self._team.shares(self._ends), len(self._chunks))
+
+        def run(share: int) -> None:
+            for chunk in range(share, len(self._chunks), shares):
+                job(chunk, *self._chunks[chunk])
+
+        self._team.run(run, shares)
