@@ -1,0 +1,1 @@
+"""The Bayesian models: how sure each assignment is, and who belongs to several communities."""

@@ -1,0 +1,80 @@
+"""What the Bayesian models settle before they start: k, and whether the fit has room."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from coterie.errors import CoterieError
+from coterie.graph import Graph
+from coterie.methods.options import check_number, check_whole
+from coterie.progress import Report
+
+if TYPE_CHECKING:
+    from coterie.detection import Detection
+
+_MEMORY_IF_UNKNOWN = 16 << 30
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def check_k(graph: Graph, k: Any) -> int | None:
+    """``k`` as given, if the graph has that many nodes."""
+    if not graph.indices.size:
+        raise CoterieError("the graph has no edge between two nodes, so there is nothing to fit")
+    if k is not None and check_whole("k", k, 1) > graph.n_nodes:
+        raise CoterieError(f"k is {k:,}, but the graph has only {graph.n_nodes:,} nodes")
+    return None if k is None else int(k)
+
+
+def check_alpha(alpha: Any) -> float:
+    """The parameter of a Dirichlet prior."""
+    return check_number("alpha", alpha, 1e-3, 1e6)
+
+
+def k_from_detect(
+    graph: Graph, seed: int, threads: int | None, report: Report
+) -> tuple[int, "Detection", str]:
+    """The number of communities that `detect` finds, its result, and a remark that says so.
+
+    A small component that `detect` merely stands apart, such as a lone node, does not count.
+    """
+    import numpy as np
+    from scipy.sparse.csgraph import connected_components
+
+    from coterie.methods.detect import detect
+
+    found = detect(graph, seed=seed, threads=threads, progress=report)
+    k = found.n_communities
+    if k > 1:
+        component = connected_components(graph.adjacency, connection="strong")[1]
+        sizes = np.bincount(component)
+        home = np.empty(k, np.intp)
+        home[found.labels] = component
+        whole = found.sizes == sizes[home]
+        small = found.sizes < max(3, found.sizes[0] / 20)
+        k = max(1, k - int(np.count_nonzero(whole & small)))
+    return k, found, f"k = {k:,} comes from detect; --k or k= sets it."
+
+
+def sampling_bytes(n: int, k: int, chains: int) -> int:
+    """About the most memory that `run_chains` and a `Posterior` take, beside the chains' own."""
+    return 8 * n * k * (3 * chains + 14)
+
+
+def check_memory(needed: float, n: int, k: int, alternative: str) -> None:
+    """Refuse a fit that needs more bytes than the machine has, and name the ``alternative``."""
+    if needed > (limit := _memory()):
+        raise CoterieError(
+            f"{n:,} nodes in {k:,} communities need about {needed / 2**30:,.1f} GB, and this "
+            f"machine has {limit / 2**30:,.1f} GB: {alternative}"
+        )
+
+
+def _memory() -> int:
+    limit = _MEMORY_IF_UNKNOWN
+    with suppress(AttributeError, ValueError, OSError):
+        limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    for file in _CONTAINER_LIMITS:
+        with suppress(ValueError, OSError):
+            limit = min(limit, int(Path(file).read_text(encoding="ascii")))
+    return limit
