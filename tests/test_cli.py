@@ -281,3 +281,33 @@ def test_a_later_run_does_not_compile(run):
     run("detect ring.csv")
     done = subprocess.run([*PROGRAM, "detect", "ring.csv"], capture_output=True, check=True)
     assert b"Compiling" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("method", "flags", "options"),
+    [
+        ("block-model", "--plain --alpha 2", {"degree_corrected": False, "alpha": 2}),
+        ("mixed-membership", "--link cosine --inference mcmc", {"link": "cosine"}),
+    ],
+)
+def test_bayesian_models_write_labels_and_memberships(run, method, flags, options):
+    function = getattr(ct, cli.detect.METHODS[method])
+    result = function(examples.load("karate"), 2, chains=2, draws=50, **options)
+    line = f"detect --example karate --method {method} -k 2 --chains 2 --draws 50 {flags}"
+    out, err = run(f"{line} --memberships table.csv")
+    assert out.splitlines()[1:] == [f"{n},{c}" for n, c in result.partition.to_dict().items()]
+    assert "R-hat" in err
+    header, *rows = Path("table.csv").read_text().splitlines()
+    assert header == "node,community,mean,sd,mc_error,2.5%,median,97.5%,r_hat,ess"
+    assert [float(row.split(",")[2]) for row in rows] == result.mean.ravel().tolist()
+    facts = json.loads(run(f"{line} --json --memberships table.json").out)
+    assert facts["r_hat"] == result.r_hat
+    assert json.loads(Path("table.json").read_text())["mean"] == result.mean.ravel().tolist()
+
+
+def test_memberships_need_a_posterior_and_a_place_of_their_own(run):
+    assert "does not apply" in run("detect ring.csv --memberships m.csv", 2).err
+    line = "detect ring.csv --method block-model --memberships"
+    assert "is the input" in run(f"{line} ring.csv", 1).err
+    assert "two outputs" in run(f"{line} -", 1).err
+    assert "standard output" in run(f"{line} - -o out.csv --json", 2).err

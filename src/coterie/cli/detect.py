@@ -16,13 +16,16 @@ METHODS = {
     "local-clique": "local_clique",
     "bisect": "bisect",
     "spectral": "spectral",
+    "block-model": "block_model",
+    "mixed-membership": "mixed_membership",
 }
 METHOD_OPTIONS = (
     *("null", "cut", "resolution", "p", "alpha", "k", "objective", "regularize", "search"),
-    *("refine", "seed", "threads"),
+    *("refine", "degree_corrected", "link", "inference", "chains", "draws", "seed", "threads"),
 )
 # For these, --cut is no argument of the method, but a level of its result.
 WITH_HIERARCHY = {"detect"}
+WITH_POSTERIOR = {"block-model", "mixed-membership"}
 
 
 def detect(
@@ -48,7 +51,11 @@ def detect(
         float | None, Option("--p", help="The least density; with weights, the least mean weight.")
     ] = None,
     alpha: Annotated[
-        float | None, Option(help="The share of nodes that chance may split off.  [default: 0.025]")
+        float | None,
+        Option(
+            help="The share of nodes that chance may split off (default 0.025), "
+            "or a Bayesian model's Dirichlet prior."
+        ),
     ] = None,
     k: Annotated[
         int | None, Option("--k", "-k", help="The number of communities.  [default: estimated]")
@@ -66,6 +73,20 @@ def detect(
     ] = None,
     refine: Annotated[
         bool | None, Option("--refine/--no-refine", help="Whether to refine.  [default: refine]")
+    ] = None,
+    degree_corrected: Annotated[
+        bool | None,
+        Option("--degree-corrected/--plain", help="The form of block model.  [default: auto]"),
+    ] = None,
+    link: Annotated[str | None, Option(metavar="NAME", help="scaled (default) or cosine.")] = None,
+    inference: Annotated[
+        str | None, Option(metavar="NAME", help="auto (default), mcmc or variational.")
+    ] = None,
+    chains: Annotated[int | None, Option(help="The number of Markov chains.")] = None,
+    draws: Annotated[int | None, Option(help="The draws from each chain.")] = None,
+    memberships: Annotated[
+        str | None,
+        Option(metavar="OUT", help="Also write each node's membership of each community."),
     ] = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
@@ -89,19 +110,29 @@ def detect(
     local-clique  a tree of splits that beat chance  [--alpha --null --no-refine]
     bisect        two sides  [--objective --cut --regularize --no-refine]
     spectral      k-way spectral clustering  [--k --regularize]
+
+    \b
+    With a probability for each node and community  [--k --alpha --chains --draws --memberships]:
+    block-model       any pattern of links among groups  [--degree-corrected --plain]
+    mixed-membership  overlapping communities  [--link --inference]
     """
     from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import format_of, write_labels
+    from coterie.io.output import format_of, write_columns, write_labels
 
     method = options.choose(method, METHODS, "method")
     function = getattr(coterie, METHODS[method])
     level = _level(cut) if cut is not None and method in WITH_HIERARCHY else None
     names = [name for name in METHOD_OPTIONS if name != "cut" or level is None]
     arguments = options.arguments_for(function, context, names, f"--method {method}")
+    if method not in WITH_POSTERIOR:
+        options.refuse(context, ["memberships"], f"--method {method}")
     file = options.file_or_pipe(file, example)
     output = STANDARD if output is None else output
     form = "json" if as_json and output == STANDARD else format_of(output)
-    check_destinations([output], [file])
+    table_form = "" if memberships is None else format_of(memberships)
+    if as_json and memberships == STANDARD:
+        raise options.UsageError("--json and --memberships cannot both use standard output")
+    check_destinations([output] if memberships is None else [output, memberships], [file])
 
     with working(quiet) as report:
         report("reading", 0.0)
@@ -114,6 +145,9 @@ def detect(
 
     with opened(output) as stream:
         write_labels(stream, form, result.nodes, result.labels, facts)
+        if memberships is not None:  # Within the block, so that a failure leaves both files whole.
+            with opened(memberships) as table:
+                write_columns(table, table_form, result.columns())
     if as_json and output != STANDARD:
         show_figures(facts, as_json)
     if summary:

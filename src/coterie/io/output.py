@@ -43,6 +43,14 @@ def write_labels(
         write_table(stream, form, {"node": nodes, "community": labels})
 
 
+def write_columns(stream: IO[bytes], form: str, columns: dict[str, np.ndarray]) -> None:
+    """Write a table in any format. JSON holds a list for each column."""
+    if form == "json":
+        write_json(stream, columns)
+    else:
+        write_table(stream, form, columns)
+
+
 def write_edges(stream: IO[bytes], form: str, graph: "Graph") -> None:
     """Write each edge once, with its weight if the graph has weights."""
     from scipy.sparse import triu
