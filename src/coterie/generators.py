@@ -16,9 +16,11 @@ from coterie.graph import Graph
 __all__ = [
     "SBM_NAMES",
     "Planted",
+    "PlantedOverlap",
     "block_model",
     "degree_corrected_block_model",
     "erdos_renyi",
+    "overlapping_block_model",
     "ring_of_cliques",
     "sbm",
 ]
@@ -57,6 +59,21 @@ class Planted(NamedTuple):
 
     graph: Graph
     labels: Integers
+
+
+class PlantedOverlap(NamedTuple):
+    """A graph, and the set of nodes planted in each of its groups."""
+
+    graph: Graph
+    communities: list[set[int]]
+
+    @property
+    def memberships(self) -> NDArray[np.float64]:
+        """n by k: each node's equal shares in its groups."""
+        shares = np.zeros((self.graph.n_nodes, len(self.communities)))
+        for group, members in enumerate(self.communities):
+            shares[list(members), group] = 1
+        return shares / shares.sum(axis=1, keepdims=True)
 
 
 class _Blocks(NamedTuple):
@@ -169,6 +186,48 @@ def degree_corrected_block_model(
     offset = random.random(len(source)) * np.where(leaves, line[-1] - length, -length)
     target = np.searchsorted(line, (ends[group] + offset) % line[-1])
     return _planted(_pair_keys(source, target, n), size)
+
+
+def overlapping_block_model(
+    sizes: ArrayLike,
+    *,
+    degree: float = 20.0,
+    overlap: float = 0.25,
+    stray: float = 0.05,
+    seed: int = 0,
+) -> PlantedOverlap:
+    """Plant groups in which a share ``overlap`` of the nodes also join a second, picked by size.
+
+    Such a node divides its edges evenly between its two. A share ``stray`` of the edges join any
+    two nodes. Repeated pairs are dropped, so small groups fall short of the mean ``degree``.
+
+    >>> planted = overlapping_block_model([60, 40], overlap=0.1)
+    >>> len(planted.communities[0] & planted.communities[1])
+    10
+    """
+    random, size = _random(seed), _group_sizes(sizes)
+    n = int(size.sum())
+    _check_number("degree", degree, 0, max(n - 1, 0))
+    _check_number("overlap", overlap, 0, 1)
+    _check_number("stray", stray, 0, 1)
+    _check_edges(n * degree / 2)
+    if overlap and len(size) < 2:
+        raise CoterieError("groups can overlap only if there are at least two")
+    home = np.repeat(np.arange(len(size)), size)
+    second, shared = home.copy(), random.choice(n, round(overlap * n), replace=False)
+    outsider = np.cumsum(size)[home[shared]] + random.integers(n - size[home[shared]])
+    second[shared] = home[outsider % max(n, 1)]
+    # Each node has two seats, in one group or in two, and an edge joins two seats of a group.
+    group = np.concatenate([home, second])
+    seated = np.tile(np.arange(n), 2)[np.argsort(group, kind="stable")]
+    seats = np.bincount(group, minlength=len(size))
+    start = np.cumsum(seats) - seats
+    # The strays are the edges of one more group, which has all the seats.
+    edges = random.poisson(np.append(seats * (1 - stray), 2 * n * stray) * degree / 4)
+    first, length = np.repeat(np.append(start, 0), edges), np.repeat(np.append(seats, 2 * n), edges)
+    source, target = (seated[first + random.integers(length)] for _ in range(2))
+    communities = [set(seated[a : a + b].tolist()) for a, b in zip(start, seats, strict=True)]
+    return PlantedOverlap(_planted(_pair_keys(source, target, n), size).graph, communities)
 
 
 def ring_of_cliques(cliques: int, size: int) -> Planted:

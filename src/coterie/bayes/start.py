@@ -5,11 +5,16 @@ import heapq
 import numpy as np
 
 from coterie.detection import Detection
+from coterie.evidence import base_level
 from coterie.graph import Graph
 from coterie.methods.detect import detect
+from coterie.search.level import aggregate
 from coterie.threads import Team
 
 _SPLITTING_STEPS = 20
+# A group is a blend if two larger ones explain this much of its density.
+_BLEND = 0.7
+_SPECK = 20  # times smaller than the mean community
 
 
 def starting_memberships(
@@ -26,37 +31,78 @@ def starting_memberships(
 def starting_labels(
     graph: Graph, k: int, detection: Detection | None, seed: int, team: Team
 ) -> np.ndarray:
-    """A label below k for each node, or -1 in the small components for which none is left."""
+    """A label below k for each node, or -1 in overlaps and in specks for which none is left."""
     if detection is None:
         detection = detect(graph, seed=seed, threads=team.size)
-    hierarchy = detection.hierarchy
-    labels = hierarchy.leaves.labels
-    degrees = np.diff(graph.indptr)
-    volumes = np.bincount(labels, degrees)
+    leaves = detection.hierarchy.leaves
+    volumes = np.bincount(leaves.labels, np.diff(graph.indptr))
+    group = np.arange(volumes.size)
+    if (surplus := np.count_nonzero(volumes) - k) > 0:
+        volumes[_blends(detection, team)[:surplus]] = 0
     if np.count_nonzero(volumes) > k:
-        labels = _merge(labels, volumes, hierarchy.merges, k)
-        volumes = np.bincount(labels, degrees)
-    kept = np.argsort(-volumes, kind="stable")[: min(k, np.count_nonzero(volumes))]
-    rank = np.full(volumes.size, -1, np.int32)
+        group = _merge(volumes, detection.hierarchy.merges, k)
+    merged = np.bincount(group, volumes)
+    kept = np.argsort(-merged, kind="stable")[: min(k, np.count_nonzero(merged))]
+    rank = np.full(merged.size, -1, np.int32)
     rank[kept] = np.arange(kept.size)
-    labels = rank[labels]
+    labels = np.where(volumes > 0, rank[group], -1).astype(np.int32)[leaves.labels]
     if 0 < kept.size < k:
         _split(graph, labels, k, np.random.default_rng(seed))
     return labels
 
 
-def _merge(labels: np.ndarray, volumes: np.ndarray, merges: np.ndarray, k: int) -> np.ndarray:
-    """The level of the hierarchy at which k groups are left, not counting tiny components."""
+def count_blends(detection: Detection, team: Team) -> int:
+    """How many of the communities found are only an overlap of others."""
+    return _blends(detection, team).size if detection.has_structure else 0
 
-    def groups(n_merges: int) -> np.ndarray:
-        group = np.arange(volumes.size)
-        for kept, absorbed in merges[:n_merges][::-1].tolist():
-            group[absorbed] = group[kept]
-        return group
 
-    components = np.bincount(groups(len(merges)), volumes)
-    worthy = np.count_nonzero(components >= volumes.sum() / (20 * k))
-    return groups(max(0, len(merges) - max(0, k - worthy)))[labels]
+def _blends(detection: Detection, team: Team) -> np.ndarray:
+    """The groups that link as a mix of two larger ones would, the clearest first.
+
+    A partition must give the nodes that two communities share a group of their own, or misplace
+    them. The density between two groups is the dot product of their memberships, which gives the
+    cosine between them; a blend's squared cosines with its two parents add up to 1.
+    """
+    partition = detection.hierarchy.leaves
+    graph, count = partition.graph, partition.n_communities
+    if count < 3 or not graph.indices.size:
+        return np.empty(0, np.int64)
+    base = base_level(graph.indptr, graph.indices, None)
+    level = aggregate(base, partition.labels.astype(np.int32), count, team)
+    row, column = np.arange(count).repeat(np.diff(level.indptr)), level.indices
+    links = level.channels[0].astype(np.float64)
+    volumes = np.bincount(partition.labels, np.diff(graph.indptr))
+    inner = volumes - np.bincount(row, links, count) + 1
+    squares = np.where(volumes[column] > volumes[row], links**2 / (inner[row] * inner[column]), 0)
+    order = np.lexsort((-squares, row))
+    closest = order[np.arange(order.size) - level.indptr[row] < 2]
+    explained = np.bincount(row[closest], squares[closest], count).astype(np.float64)
+    stray = detection.background
+    if stray is not None and 0 < volumes[stray] < volumes.sum() / _SPECK:
+        explained[stray] = np.inf  # A small background holds nodes torn between communities.
+    return np.argsort(-explained, kind="stable")[: np.count_nonzero(explained > _BLEND)]
+
+
+def _merge(volumes: np.ndarray, merges: np.ndarray, k: int) -> np.ndarray:
+    """Each leaf's group at the first level of the hierarchy with at most k sizeable groups.
+
+    Specks and tiny components do not count, or they would use up k while large groups merged.
+    """
+    least = float(min(volumes.sum() / (_SPECK * k), np.sort(volumes)[-k]))
+    merged = volumes.tolist()
+    count = np.count_nonzero(volumes >= least)
+    made = []
+    for kept, absorbed in merges.tolist():
+        if count <= k:
+            break
+        count -= (merged[kept] >= least) + (merged[absorbed] >= least)
+        merged[kept] += merged[absorbed]
+        count += merged[kept] >= least
+        made.append((kept, absorbed))
+    group = np.arange(volumes.size)
+    for kept, absorbed in reversed(made):
+        group[absorbed] = group[kept]
+    return group
 
 
 def _split(graph: Graph, labels: np.ndarray, k: int, random: np.random.Generator) -> None:

@@ -2,8 +2,11 @@
 
 Nodes i and j link at the Poisson rate ``x_i · x_j + background · d_i · d_j / 2m``. The first term
 is ``theta_i · theta_j · cos(Z_i, Z_j)``, with theta the length of x and Z its direction. Each edge
-belongs to one community or to the background, and each community draws the ends of its edges from
-a distribution over the nodes, with a sparse Dirichlet prior. The fit is mean-field.
+belongs to one community or to the background, and memberships have a sparse Dirichlet prior.
+
+The updates are those of zero-order collapsed variational Bayes: an edge is judged by the other
+edges of its two nodes, or a stray one would vouch for itself. To store nothing for each edge, a
+count is discounted by what its typical edge adds to it (its echo), not by each edge's own part.
 """
 
 from collections.abc import Callable
@@ -19,9 +22,10 @@ from coterie.progress import Report
 from coterie.threads import Team
 
 _CHUNKS = 16
-_ALPHA = 0.1
-_WARM_SWEEPS = 10
+_ALPHA = 0.01
+_WARM_SWEEPS = 3
 _MOST_SWEEPS = 100
+_SWEEPS_TO_HALFWAY = 15
 _TOLERANCE = 1e-3  # the share of edge ends that a sweep may still move
 _FIRST_BACKGROUND = 0.05
 _LEAST_BACKGROUND = 1e-4
@@ -68,14 +72,14 @@ def fit_variational(
     state = _State(graph, k, start, team)
     converged = False
     for sweep in range(1, _MOST_SWEEPS + 1):
-        # The sparse prior would freeze the start, so the first sweeps do without it.
+        # Discounting would freeze the start, so the first sweeps do without it.
         warm = sweep <= _WARM_SWEEPS
-        state.update_factors(0.0 if warm else _ALPHA)
+        state.update_factors(discount=0.0 if warm else 1.0)
         moved = state.share_edges()
-        report("fitting memberships", sweep / (sweep + _WARM_SWEEPS))
+        report("fitting memberships", sweep / (sweep + _SWEEPS_TO_HALFWAY))
         if converged := not warm and moved < _TOLERANCE:
             break
-    state.update_factors(0.0)
+    state.update_factors(discount=0.0)
     counts = state.counts[:, :k]
     edges = counts.sum(axis=1, dtype=np.float64)
     # Nothing is known of a node whose edges are all strays, or that has none.
@@ -94,7 +98,7 @@ class _State:
         n_chunks = _CHUNKS if graph.indices.size > 20_000 else 1
         self._chunks = list(pairwise([0, *cuts[: n_chunks - 1].tolist(), graph.n_nodes]))
         self.factors = np.empty((graph.n_nodes, k + 1), np.float32)
-        self.counts = np.zeros_like(self.factors)
+        self.counts, self._echoes = np.zeros_like(self.factors), np.zeros_like(self.factors)
         degrees = np.diff(graph.indptr)
         labels = (start if start.ndim == 1 else start.argmax(axis=1)).astype(np.int32)
         # A node starts half in its own community, and half in those of its neighbours.
@@ -113,10 +117,10 @@ class _State:
     def background(self) -> float:
         return float(self._totals[-1] / self._ends)
 
-    def update_factors(self, alpha: float) -> None:
+    def update_factors(self, discount: float) -> None:
         scales = 1 / np.sqrt(self._totals + 1e-9)
         scales[-1] = np.sqrt(max(self.background, _LEAST_BACKGROUND) / self._ends)
-        fixed = self._rows[0], self.counts, scales, alpha
+        fixed = self._rows[0], self.counts, self._echoes, scales, discount, _ALPHA
         self._each(lambda _, *span: update_factors(*fixed, *span, self.factors))
 
     def share_edges(self) -> float:
@@ -125,10 +129,10 @@ class _State:
         totals, moved = np.zeros((len(self._chunks), width)), np.zeros(len(self._chunks))
 
         def job(chunk: int, *span: int) -> None:
-            buffers = np.zeros(width, np.uint32), np.empty((2, width))
+            buffers = np.zeros(width, np.uint32), np.empty((3, width))
             sums = np.zeros(width)
             moved[chunk] = share_edges(
-                *self._rows, self.factors, *span, *buffers, self.counts, sums
+                *self._rows, self.factors, *span, *buffers, self.counts, self._echoes, sums
             )
             totals[chunk] = sums
 

@@ -1,14 +1,12 @@
 """Sweeps of the variational mixed-membership fit."""
 
-import math
-
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel, prefetch
+from coterie.kernels.jit import kernel, prefetch
 
 _AHEAD = 8
 # A node with fewer edges than this in a community has left it, and costs nothing there.
-_LEAST_COUNT = 1e-4
+_LEAST_COUNT = 1e-3
 
 
 @kernel
@@ -21,20 +19,23 @@ def share_edges(
     active: np.ndarray,
     scratch: np.ndarray,
     counts: np.ndarray,
+    echoes: np.ndarray,
     totals: np.ndarray,
 ) -> float:
     """Divide each edge of these nodes among the columns, by the product of its ends' factors.
 
     Overwrites their rows of ``counts``, adds those to ``totals`` and returns how far they moved.
+    ``echoes`` gets what a typical edge of each count adds to that count itself.
     """
     width = factors.shape[1]
-    own, sums = scratch[0], scratch[1]
+    own, sums, squares = scratch[0], scratch[1], scratch[2]
     moved = 0.0
     for node in range(first, last):
         size = 0
         for column in range(width):
             if factors[node, column] > 0:
-                active[size], own[size], sums[size] = column, factors[node, column], 0.0
+                active[size], own[size] = column, factors[node, column]
+                sums[size] = squares[size] = 0.0
                 size += 1
         for link in range(indptr[node], indptr[node + 1]):
             if link + _AHEAD < indices.size:
@@ -47,15 +48,18 @@ def share_edges(
                 rate += own[slot] * factors[other, active[slot]]
             inverse = 1.0 / rate
             for slot in range(size):
-                sums[slot] += inverse * factors[other, active[slot]]
+                part = inverse * factors[other, active[slot]]
+                sums[slot] += part
+                squares[slot] += part * part
         slot = 0
         for column in range(width):
-            count = 0.0
+            count = echo = 0.0
             if slot < size and active[slot] == column:
                 count = own[slot] * sums[slot]
+                echo = own[slot] * squares[slot] / (sums[slot] + 1e-100)
                 slot += 1
             moved += abs(count - counts[node, column])
-            counts[node, column] = count
+            counts[node, column], echoes[node, column] = count, echo
             totals[column] += count
     return moved
 
@@ -64,33 +68,35 @@ def share_edges(
 def update_factors(
     indptr: np.ndarray,
     counts: np.ndarray,
+    echoes: np.ndarray,
     scales: np.ndarray,
+    discount: float,
     alpha: float,
     first: int,
     last: int,
     factors: np.ndarray,
 ) -> None:
-    """Set each factor to its geometric mean under the fit; with no ``alpha``, to its plain mean.
+    """Divide each node's edges among its communities as its counts, less their echoes, predict.
 
     The last column is the background, where a node counts by its degree.
     """
     k = scales.size - 1
     for node in range(first, last):
+        degree = indptr[node + 1] - indptr[node]
+        edges = total = 1e-100
         for column in range(k):
             count = np.float64(counts[node, column])
-            if count < _LEAST_COUNT:
-                count = 0.0
-            elif alpha > 0:
-                count = exp_digamma(count + alpha)
-            factors[node, column] = count * scales[column]
-        factors[node, k] = (indptr[node + 1] - indptr[node]) * scales[k]
-
-
-@helper
-def exp_digamma(x: float) -> float:
-    """Two steps of the recurrence, then the asymptotic series: right to four digits."""
-    shifted = x + 1.5
-    return (shifted + 1 / (24 * shifted)) * math.exp(-1 / x - 1 / (x + 1))
+            weight = 0.0
+            if count > _LEAST_COUNT:
+                weight = max(count - discount * echoes[node, column], 0.0) + alpha
+            factors[node, column] = weight
+            edges += count
+            total += weight
+        # Half an edge keeps a node of low degree from fading into the background for good.
+        edges = min(edges + 0.5, degree)
+        for column in range(k):
+            factors[node, column] *= scales[column] * edges / total
+        factors[node, k] = degree * scales[k]
 
 
 @kernel

@@ -6,6 +6,7 @@ A score with one value for each community lists them in the sorted order of thei
 """
 
 from coterie.metrics.agreement import ami, ari, block_error_matrix, nmi, pair_error
+from coterie.metrics.overlap import omega, overlapping_nmi
 from coterie.metrics.quality import (
     clique_score,
     conductance,
@@ -26,6 +27,8 @@ __all__ = [
     "modularity",
     "nmi",
     "normalized_cut",
+    "omega",
+    "overlapping_nmi",
     "p_clique_index",
     "pair_error",
     "ratio_cut",
