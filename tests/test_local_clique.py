@@ -19,6 +19,19 @@ from coterie.threads import Team
 PUBLISHED = {"null": "uniform", "refine": False}
 
 
+def test_many_components_are_not_peeled_one_at_a_time():
+    blocks = []
+
+    def peel(block, mover):
+        blocks.append(block.n_nodes)
+        return Split(np.arange(block.n_nodes) < 2 if block.n_nodes > 2 else None, 0.0, 0.0)
+
+    graph = ct.Graph(nx.Graph((node, node + 1) for node in range(0, 2000, 2)))
+    level, _ = form_level(graph.indptr, graph.indices, None)
+    divide(level, peel, Mover(Team(1), 0), components_first=False)
+    assert blocks == [2] * 1000
+
+
 def algorithm_4_1(matrix, nodes):
     """The dissertation's text, in dense algebra, except that a leaf falls into its components."""
     n, block = len(nodes), matrix[np.ix_(nodes, nodes)]

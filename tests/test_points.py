@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_blobs, make_circles, make_moons
+from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 
 import coterie as ct
 from coterie.cli import run
@@ -34,6 +34,27 @@ def test_shapes(shape, given_k):
     assert result.embedding.shape == (len(points), truth.max() + 1)
 
 
+def test_groups_that_touch_are_counted():
+    for (points, truth), floor in (
+        (load_digits(return_X_y=True), 0.8),
+        (make_blobs(1500, 50, centers=8, cluster_std=9, random_state=1), 0.95),
+    ):
+        assert ct.metrics.nmi(ct.cluster_points(points), truth) > floor
+
+
+@pytest.mark.parametrize("shape", [(600, 2), (1000, 3), (1000, 10), (1000, 50)])
+def test_a_featureless_cloud_is_one_cluster(shape):
+    random = np.random.default_rng(0)
+    assert ct.cluster_points(random.random(shape)).k == 1
+    assert ct.cluster_points(random.normal(size=shape)).k == 1
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_chance_hole_does_not_part_a_small_moon(seed):
+    points, truth = make_moons(300, noise=0.08, random_state=seed)
+    assert ct.metrics.nmi(ct.cluster_points(points), truth) > 0.95
+
+
 def test_copies_order_units_and_threads_change_nothing():
     points = SHAPES["moons"][0]
     labels = ct.cluster_points(points, 2, threads=1).labels
@@ -52,10 +73,11 @@ def test_the_nearest_clumps_join_when_k_is_small():
     assert ct.metrics.nmi(ct.cluster_points(points, 2), truth // 2) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize("dimensions", [2, 30])
-def test_neighbours_are_exact(dimensions):
+def test_neighbours_are_exact(dimensions, threads):
     points = np.random.default_rng(0).normal(size=(1300, dimensions))
-    found = nearest(points, points, 6, Mover(Team(1), 0))[1]
+    found = nearest(points, points, 6, Mover(Team(threads), 0))[1]
     assert np.array_equal(found, cdist(points, points).argsort(axis=1)[:, :6])
 
 
@@ -101,6 +123,7 @@ def test_tables_as_people_save_them(text):
         ("x,y\n1,2\n3,nan\n5,6\n", "line 3, column y"),
         ("0,1\n.5,2\n3,4\n", "--header"),
         ("0,.5\n1,2\n2,4\n", "--id"),
+        ("height;weight\n1;2.500\n3;4.250\n", "column weight: the coordinate"),
         ("", "no points"),
         ("name,x\na,1\nb,2\nTotal,3\n", "summary"),
     ],

@@ -43,6 +43,22 @@ def test_k_is_estimated_on_rings_and_in_noise():
     assert ct.spectral(nx.gnm_random_graph(500, 4000, seed=0)).k == 1
 
 
+def test_strong_groups_do_not_hide_weak_ones(shared):
+    graph, truth = labelled(shared, "football")
+    result = ct.spectral(graph)
+    assert result.k >= 11
+    assert ct.metrics.nmi(result, truth) > 0.89
+
+
+@pytest.mark.parametrize("k", [None, 6])
+def test_a_few_heavy_edges_do_not_take_the_vectors(k):
+    graph = nx.planted_partition_graph(6, 60, 0.25, 0.02, seed=1)
+    weights = np.random.default_rng(0).lognormal(0, 2, len(graph.edges))
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+    result = ct.spectral(graph, k)
+    assert ct.metrics.nmi(result, np.array(list(graph)) // 60) > 0.95
+
+
 def test_dangling_nodes_do_not_take_a_vector(shared):
     graph, truth = labelled(shared, "polblogs-lcc")
     assert ct.metrics.nmi(ct.spectral(graph, 2), truth) > 0.68

@@ -234,7 +234,7 @@ def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str
         try:
             cells = with_decimal_points(cells, delimiter, place)
         except CoterieError as error:
-            raise CoterieError(str(error).replace("weight", "coordinate")) from None
+            raise CoterieError(str(error).replace("the weight", "the coordinate")) from None
         numbers = as_floats(cells)
     if numbers is not None and np.isfinite(numbers).all():
         return np.ascontiguousarray(numbers.reshape(len(used), -1).T)

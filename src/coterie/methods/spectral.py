@@ -17,6 +17,8 @@ from coterie.search.embedding import Piece, divide
 from coterie.search.laplacian import Components
 from coterie.search.leiden import form_level
 
+_HEAVY_TAIL = 4  # The mean square over the squared mean; exponential weights have 2.
+
 
 class SpectralPartition(Partition):
     """A `Partition` with the embedding that it was found in.
@@ -84,7 +86,8 @@ def spectral(
         The number of communities. By default, the place of a gap in the eigenvalues.
     regularize
         True adds the mean degree to each degree, which keeps the vectors off dangling trees.
-        False is the published method. ``"auto"`` chooses for the graph.
+        False is the published method. ``"auto"`` chooses for the graph, and puts heavy-tailed
+        weights on a log scale.
     seed, threads, progress
         As in `detect`.
 
@@ -102,8 +105,23 @@ def spectral(
     if k is not None and k > graph.n_nodes > 0:
         raise CoterieError(f"k is {k:,}, but the graph has only {graph.n_nodes:,} nodes")
     with running("spectral clustering", seed, threads, progress) as mover:
-        level, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
+        weights, loops = _tempered(graph) if regularize == "auto" else (graph.weights, graph.loops)
+        level, _ = form_level(graph.indptr, graph.indices, weights, loops)
         parts = Components(level, k or 1)
         groups, pieces = divide(parts, k, regularize, mover)
     embedded = np.isin(parts.labels, parts.major)
     return SpectralPartition(graph, groups, "spectral", options, seed, pieces, embedded)
+
+
+def _tempered(graph: Graph) -> tuple[np.ndarray | None, np.ndarray]:
+    """The weights and loops, on a log scale if a few are so heavy that each would take a vector."""
+    weights = graph.weights
+    if weights is None or not weights.size:
+        return weights, graph.loops
+    scaled = weights / weights.max()
+    if np.square(scaled).mean(dtype=float) <= _HEAVY_TAIL * scaled.mean(dtype=float) ** 2:
+        return weights, graph.loops
+    usual = np.log(np.median(weights), dtype=float)
+    with np.errstate(divide="ignore"):  # log(1 + weight / median), which cannot overflow
+        weights, loops = (np.logaddexp(0, np.log(w) - usual) for w in (weights, graph.loops))
+    return weights, loops

@@ -18,6 +18,8 @@ from coterie.search.level import Blocks, Level, components, identity, row_sums
 from coterie.search.moves import Form, Mover
 
 _ROUNDING = 1e-9
+# An eigenvector may peel off one component at a time, which takes quadratic time.
+_MOST_COMPONENTS = 256
 
 # Only signs are read, and refinement mends the few that a rough vector has wrong.
 _FINE_SOLVE, _ROUGH_SOLVE = (1e-5, 400), (1e-3, 120)
@@ -60,7 +62,7 @@ def divide(level: Level, rule: Rule, mover: Mover, *, components_first: bool = T
     """Split blocks until the rule leaves each whole. Every leaf is connected.
 
     A disconnected block falls into its components: at once, or without ``components_first`` only
-    if the rule leaves it whole. The components are then put to the rule in their turn.
+    if the rule leaves it whole or it has hundreds. They are then put to the rule in their turn.
     """
     order, leaves = identity(level.n_nodes), np.zeros(level.n_nodes, np.int32)
     rows: list[list[float]] = []
@@ -74,7 +76,7 @@ def divide(level: Level, rule: Rule, mover: Mover, *, components_first: bool = T
         block, number = waiting.pop()
         start, size = int(rows[number][1]), block.n_nodes
         parts, count = components(block.indptr, block.indices)
-        if block.indices.size and (count == 1 or not components_first):
+        if block.indices.size and count <= (1 if components_first else _MOST_COMPONENTS):
             mover.on_sweep()
             split = rule(block, mover)
             if split.sides is not None or count == 1:

@@ -16,8 +16,14 @@ _FEWEST_VALUES, _COUNTS_COMPARED = 6, 10
 _FEWEST_TO_SPLIT = 6
 # A featureless path has eigenvalues as 1, 4, 9, so only a ratio past 4 is a gap.
 _CLEAR_RATIO = 5.0
+# In a short chain of points, one chance hole halves the first eigenvalue.
+_SHORT_CHAIN, _SHORT_CHAIN_RATIO = 250, 8.0
+_LOOSEST_GROUP = 0.25  # No clear jump can follow a plain eigenvalue much over this.
 _CLEAR_DROP = 0.2
+_SAMPLED_ROWS = 2_000
 _NODES_WORTH_A_RIVAL = 5_000
+# Featureless clouds spread by about 0.05 in two groups, and by 0.08 or more in many.
+_SPREAD_A_HALVING, _WIDEST_SPREAD, _NODES_A_TIGHT_GROUP = 0.018, 0.055, 110
 
 
 class Piece(NamedTuple):
@@ -75,9 +81,13 @@ def divide(
 
 
 def _cluster(nodes: np.ndarray, vectors: np.ndarray, mover: Mover) -> Piece:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    rows = np.ascontiguousarray(vectors / np.maximum(lengths, np.finfo(float).tiny))
+    rows = _unit_rows(vectors)
     return Piece(nodes, rows, kmeans(rows, mover))
+
+
+def _unit_rows(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.ascontiguousarray(vectors / np.maximum(lengths, np.finfo(float).tiny))
 
 
 def _without_specks(piece: Piece, least: int, mover: Mover) -> Piece:
@@ -98,17 +108,26 @@ def _modularity(level: Level, piece: Piece, mover: Mover) -> float:
 
 def _estimate(level: Level, tau: float, long: bool, mover: Mover) -> tuple[Spectrum, int]:
     """Take more eigenvalues until they show a clear gap or sink into noise."""
-    counts: tuple[int, ...] = _TRIED_COUNTS
+    counts: tuple[int, ...] = _TRIED_COUNTS if tau else (2, *_TRIED_COUNTS)
     if long and not tau:
         most = min(counts[-1], level.n_nodes // 2)
         rough, _ = smoothest(level, level.masses[:, 0], most - 1, mover, rough=True)
-        # A coarse copy blurs gaps, so half of one is enough to look there.
-        counts = (max(_by_ratio(np.append(0, rough), _CLEAR_RATIO / 2)[0] + 2, _FEWEST_VALUES),)
+        # A coarse copy blurs gaps: half of one is enough to look there, and twice one to be sure.
+        rough = np.append(0, rough)
+        k, _ = _by_ratio(rough, _CLEAR_RATIO / 2)
+        if _by_ratio(rough, 2 * _CLEAR_RATIO) == (k, True):
+            return spectrum(level, k, mover, long=True), k
+        counts = (max(k + 2, _FEWEST_VALUES),)
     for count in counts:
         found = spectrum(level, min(count, level.n_nodes // 2 + 1), mover, tau=tau, long=long)
         k, is_clear = _by_drop(level, found.values, tau) if tau else _by_ratio(found.values)
-        if is_clear or found.values.size < count or (tau and k + 1 < count):
+        if not tau and k == 2 and level.n_nodes < _SHORT_CHAIN:
+            k, is_clear = _by_ratio(found.values[:3], _SHORT_CHAIN_RATIO)
+        is_noise = k + 1 < count if tau else found.values[-1] > _LOOSEST_GROUP
+        if is_clear or is_noise or found.values.size < count:
             break
+    if not tau and not long:
+        return found, _by_tightness(found, k, mover)
     if not is_clear and k > 2:  # Many values stand out, and no gap parts them.
         nodes = np.arange(level.n_nodes)
         k = max(
@@ -125,18 +144,37 @@ def _by_ratio(values: np.ndarray, ratio: float = _CLEAR_RATIO) -> tuple[int, boo
     return (int(jumps[-1]) + 2, True) if jumps.size else (1, False)
 
 
+def _by_tightness(found: Spectrum, fewest: int, mover: Mover) -> int:
+    """The most groups, past ``fewest``, whose unit rows each point one way.
+
+    This finds groups that touch, and so leave no gap. Cut from a featureless cloud, a group's rows
+    fan out, and the more so the more cuts were made.
+    """
+    n, low = len(found.vectors), int(np.count_nonzero(found.values <= _LOOSEST_GROUP))
+    sample = found.vectors[mover.order(n)[:_SAMPLED_ROWS]]
+    for k in range(min(low, n // _NODES_A_TIGHT_GROUP, _TRIED_COUNTS[0]), fewest, -1):
+        rows = _unit_rows(sample[:, :k])
+        labels = kmeans(rows, mover, restarts=0)
+        spread = 1 - np.linalg.norm(sum_rows(rows, labels, k), axis=1) / np.bincount(labels)
+        if spread.max() < min(_SPREAD_A_HALVING * np.log2(k - fewest + 1), _WIDEST_SPREAD):
+            return k
+    return fewest
+
+
 def _by_drop(level: Level, values: np.ndarray, tau: float) -> tuple[int, bool]:
     """The place of a clear drop in the eigenvalues, or else how many stand out from noise.
 
-    Those of a random matrix end near twice the root of a row's sum of squares.
+    Those of a random matrix end near twice the root of a row's sum of squares. The values before
+    each one have taken their squares out of that sum.
     """
     share, weights = 1 / (level.masses[:, 0] + tau), level.channels[0]
     squares = share[level.indices] * (np.square(weights, dtype=float) if weights.size else 1)
     rows = share * row_sums(level.indptr, squares)
-    noise = 2 * np.sqrt(np.square(rows).sum() / rows.sum())
     heights = np.maximum(1 - values, 1e-9)
+    left = np.maximum(1 - np.square(heights[:-2]).cumsum() / rows.sum(), 0)
+    noise = 2 * np.sqrt(left * np.square(rows).sum() / rows.sum())
     drops = 1 - heights[2:] / heights[1:-1]
     clear = (drops > _CLEAR_DROP) & (heights[1:-1] > 0.9 * noise)
     if clear.any():
         return int(np.where(clear, drops, -1).argmax()) + 2, True
-    return 1 + int(np.count_nonzero(heights[1:-1] > noise)), False
+    return 1 + int(np.cumprod(heights[1:-1] > noise).sum()), False

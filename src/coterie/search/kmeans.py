@@ -10,11 +10,11 @@ _MOST_STEPS, _SETTLED = 100, 1e-5
 _RESTART_WORK, _MOST_RESTARTS = 4_000_000, 4
 
 
-def kmeans(rows: np.ndarray, mover: Mover) -> np.ndarray:
+def kmeans(rows: np.ndarray, mover: Mover, restarts: int = _MOST_RESTARTS) -> np.ndarray:
     """Label unit rows with as many groups as there are columns, none of them empty."""
     n, k = rows.shape
     random = np.random.default_rng(mover.order(16))
-    restarts = min(_RESTART_WORK // (n * (k * k + 100)), _MOST_RESTARTS)
+    restarts = min(_RESTART_WORK // (n * (k * k + 100)), restarts)
     starts = [_square_rows(rows), *(_spread_rows(rows, random) for _ in range(restarts))]
     results = [_lloyd(rows, rows[start], mover) for start in starts]
     return min(results, key=lambda result: round(result[1], 9))[0]

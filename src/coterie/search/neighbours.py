@@ -1,9 +1,12 @@
 """From points to the graph of their nearest neighbours."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from coterie.kernels.nearest import keep_nearest
+from coterie.search.blas import serial_blas
 from coterie.search.moves import Mover
 
 # Past this many dimensions a tree prunes too little to beat a matrix product.
@@ -40,14 +43,20 @@ def nearest(
         return distances, found
     # One product gives |p|^2 - 2 q.p, which ranks the points p as their distance from q does.
     right = np.column_stack([-2 * points, np.square(points).sum(axis=1)])
-    for start in range(0, len(queries), _TILE[0]):
-        mover.on_sweep()
-        tile = slice(start, start + _TILE[0])
+    shares = mover.team.shares(len(queries) * len(points))
+
+    def search(start: int, share: int) -> None:
+        tile = slice(start + share * _TILE[0], start + (share + 1) * _TILE[0])
         left = np.column_stack([queries[tile], np.ones(len(queries[tile]))])
         for first in range(0, len(points), _TILE[1]):
             scores = left @ right[first : first + _TILE[1]].T
             keep_nearest(scores, first, distances[tile], found[tile])
         distances[tile] = np.linalg.norm(points[found[tile]] - queries[tile, None], axis=2)
+
+    with serial_blas():
+        for start in range(0, len(queries), shares * _TILE[0]):
+            mover.on_sweep()
+            mover.team.run(partial(search, start), shares)
     return distances, found
 
 
