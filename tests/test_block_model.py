@@ -89,7 +89,9 @@ def test_uneven_degrees_call_for_the_correction():
     planted = ct.generators.degree_corrected_block_model([300, 300], seed=1)
     result = ct.block_model(planted.graph, 2, draws=100)
     assert "is degree-corrected" in result.summary()
-    assert ct.metrics.nmi(result.labels, planted.labels) > 0.9
+    # Some nodes have most of their links astray: match a vote of the true neighbours.
+    vote = planted.graph.adjacency @ (2 * planted.labels - 1.0)
+    assert ct.metrics.nmi(result.labels[vote != 0], (vote > 0)[vote != 0] * 1) > 0.95
 
 
 @pytest.mark.parametrize("kept", [0, chains.KEPT_VALUES])

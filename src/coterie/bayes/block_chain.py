@@ -59,11 +59,12 @@ class BlockChain:
         )
         return Draws(labels, {"proportions": proportions, "B": rates})
 
-    def score(self) -> float:
-        """log P(graph, partition), comparable across k and between the two models.
+    def score(self, poisson: bool = False) -> float:
+        """log P(graph, partition), comparable across k.
 
-        The degree-corrected sampler takes x from the degrees. To be fair to the plain model, its
-        score pays for them: each group's x has a flat Dirichlet prior, integrated out.
+        The degree-corrected sampler takes x from the degrees, so its score pays for them: each
+        group's x has a flat Dirichlet prior, integrated out. To compare the two forms, score both
+        as ``poisson``, or the plain one would win on any dense graph by ruling out double edges.
         """
         graph, corrected, alpha, _ = self.model
         sizes, k, n = self.totals[0], self.k, graph.n_nodes
@@ -72,7 +73,8 @@ class BlockChain:
         prior += gammaln(k * alpha) - gammaln(n + k * alpha)
         prior += gammaln(k + 1) - gammaln(k - used.sum() + 1)  # The ways to number the groups.
         links, pairs = _blocks(self.edges, np.tile(sizes, (3, 1)))
-        score = prior + np.triu(self.model.block_scores(links, pairs)).sum()
+        model = self.model._replace(corrected=corrected or poisson)
+        score = prior + np.triu(model.block_scores(links, pairs)).sum()
         if corrected:
             ends, sizes = self.edges.sum(axis=1)[used], sizes[used]
             score += (ends * np.log(sizes) + gammaln(sizes) - gammaln(sizes + ends)).sum()

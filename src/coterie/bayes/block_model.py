@@ -18,7 +18,9 @@ from coterie.progress import Report, reporting
 from coterie.search.blas import serial_blas
 from coterie.threads import Team
 
-_SAMPLING_WORK, _LEAST_DRAWS, _MOST_DRAWS = 100_000_000, 100, 2000
+_SAMPLING_WORK, _LEAST_DRAWS, _USUAL_DRAWS = 100_000_000, 100, 2000
+# A tiny graph has a flat posterior, which takes long to cross, and its sweeps cost nothing.
+_TINY_WORK, _TINY_DRAWS = 1000, 20_000
 # Drawing an entry of B costs about as much as visiting this many edges.
 _WORK_OF_A_BLOCK = 20
 _MOST_GROUPS_UNASKED = 12
@@ -58,7 +60,7 @@ def block_model(
         The parameter of the Dirichlet prior on the groups' proportions.
     chains, draws
         How many chains to run, and the draws from each, after a warm-up of half as many sweeps.
-        By default 2,000 draws, falling to 100 on a large graph.
+        By default 2,000 draws: 20,000 on a tiny graph, and as few as 100 on a large one.
     seed, threads, progress
         As in `detect`.
 
@@ -160,7 +162,7 @@ def _grow(search: StartSearch, starts: list[Start]) -> tuple[int, list[Start]]:
     k = 1
     while k < min(_MOST_GROUPS_UNASKED, starts[0].labels.size):
         finer = search.best(k + 1)
-        if finer[0].score <= starts[0].score or np.unique(finer[0].labels).size <= k:
+        if not finer[0].beats(starts[0]) or np.unique(finer[0].labels).size <= k:
             break
         k, starts = k + 1, finer
     return k, starts
@@ -171,7 +173,9 @@ def _work(graph: Graph, k: int) -> int:
 
 
 def _default_draws(graph: Graph, k: int) -> int:
-    return min(max(_SAMPLING_WORK // _work(graph, k) // 10 * 10, _LEAST_DRAWS), _MOST_DRAWS)
+    if (work := _work(graph, k)) < _TINY_WORK:
+        return _TINY_DRAWS
+    return min(max(_SAMPLING_WORK // work // 10 * 10, _LEAST_DRAWS), _USUAL_DRAWS)
 
 
 def _check_room(graph: Graph, k: int, chains: int, draws: int | None) -> None:
@@ -189,8 +193,8 @@ def _remarks(model: BlockModel, parameters: dict[str, np.ndarray], chosen: bool)
     rates = parameters["B"][real][:, real]
     if len(rates) > 1 and (outward := int((rates.max(axis=1) > rates.diagonal()).sum())):
         remarks.append(
-            f"Not every group is a community: {outward} of them link more densely to another group "
-            "than within, as a side or a periphery does."
+            f"Not every group is a community: for {outward} of them, links to another group are "
+            "denser than links within, as for a side or a periphery."
         )
     if model.graph.weighted or model.graph.loops.any():
         remarks.append("The model ignores weights and self-loops.")

@@ -28,8 +28,14 @@ _RIVAL = 5.0
 
 class Start(NamedTuple):
     score: float
+    poisson_score: float
     model: BlockModel
     labels: np.ndarray
+
+    def beats(self, other: "Start") -> bool:
+        if self.model is other.model:
+            return self.score > other.score
+        return self.poisson_score > other.poisson_score
 
 
 class StartSearch:
@@ -52,17 +58,14 @@ class StartSearch:
             found = self._settle_all([np.zeros(self._graph.n_nodes, np.int32)], 1, self._models)
         else:
             found = self._settle_all(list(self._guesses(k)), k, self._models)
-        leaders = [
-            max((start for start in found if start.model is model), key=lambda start: start.score)
-            for model in self._models
-        ]
+        model = max(found, key=lambda start: start.poisson_score).model
+        found = [start for start in found if start.model is model]
         if 1 < k <= _MOST_GROUPS // 2:
-            for leader in leaders:
-                halved = [2 * leader.labels + half for half in self._halves(leader.labels, k)]
-                found += self._settle_all(halved, k, [leader.model])
+            labels = max(found, key=lambda start: start.score).labels
+            halved = [2 * labels + half for half in self._halves(labels, k)]
+            found += self._settle_all(halved, k, [model])
         found.sort(key=lambda start: -start.score)
-        top = found[0]
-        return [one for one in found if one.model is top.model and one.score > top.score - _RIVAL]
+        return [start for start in found if start.score > found[0].score - _RIVAL]
 
     def _guesses(self, k: int) -> Iterator[np.ndarray]:
         n = self._graph.n_nodes
@@ -129,7 +132,9 @@ class StartSearch:
                 chains[place] = BlockChain(chain.model, chain.merged(k), k, states[place])
         self._sweep(chains, self._sweeps // 2, 1.0)
         self._sweep(chains, 2, _GREEDY)
-        return [Start(chain.score(), chain.model, chain.labels) for chain in chains]
+        return [
+            Start(one.score(), one.score(poisson=True), one.model, one.labels) for one in chains
+        ]
 
     def _sweep(self, chains: list[BlockChain], sweeps: int, sharpness: float) -> None:
         step = sweeps if self._sweeps == _MOST_SWEEPS else 1
