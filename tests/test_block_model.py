@@ -107,6 +107,18 @@ def test_threads_weights_and_loops_change_nothing(monkeypatch, kept):
     assert near > 0.5 > far > 0
 
 
+def test_running_sums_match_the_kept_draws(monkeypatch):
+    graph = ct.generators.block_model([60, 40], [[0.15, 0.03], [0.03, 0.2]], seed=1).graph
+    kept = ct.block_model(graph, 2, draws=2000)
+    monkeypatch.setattr(chains, "KEPT_VALUES", 0)
+    summed = ct.block_model(graph, 2, draws=2000)
+    assert summed.estimates.kept is None
+    assert kept.estimates.sd.max() > 0.3
+    assert summed.mean == pytest.approx(kept.mean, abs=0.002)
+    assert summed.estimates.r_hat == pytest.approx(kept.estimates.r_hat, abs=0.002)
+    assert summed.ess == pytest.approx(kept.ess, rel=0.5)
+
+
 @pytest.mark.parametrize("corrected", [False, True])
 def test_sweeps_keep_their_counts(corrected):
     model = BlockModel.of(ct.Graph(nx.karate_club_graph()), corrected, 1.0)

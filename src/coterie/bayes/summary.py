@@ -22,7 +22,7 @@ def summarize_posterior(facts: dict[str, Any]) -> str:
 def _memberships(facts: dict[str, Any]) -> str:
     if facts["mixed"]:
         nodes = counted(facts["n_overlapping_nodes"], "node")
-        return f"In several communities, each with a share of {facts['threshold']:g}: {nodes}."
+        return f"With a share of {facts['threshold']:g} or more in several communities: {nodes}."
     nodes = counted(facts["n_unsure_nodes"], "node")
     return f"Placed with less than {facts['sure_from']:.0%} probability: {nodes}."
 
