@@ -81,6 +81,13 @@ def test_groups_need_not_be_communities(sizes, density, k):
     assert ("detect" in result.summary()) == (k is None)
 
 
+def test_lone_nodes_do_not_take_the_place_of_a_community():
+    graph = nx.disjoint_union_all([nx.complete_graph(8), nx.complete_graph(7), nx.empty_graph(30)])
+    labels = ct.block_model(graph, draws=100).labels
+    assert len({*labels[:8]}) == len({*labels[8:15]}) == 1
+    assert labels[0] != labels[8]
+
+
 def test_noise_is_one_group():
     assert ct.block_model(nx.gnp_random_graph(300, 0.03, seed=1), draws=20).k == 1
 

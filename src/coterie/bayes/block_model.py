@@ -82,6 +82,9 @@ def block_model(
         detected_k, detection, origin = k_from_detect(_bare(graph), seed, threads, report)
         remarks, estimated = ([] if k else [origin]), k is None
         k = k or detected_k
+        if estimated and 1 < k < detection.n_communities:
+            k += 1  # Or the nodes that detect stands apart would take a community's place.
+            remarks.append("One more group makes room for lone nodes and small components.")
         _check_room(graph, k, chains, draws)
         with running("choosing starts", seed, threads, report) as mover, serial_blas():
             models = [BlockModel.of(graph, corrected, alpha) for corrected in forms]
