@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import coterie as ct
-from coterie.bayes.start import count_blends, starting_labels, starting_memberships
+from coterie.bayes.start import _split, count_blends, starting_labels
 from coterie.bayes.variational import fit_variational
 from coterie.generators import block_model, overlapping_block_model, ring_of_cliques
 from coterie.threads import Team
@@ -40,10 +40,12 @@ def test_threads_do_not_change_the_fit(planted):
     assert np.array_equal(fit(planted.graph, 5).mean, fit(planted.graph, 5, threads=3).mean)
 
 
-def test_link_probabilities_add_up_to_the_edges(planted):
+def test_link_rates_add_up_to_the_edges(planted):
     first, second = np.random.default_rng(0).integers(4000, size=(2, 200_000))
-    chance = fit(planted.graph, 5).link_probability(first, second).mean()
-    assert chance * 4000**2 / 2 == pytest.approx(planted.graph.n_edges, rel=0.06)
+    factors = fit(planted.graph, 5).factors
+    assert (factors[first] * factors[second]).sum(axis=1).mean() * 4000**2 / 2 == pytest.approx(
+        planted.graph.n_edges, rel=0.06
+    )
 
 
 def test_a_stray_edge_forces_no_overlap():
@@ -78,7 +80,15 @@ def test_the_start_has_k_groups(k):
 def test_small_components_do_not_use_up_k():
     edges = [*combinations(range(30), 2), *combinations(range(30, 60), 2), (0, 30)]
     graph = ct.Graph(edges + [(node, node + 1) for node in range(60, 100, 2)])
-    start = starting_memberships(graph, 2, None, 0, Team(1))
-    for mean in start, fit(graph, 2, start).mean:
+    labels = starting_labels(graph, 2, None, 0, Team(1))
+    for start in labels, np.where(labels[:, None] < 0, 0.5, np.eye(2)[labels]):
+        mean = fit(graph, 2, start).mean
         assert np.allclose(mean.sum(axis=1), 1)
         assert ct.metrics.nmi(mean[:60].argmax(axis=1), np.arange(60) // 30) == 1
+
+
+def test_a_group_with_two_real_halves_is_split_before_a_larger_one():
+    graph, truth = block_model([900, 200, 200], [0.03, 0.12, 0.12], 0.002)
+    labels = np.minimum(truth, 1)
+    _split(graph, labels, 3, np.random.default_rng(0))
+    assert ct.metrics.nmi(labels, truth) > 0.97

@@ -1,6 +1,7 @@
 """Where a mixed-membership fit starts: the communities of `detect`, merged or split to k."""
 
 import heapq
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,21 +12,15 @@ from coterie.methods.detect import detect
 from coterie.search.level import aggregate
 from coterie.threads import Team
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 _SPLITTING_STEPS = 20
+# No cut of a random graph has a modularity much above this, over the root of its mean degree.
+_CHANCE_CUT = 0.8
 # A group is a blend if two larger ones explain this much of its density.
 _BLEND = 0.7
 _SPECK = 20  # times smaller than the mean community
-
-
-def starting_memberships(
-    graph: Graph, k: int, detection: Detection | None, seed: int, team: Team
-) -> np.ndarray:
-    """n by k positive rows that sum to 1, each leaning to the node's starting label."""
-    labels = starting_labels(graph, k, detection, seed, team)
-    memberships = np.full((graph.n_nodes, k), 0.1 / k)
-    labelled = np.flatnonzero(labels >= 0)
-    memberships[labelled, labels[labelled]] += 0.9
-    return memberships / memberships.sum(axis=1, keepdims=True)
 
 
 def starting_labels(
@@ -106,29 +101,41 @@ def _merge(volumes: np.ndarray, merges: np.ndarray, k: int) -> np.ndarray:
 
 
 def _split(graph: Graph, labels: np.ndarray, k: int, random: np.random.Generator) -> None:
-    """Halve the group with the most edges, in place, until there are k."""
+    """Halve groups in place until there are k: those with two real halves first, then by size."""
     adjacency, degrees = graph.adjacency, np.diff(graph.indptr)
-    count = int(labels.max()) + 1
-    volumes = np.bincount(labels + 1, degrees)[1:]
-    queue = [(-volume, label) for label, volume in enumerate(volumes.tolist())]
-    heapq.heapify(queue)
-    while queue and count < k:
-        label = heapq.heappop(queue)[1]
+    queue: list[tuple[bool, int, int, np.ndarray]] = []
+
+    def offer(label: int) -> None:
         members = np.flatnonzero(labels == label)
-        if members.size < 2:
-            continue
-        inner = adjacency[members][:, members]
-        inner.data = np.ones_like(inner.data)
-        weight = inner.sum(axis=1) + inner.nnz / members.size + 1e-9
-        # A lazy random walk smooths noise into the group's slowest mode.
-        side = random.standard_normal(members.size)
-        for _ in range(_SPLITTING_STEPS):
-            side -= np.average(side, weights=weight)
-            side = side / 2 + inner @ side / weight
-            side /= np.abs(side).max() + 1e-300
-        leaving = np.zeros(members.size, bool)
-        leaving[np.argsort(side, kind="stable")[: max(1, np.sum(side < side.mean()))]] = True
-        labels[members[leaving]] = count
-        heapq.heappush(queue, (-degrees[members[leaving]].sum(), count))
-        heapq.heappush(queue, (-degrees[members[~leaving]].sum(), label))
-        count += 1
+        if members.size > 1:
+            leaving, real = _halve(adjacency[members][:, members], random)
+            heapq.heappush(queue, (not real, -degrees[members].sum(), label, members[leaving]))
+
+    changed = list(range(labels.max() + 1))
+    for new in range(len(changed), k):
+        for label in changed:
+            offer(label)
+        if not queue:
+            return
+        *_, halved, leaving = heapq.heappop(queue)
+        labels[leaving] = new
+        changed = [halved, new]
+
+
+def _halve(inner: "csr_array", random: np.random.Generator) -> tuple[np.ndarray, bool]:
+    """Mark one side of a group's slowest mode, and say whether that cut beats chance."""
+    inner.data = np.ones_like(inner.data)
+    degrees = np.diff(inner.indptr)
+    weight = degrees + degrees.mean() + 1e-9
+    side = random.standard_normal(degrees.size)
+    for _ in range(_SPLITTING_STEPS):
+        side -= np.average(side, weights=weight)
+        side = side / 4 + inner @ side / weight
+        side /= np.abs(side).max() + 1e-300
+    leaving = np.zeros(side.size, bool)
+    below = np.clip(np.sum(side < side.mean()), 1, side.size - 1)
+    leaving[np.argsort(side, kind="stable")[:below]] = True
+    ends = max(inner.nnz, 1)
+    share, cut = degrees[leaving].sum() / ends, (inner @ leaving)[~leaving].sum() / ends
+    modularity = 2 * (share * (1 - share) - cut)
+    return leaving, bool(modularity * np.sqrt(degrees.mean()) > _CHANCE_CUT)

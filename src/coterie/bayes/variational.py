@@ -22,7 +22,7 @@ from coterie.progress import Report
 from coterie.threads import Team
 
 _CHUNKS = 16
-_ALPHA = 0.01
+_ALPHA = 0.002
 _WARM_SWEEPS = 3
 _MOST_SWEEPS = 100
 _SWEEPS_TO_HALFWAY = 15
@@ -40,23 +40,15 @@ class VariationalFit(NamedTuple):
         n by k: the share of each node's edges expected in each community, the background's aside.
     factors
         n by k + 1: the dot product of two rows is the rate at which those nodes link.
-    edges
-        How many of each node's edges lie in communities.
     background
         The share of all edges that lie in none.
     """
 
     mean: np.ndarray
     factors: np.ndarray
-    edges: np.ndarray
     background: float
     sweeps: int
     converged: bool
-
-    def link_probability(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The chance of an edge between the nodes at each pair of positions."""
-        rate = np.einsum("...c,...c", self.factors[first], self.factors[second], dtype=np.float64)
-        return -np.expm1(-rate)
 
 
 def fit_variational(
@@ -72,20 +64,19 @@ def fit_variational(
     state = _State(graph, k, start, team)
     converged = False
     for sweep in range(1, _MOST_SWEEPS + 1):
-        # Discounting would freeze the start, so the first sweeps do without it.
+        # Discounting would freeze the start, so the first sweeps do without it. They hold
+        # the background fixed, as undiscounted communities would swallow it.
         warm = sweep <= _WARM_SWEEPS
-        state.update_factors(discount=0.0 if warm else 1.0)
+        state.update_factors(float(not warm), _FIRST_BACKGROUND if warm else state.background)
         moved = state.share_edges()
         report("fitting memberships", sweep / (sweep + _SWEEPS_TO_HALFWAY))
-        if converged := not warm and moved < _TOLERANCE:
+        if converged := sweep > 2 * _WARM_SWEEPS and moved < _TOLERANCE:
             break
-    state.update_factors(discount=0.0)
-    counts = state.counts[:, :k]
-    edges = counts.sum(axis=1, dtype=np.float64)
+    state.update_factors(0.0, state.background)
     # Nothing is known of a node whose edges are all strays, or that has none.
-    mean = np.add(counts, 1e-9, dtype=np.float64)
+    mean = np.add(state.counts[:, :k], 1e-9, dtype=np.float64)
     mean /= mean.sum(axis=1, keepdims=True)
-    return VariationalFit(mean, state.factors, edges, state.background, sweep, converged)
+    return VariationalFit(mean, state.factors, state.background, sweep, converged)
 
 
 class _State:
@@ -111,15 +102,14 @@ class _State:
         self.counts[(labels < 0) & (degrees > 0), :k] += 1 / k
         self.counts /= 2
         self._totals = self.counts.sum(axis=0, dtype=np.float64)
-        self._totals[k] = _FIRST_BACKGROUND * graph.indices.size
 
     @property
     def background(self) -> float:
         return float(self._totals[-1] / self._ends)
 
-    def update_factors(self, discount: float) -> None:
+    def update_factors(self, discount: float, background: float) -> None:
         scales = 1 / np.sqrt(self._totals + 1e-9)
-        scales[-1] = np.sqrt(max(self.background, _LEAST_BACKGROUND) / self._ends)
+        scales[-1] = np.sqrt(max(background, _LEAST_BACKGROUND) / self._ends)
         fixed = self._rows[0], self.counts, self._echoes, scales, discount, _ALPHA
         self._each(lambda _, *span: update_factors(*fixed, *span, self.factors))
 
