@@ -4,12 +4,13 @@ import argparse
 import os
 from pathlib import Path
 
-from reproduce import block_models, clubs, noise, points
+from reproduce import block_models, clubs, memberships, noise, points
 from reproduce.study import MissingDataError, Study
 
 # Each topic lists functions that take a Study and return a Table.
 TOPICS = {
     "clubs": clubs.TABLES,
+    "memberships": memberships.TABLES,
     "block-models": block_models.TABLES,
     "noise": noise.TABLES,
     "points": points.TABLES,

@@ -25,13 +25,15 @@ def mean(cell):
 
 def test_without_reference_data_the_rest_still_runs(tmp_path):
     text, rows = reproduce(tmp_path, "--draws", "2")
-    assert text.count("set COTERIE_SHARED") == 3
+    assert text.count("set COTERIE_SHARED") == 7
     assert as_published(rows, "4.1") == ["same"] * 4
     assert as_published(rows, "4.2") == ["same"] * 2
     named = {row[0]: row for row in rows}
     assert {"3.3", "3.5", "Table 4.6", "4.7", "4.9", "4.10", "SBM7"} <= set(named)
     assert mean(named["3.6.3"][4]) > 0.99
     assert mean(named["modularity"][2]) > 0.3
+    assert {"1", "33", "34"} <= set(named["plain"][1].split())
+    assert int(named["degree-corrected"][2]) <= 2
     for shape in ("moons", "rings"):
         assert mean(named[shape][2]) < 0.5 < 0.98 < mean(named[shape][3])
 
@@ -43,3 +45,12 @@ def test_the_dolphins_and_the_stripped_nodes(shared):
     assert as_published(rows, "4.4").count("same") >= 5
     assert rows[-1][0] == "800"
     assert 0 < float(rows[-1][3]) < 4
+
+
+def test_the_tables_of_memberships(shared):
+    _, rows = reproduce(shared, "memberships", "--draws", "2")
+    assert sum(row[0].isdigit() for row in rows) == 34 + 62
+    chains = {(row[0], row[1]): row for row in rows}
+    assert mean(chains["A.1", "one node at a time, from the table"][2]) < 0.04
+    named = {row[0]: set(row[1].split()) for row in rows}
+    assert named["section 2.4.4"] <= named["cosine link"]

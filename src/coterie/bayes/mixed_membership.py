@@ -27,7 +27,7 @@ _USUAL_ALPHA = {"scaled": 0.1, "cosine": 1.0}
 _LEAST_ALPHA = 0.02  # Below this, draws from the prior underflow often enough to bias the chain.
 _LEAST_WARMUP = 200
 _MOST_WORK_TO_SAMPLE = 100_000
-_MOST_COSINE_TERMS = 4_000_000  # n * n * k
+_MOST_COSINE_TERMS = 2_000_000  # n * n * k
 
 
 def mixed_membership(
@@ -118,7 +118,7 @@ def mixed_membership(
             estimates = run_chains(
                 _chains(graph, k, link, start, prior, chains, seed),
                 (graph.n_nodes, k),
-                warmup=max(draws // 2, _LEAST_WARMUP),
+                warmup=max(draws // 4, _LEAST_WARMUP),
                 draws=draws,
                 work=(scaled_work if link == "scaled" else cosine_work)(graph, k),
                 team=team,

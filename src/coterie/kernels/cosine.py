@@ -3,7 +3,7 @@
 The likelihood is the product of 1 - cos over all pairs, times the odds cos / (1 - cos) of each
 edge. The first factor keeps nodes apart, so they cannot pass each other by small steps, and each
 order of the nodes is a mode. But it is the same whichever node stands in which place. So nodes also
-trade places, at the cost of their edges alone, and only the odds are tempered.
+trade places, at the cost of their edges alone, and whole groups are mirrored.
 
 A replica holds memberships as unit vectors, with a spare last row for proposals.
 """
@@ -18,7 +18,9 @@ from coterie.kernels.simplex import TINY, accepts, normalise, redivide
 
 _LEAST_FACTOR = 1e-100
 _LEAST_PRODUCT = 1e-50
-_TRADES_PER_NODE = 4
+_SWAPS_TO_A_REVERSAL = 4
+_LONGEST_REVERSAL = 0.6  # as a share of the nodes
+_MIRRORS = 3
 
 
 @helper
@@ -61,6 +63,12 @@ def _edge_gain(
     return logarithm + math.log(product)
 
 
+@helper
+def _two_communities(k: int, stream: np.ndarray) -> tuple[int, int]:
+    first = int(uniform(stream) * k)
+    return first, (first + 1 + int(uniform(stream) * (k - 1))) % k
+
+
 @kernel
 def move_nodes(
     indptr: np.ndarray,
@@ -80,19 +88,17 @@ def move_nodes(
         else:
             for c in range(k):
                 units[spare, c] = units[node, c]
-            first = int(uniform(stream) * k)
-            second = (first + 1 + int(uniform(stream) * (k - 1))) % k
+            first, second = _two_communities(k, stream)
             units[spare, first], units[spare, second], log_ratio = redivide(
                 units[node, first], units[node, second], alpha, False, stream
             )
         normalise(units, spare)
-        product = 1.0
+        product, gain = 1.0, _edge_gain(indptr, indices, units, node, spare)
         for other in range(spare):
             if other != node:
                 ratio = _gap(units, spare, other) / _gap(units, node, other)
-                product, log_ratio = _times(product, log_ratio, ratio)
-        log_ratio += math.log(product) + power * _edge_gain(indptr, indices, units, node, spare)
-        if accepts(log_ratio, stream):
+                product, gain = _times(product, gain, ratio)
+        if accepts(log_ratio + power * (gain + math.log(product)), stream):
             for c in range(k):
                 units[node, c] = units[spare, c]
 
@@ -124,14 +130,19 @@ def trade_places(
     power: float,
     stream: np.ndarray,
 ) -> None:
-    """Swap two nodes, mostly close in rank, or reverse the whole run of nodes between them."""
+    """Swap two nodes, mostly close in rank, or reverse a run of nodes at one end of the ranking."""
     n, k = order.size, units.shape[1]
     _sort_by(units, int(uniform(stream) * k) if k > 2 else 0, order)
-    for attempt in range(_TRADES_PER_NODE * n):
-        distance = 1 + int(uniform(stream) ** 3 * (n - 1))
-        low = int(uniform(stream) * (n - distance))
+    for attempt in range(n):
+        if attempt % (_SWAPS_TO_A_REVERSAL + 1) == _SWAPS_TO_A_REVERSAL:
+            # The modes differ most in which group holds the pure end of each community.
+            distance = 2 + int(uniform(stream) * (n - 2) * _LONGEST_REVERSAL)
+            low = 0 if uniform(stream) < 0.5 else n - 1 - distance
+            pairs = (distance + 1) // 2
+        else:
+            distance = 1 + int(uniform(stream) ** 3 * (n - 1))
+            low, pairs = int(uniform(stream) * (n - distance)), 1
         high = low + distance
-        pairs = (distance + 1) // 2 if attempt % 8 == 0 else 1
         gain = 0.0
         for step in range(pairs):
             one, other = order[low + step], order[high - step]
@@ -144,9 +155,70 @@ def trade_places(
 
 
 @helper
-def _log_odds(indptr: np.ndarray, indices: np.ndarray, units: np.ndarray) -> float:
+def _log_prior(units: np.ndarray, node: int, first: int, second: int, alpha: float) -> float:
+    """The Dirichlet density on the sphere, as far as it depends on two communities."""
+    total = 0.0
+    for c in range(units.shape[1]):
+        total += units[node, c]
+    pair = math.log(units[node, first] * units[node, second]) if alpha != 1 else 0.0
+    return (alpha - 1) * pair - units.shape[1] * alpha * math.log(total)
+
+
+@kernel
+def mirror_wedge(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    units: np.ndarray,
+    mirrored: np.ndarray,
+    inside: np.ndarray,
+    alpha: float,
+    power: float,
+    stream: np.ndarray,
+) -> None:
+    """Mirror all the nodes in a random wedge between two communities, keeping their distances."""
+    n, k = inside.size, units.shape[1]
+    first, second = _two_communities(k, stream)
+    one, other = 1.4 * uniform(stream) - 0.2, 1.4 * uniform(stream) - 0.2
+    low = max(min(one, other), 0.0) * math.pi / 2  # Some wedges reach a pure membership.
+    high = min(max(one, other), 1.0) * math.pi / 2
+    if low >= high or high - low == math.pi / 2:
+        return
+    least, most = math.tan(low), math.tan(high) if high < math.pi / 2 else math.inf
+    cos, sin = math.cos(low + high), math.sin(low + high)
+    gain = 0.0
+    for node in range(n):
+        x, y = units[node, first], units[node, second]
+        inside[node] = least * x <= y <= most * x
+        for c in range(k):
+            mirrored[node, c] = units[node, c]
+        if inside[node]:
+            mirrored[node, first] = max(cos * x + sin * y, TINY)
+            mirrored[node, second] = max(sin * x - cos * y, TINY)
+            gain += _log_prior(mirrored, node, first, second, alpha)
+            gain -= _log_prior(units, node, first, second, alpha)
+    product, fit = 1.0, 0.0
+    for node in range(n):
+        if not inside[node]:
+            continue
+        for far in range(n):
+            if not inside[far]:
+                ratio = _gap(mirrored, node, far) / _gap(units, node, far)
+                product, fit = _times(product, fit, ratio)
+        for at in range(indptr[node], indptr[node + 1]):
+            if not inside[indices[at]]:
+                ratio = _odds(mirrored, node, indices[at]) / _odds(units, node, indices[at])
+                product, fit = _times(product, fit, ratio)
+    if accepts(gain + power * (fit + math.log(product)), stream):
+        for node in range(n):
+            units[node, first], units[node, second] = mirrored[node, first], mirrored[node, second]
+
+
+@helper
+def _log_likelihood(indptr: np.ndarray, indices: np.ndarray, units: np.ndarray) -> float:
     product, logarithm = 1.0, 0.0
     for node in range(indptr.size - 1):
+        for other in range(node):
+            product, logarithm = _times(product, logarithm, _gap(units, node, other))
         for at in range(indptr[node], indptr[node + 1]):
             if indices[at] < node:
                 product, logarithm = _times(product, logarithm, _odds(units, node, indices[at]))
@@ -167,13 +239,20 @@ def sweep_ladder(
     stream: np.ndarray,
     draws: np.ndarray,
 ) -> None:
-    """For each draw, sweep every rung's replica, then let even or odd rungs exchange, in turn."""
+    """For each draw, sweep every rung's replica, then let even or odd rungs exchange, in turn.
+
+    The last of ``replicas`` and of ``orders`` is scratch space.
+    """
     for draw in range(draws.shape[0]):
         for rung in range(powers.size):
             units = replicas[holders[rung]]
             move_nodes(indptr, indices, units, alpha, powers[rung], stream)
             trade_places(indptr, indices, units, orders[holders[rung]], powers[rung], stream)
-            energies[rung] = _log_odds(indptr, indices, units)
+            for _ in range(_MIRRORS):
+                mirror_wedge(
+                    indptr, indices, units, replicas[-1], orders[-1], alpha, powers[rung], stream
+                )
+            energies[rung] = _log_likelihood(indptr, indices, units)
         for rung in range((done + draw) % 2, powers.size - 1, 2):
             gain = (powers[rung] - powers[rung + 1]) * (energies[rung + 1] - energies[rung])
             if accepts(gain, stream):
