@@ -43,6 +43,11 @@ def test_k_is_estimated_on_rings_and_in_noise():
     assert ct.spectral(nx.gnm_random_graph(500, 4000, seed=0)).k == 1
 
 
+@pytest.mark.parametrize(("count", "size"), [(50, 12), (60, 20), (25, 30), (40, 50)])
+def test_a_coarse_copy_does_not_hide_the_gap(count, size):
+    assert ct.spectral(ct.generators.ring_of_cliques(count, size).graph).k == count
+
+
 def test_strong_groups_do_not_hide_weak_ones(shared):
     graph, truth = labelled(shared, "football")
     result = ct.spectral(graph)

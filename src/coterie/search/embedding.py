@@ -9,10 +9,9 @@ from coterie.search.kmeans import kmeans
 from coterie.search.laplacian import Components, Spectrum, is_long, mean_degree, spectrum
 from coterie.search.level import Level, aggregate, row_sums, sum_rows
 from coterie.search.moves import Mover
-from coterie.search.multigrid import smoothest
 
 _TRIED_COUNTS = 16, 64
-_FEWEST_VALUES, _COUNTS_COMPARED = 6, 10
+_FEWEST_VALUES, _COUNTS_COMPARED = 5, 10
 _FEWEST_TO_SPLIT = 6
 # A featureless path has eigenvalues as 1, 4, 9, so only a ratio past 4 is a gap.
 _CLEAR_RATIO = 5.0
@@ -108,25 +107,18 @@ def _modularity(level: Level, piece: Piece, mover: Mover) -> float:
 
 def _estimate(level: Level, tau: float, long: bool, mover: Mover) -> tuple[Spectrum, int]:
     """Take more eigenvalues until they show a clear gap or sink into noise."""
-    counts: tuple[int, ...] = _TRIED_COUNTS if tau else (2, *_TRIED_COUNTS)
     if long and not tau:
-        most = min(counts[-1], level.n_nodes // 2)
-        rough, _ = smoothest(level, level.masses[:, 0], most - 1, mover, rough=True)
-        # A coarse copy blurs gaps: half of one is enough to look there, and twice one to be sure.
-        rough = np.append(0, rough)
-        k, _ = _by_ratio(rough, _CLEAR_RATIO / 2)
-        if _by_ratio(rough, 2 * _CLEAR_RATIO) == (k, True):
-            return spectrum(level, k, mover, long=True), k
-        counts = (max(k + 2, _FEWEST_VALUES),)
-    for count in counts:
+        most = min(_TRIED_COUNTS[-1], level.n_nodes // 2 + 1)
+        found = spectrum(level, most, mover, long=True, narrow=_worth_finishing)
+        return found, _by_ratio(found.values, level.n_nodes)[0]
+    for count in _TRIED_COUNTS if tau else (2, *_TRIED_COUNTS):
         found = spectrum(level, min(count, level.n_nodes // 2 + 1), mover, tau=tau, long=long)
-        k, is_clear = _by_drop(level, found.values, tau) if tau else _by_ratio(found.values)
-        if not tau and k == 2 and level.n_nodes < _SHORT_CHAIN:
-            k, is_clear = _by_ratio(found.values[:3], _SHORT_CHAIN_RATIO)
+        values = found.values
+        k, is_clear = _by_drop(level, values, tau) if tau else _by_ratio(values, level.n_nodes)
         is_noise = k + 1 < count if tau else found.values[-1] > _LOOSEST_GROUP
         if is_clear or is_noise or found.values.size < count:
             break
-    if not tau and not long:
+    if not tau:
         return found, _by_tightness(found, k, mover)
     if not is_clear and k > 2:  # Many values stand out, and no gap parts them.
         nodes = np.arange(level.n_nodes)
@@ -137,10 +129,29 @@ def _estimate(level: Level, tau: float, long: bool, mover: Mover) -> tuple[Spect
     return found, k
 
 
-def _by_ratio(values: np.ndarray, ratio: float = _CLEAR_RATIO) -> tuple[int, bool]:
-    """The last clear jump in the plain Laplacian's eigenvalues."""
+def _worth_finishing(rough: np.ndarray) -> int:
+    """How many of a coarse copy's values, after the first, reach past every likely gap.
+
+    The copy blurs gaps, so half of one is enough to look there, unless a double one is in sight.
+    """
+    ratios = _ratios(np.append(0, rough)) / _CLEAR_RATIO
+    is_plain = (ratios > 2).any()
+    likely = np.flatnonzero(ratios > (0.7 if is_plain else 0.5))
+    return max(int(likely.max(initial=0)) + 2, 0 if is_plain else _FEWEST_VALUES)
+
+
+def _ratios(values: np.ndarray) -> np.ndarray:
     values = np.maximum(values, 1e-13)
-    jumps = np.flatnonzero(values[2:] > ratio * values[1:-1])
+    return values[2:] / values[1:-1]
+
+
+def _by_ratio(values: np.ndarray, n_nodes: int) -> tuple[int, bool]:
+    """The last clear jump in the plain Laplacian's eigenvalues."""
+    ratios = _ratios(values)
+    clear = ratios > _CLEAR_RATIO
+    if n_nodes < _SHORT_CHAIN:
+        clear[:1] = ratios[:1] > _SHORT_CHAIN_RATIO
+    jumps = np.flatnonzero(clear)
     return (int(jumps[-1]) + 2, True) if jumps.size else (1, False)
 
 

@@ -1,6 +1,6 @@
 """The eigenvectors that spectral cuts start from, and the components that they are taken on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -28,15 +28,24 @@ class Spectrum(NamedTuple):
 
 @serial_blas()
 def spectrum(
-    level: Level, count: int, mover: Mover, *, tau: float = 0.0, long: bool = False
+    level: Level,
+    count: int,
+    mover: Mover,
+    *,
+    tau: float = 0.0,
+    long: bool = False,
+    narrow: Callable[[np.ndarray], int] | None = None,
 ) -> Spectrum:
-    """The lowest ``count`` pairs of a connected graph. ``long`` is what `is_long` says of it."""
+    """The lowest ``count`` pairs of a connected graph. ``long`` is what `is_long` says of it.
+
+    On a long graph, ``narrow`` may lower the count: see `smoothest`.
+    """
     mover.on_sweep()
     count, mass = min(count, level.n_nodes), level.masses[:, 0] + tau
     if long and not tau:
         from coterie.search.multigrid import smoothest
 
-        values, vectors = smoothest(level, mass, count - 1, mover)
+        values, vectors = smoothest(level, mass, count - 1, mover, narrow)
     else:
         scale = mass**-0.5
         diagonal = 1 - (row_sums(level.indptr, level.channels[0]) + tau) / mass

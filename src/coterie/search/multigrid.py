@@ -4,6 +4,7 @@ The problem is solved exactly on a coarse copy of the graph. On each finer copy,
 improves those vectors, with a cycle of smoothed-aggregation multigrid in place of the inverse.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,17 +28,22 @@ class _Grid(NamedTuple):
 
 
 def smoothest(
-    level: Level, mass: np.ndarray, count: int, mover: Mover, rough: bool = False
+    level: Level,
+    mass: np.ndarray,
+    count: int,
+    mover: Mover,
+    narrow: Callable[[np.ndarray], int] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ``count`` lowest pairs of ``L v = value * mass * v``, after the constant one.
 
-    With ``rough``, they are those of a copy of about a thousand nodes.
+    ``narrow`` sees those values on a copy of about a thousand nodes, and says how many to finish.
     """
-    width = min(count + _SPARE_VECTORS + count // 4, level.n_nodes - 1)
+    n = level.n_nodes
+    width = _width(count, n)
     weights = level.channels[0]
     laplacian = diags_array(row_sums(level.indptr, weights), format="csr") - as_matrix(level)
     grids = []
-    while level.n_nodes > max(_COARSEST, 8 * width):
+    while level.n_nodes > max(_COARSEST, 5 * width):
         labels, level = _coarsen(level, 3 * width, mover)
         damping = 4 / 3 / np.maximum(abs(laplacian).sum(axis=1), np.finfo(np.float32).tiny)
         member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
@@ -48,22 +54,47 @@ def smoothest(
     values, vectors = _solve_densely(laplacian, mass)
     inverse = vectors / np.maximum(values, _ROUNDING * values.max(initial=1)) @ vectors.T
     values, vectors = values[:width], vectors[:, :width]
-    for depth in reversed(range(len(grids))):
-        if rough and grids[depth].mass.size > _ROUGH_NODES:
+    # The finest grid comes twice if it is the first that is fine enough to narrow by.
+    for depth in [*reversed(range(len(grids))), 0] if grids else []:
+        size, is_fine = grids[depth].mass.size, len(vectors) >= 3 * width
+        if len(vectors) == n and not narrow:
             break
-        vectors = grids[depth].prolong @ vectors
+        if narrow and (len(vectors) == n or (is_fine and size > _ROUGH_NODES)):
+            count, narrow = min(narrow(values[:count]), count), None
+            width = _width(count, n)
+            vectors = vectors[:, :width]
+        if len(vectors) < size:
+            vectors = grids[depth].prolong @ vectors
         if (lacking := width - vectors.shape[1]) > 0:
-            noise = [mover.order(len(vectors)) / len(vectors) for _ in range(lacking)]
+            noise = [mover.order(size) / size for _ in range(lacking)]
             vectors = np.column_stack([vectors, *noise])
-        values, vectors, residuals = _ritz(grids[depth], vectors)
-        for _ in range(_ROUGH_STEPS if rough else _MOST_STEPS):
-            mover.on_sweep()
-            before = values[:count]
-            vectors -= _cycle(grids[depth:], inverse, residuals)
-            values, vectors, residuals = _ritz(grids[depth], vectors)
-            if (before - values[:count] <= _SETTLED * before + _ROUNDING).all():
-                break
+        steps = _ROUGH_STEPS if narrow else _MOST_STEPS
+        values, vectors = _improve(grids[depth:], inverse, vectors, count, steps, mover)
     return values[:count], vectors[:, :count]
+
+
+def _improve(
+    grids: list[_Grid],
+    inverse: np.ndarray,
+    vectors: np.ndarray,
+    count: int,
+    steps: int,
+    mover: Mover,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Iterate on the first grid until the lowest ``count`` values settle."""
+    values, vectors, residuals = _ritz(grids[0], vectors)
+    for _ in range(steps):
+        mover.on_sweep()
+        before = values[:count]
+        vectors -= _cycle(grids, inverse, residuals)
+        values, vectors, residuals = _ritz(grids[0], vectors)
+        if (before - values[:count] <= _SETTLED * before + _ROUNDING).all():
+            break
+    return values, vectors
+
+
+def _width(count: int, n_nodes: int) -> int:
+    return min(count + _SPARE_VECTORS + count // 4, n_nodes - 1)
 
 
 def as_matrix(level: Level) -> csr_array:
