@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from coterie.methods.scan import scan
     from coterie.methods.spectral import spectral
     from coterie.partition import Partition
+    from coterie.saving import load, save
 
 # Names load on first use, so that `import coterie` costs neither Numba nor pandas.
 _SUBMODULES = {"generators", "metrics", "thresholds"}
@@ -34,11 +35,13 @@ _HOMES = {
     "block_model": "bayes.block_model",
     "cluster_points": "methods.points",
     "detect": "methods.detect",
+    "load": "saving",
     "local_clique": "methods.local_clique",
     "maximize_modularity": "methods.modularity",
     "mixed_membership": "bayes.mixed_membership",
     "p_clique": "methods.p_clique",
     "read": "graph",
+    "save": "saving",
     "scan": "methods.scan",
     "spectral": "methods.spectral",
 }
@@ -55,12 +58,14 @@ __all__ = [
     "cluster_points",
     "detect",
     "generators",
+    "load",
     "local_clique",
     "maximize_modularity",
     "metrics",
     "mixed_membership",
     "p_clique",
     "read",
+    "save",
     "scan",
     "spectral",
     "thresholds",
