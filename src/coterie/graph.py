@@ -1,6 +1,8 @@
 """The graph that every method takes."""
 
 import os
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -53,6 +55,7 @@ class Graph:
     n_edges: int
     weighted: bool
     notes: tuple[str, ...]
+    _attributes: dict[str, np.ndarray]
     indptr: np.ndarray
     indices: np.ndarray
     weights: np.ndarray | None
@@ -85,6 +88,7 @@ class Graph:
                 "n_edges": len(indices) // 2 + int(np.count_nonzero(loops)),
                 "weighted": weighted,
                 "notes": (*edges.notes, *notes),
+                "_attributes": dict(edges.attributes),
                 "indptr": indptr,
                 "indices": indices,
                 "weights": weights if weighted else None,
@@ -92,6 +96,11 @@ class Graph:
                 "strengths": strengths + 2 * loops,
             }
         )
+
+    @property
+    def attributes(self) -> Mapping[str, np.ndarray]:
+        """What the input says of each node: read-only arrays in the order of ``nodes``."""
+        return MappingProxyType(self._attributes)
 
     @property
     def adjacency(self) -> "csr_array":
@@ -112,7 +121,8 @@ class Graph:
             # A read-only array, as from a memory-mapped pickle, would compile every kernel again.
             is_rows = isinstance(value, np.ndarray) and name != "nodes"
             self.__dict__[name] = np.require(value, requirements=("C", "W")) if is_rows else value
-        self.nodes.flags.writeable = False
+        for values in (self.nodes, *self._attributes.values()):
+            values.flags.writeable = False
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Graph is immutable")
@@ -133,8 +143,9 @@ def read(
     target: str | int | None = None,
     encoding: str | None = None,
     header: bool | None = None,
+    format: str | None = None,
 ) -> Graph:
-    """Read an edge list: CSV, TSV or whitespace text, compressed or not.
+    """Read a table of edges, a matrix or a graph format such as GML, compressed or not.
 
     Parameters
     ----------
@@ -149,10 +160,13 @@ def read(
         The text encoding, if it is not UTF-8.
     header
         Whether the first row names the columns. By default the file has to show which it is.
+    format
+        ``text``, ``matrix``, ``parquet``, ``xlsx``, ``gml``, ``graphml``, ``gexf``, ``pajek``,
+        ``mtx``, ``metis``, ``dl``, ``npz`` or ``bip``. By default the content or the suffix tells.
     """
     from coterie.io.files import read_edges
 
-    return Graph(read_edges(file, Request(weight, source, target, header), encoding))
+    return Graph(read_edges(file, Request(weight, source, target, header), encoding, format))
 
 
 def as_graph(data: Any) -> Graph:
@@ -178,5 +192,7 @@ def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
     if source is not None or target is not None:
         raise CoterieError("source and target name the columns of a file or a data frame")
     if isinstance(data, Graph):
-        return from_object(data.adjacency, weight)._replace(nodes=data.nodes, notes=data.notes)
+        return from_object(data.adjacency, weight)._replace(
+            nodes=data.nodes, notes=data.notes, attributes=data.attributes
+        )
     return from_object(data, weight)

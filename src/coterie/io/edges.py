@@ -1,6 +1,6 @@
 """The form that every input takes before it becomes a graph, and the checks that all share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ class Edges(NamedTuple):
     notes: tuple[str, ...] = ()
     count_rows: bool = False
     is_matrix: bool = False  # where an entry and its mirror are the usual way to give one edge
+    attributes: Mapping[str, np.ndarray] = {}  # each aligned with `nodes`
 
 
 def check_size(n_nodes: int, n_rows: int) -> None:

@@ -12,6 +12,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,53 +21,86 @@ import pyarrow as pa
 from coterie.errors import CoterieError
 from coterie.io.columns import Request
 from coterie.io.edges import Edges
-from coterie.io.text import read_text
 
 _START_BYTES = 4096
+FREE_EXPANSION_BYTES = 1 << 27
+MAX_EXPANSION = 200
 _COMPRESSIONS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\0": lzma.open,
 }
-# Formats that are not edge lists: their suffixes, and how their content starts.
+_XML = rb"\s*(<[?!](?s:.*))?<(\w+:)?"
+
+
+class Format(NamedTuple):
+    module: str  # in coterie.io, with read(source: Opened, request: Request) -> Edges
+    suffixes: str = ""
+    signature: bytes | None = None  # how the content starts, which outranks any suffix
+
+
+FORMATS = {
+    "text": Format("text"),
+    "matrix": Format("matrix"),
+    "parquet": Format("parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
+    "npz": Format("formats.npz", ".npz", rb"PK\x03\x04(?s:.{26})\w+\.npy"),
+    "xlsx": Format(
+        "spreadsheet", ".xlsx .xlsm", rb"PK\x03\x04(?s:.{26})(\[Content_Types|_rels/|docProps/|xl/)"
+    ),
+    "graphml": Format("formats.graphml", ".graphml", _XML + rb"graphml[\s>]"),
+    "gexf": Format("formats.gexf", ".gexf", _XML + rb"gexf[\s>]"),
+    "gml": Format("formats.gml", ".gml", rb"((#|creator|version).*\s+|\s)*+graph\s*\["),
+    "pajek": Format("formats.pajek", ".paj .pajek", rb"(%.*\s+|\s)*+\*(vertices|network)\s"),
+    "mtx": Format("formats.matrix_market", ".mtx", rb"%+MatrixMarket"),
+    "metis": Format("formats.metis", ".graph .metis"),
+    "dl": Format(
+        "formats.ucinet", ".dl", rb"\s*dl[\s,]+((n|nr|nc|nm|format)\s*=|n \d+\s+\w+.*[=:])"
+    ),
+    "bip": Format("formats.konect", "", rb"%[ \t]*bip\s"),
+}
+# What is not read: its suffixes, and how its content starts.
 _OTHER_FORMATS = {
-    "a Parquet file": (".parquet .pq", rb"PAR1[\x00-\x1f]"),
     "an Arrow file": (".arrow .feather", rb"ARROW1\0"),
-    "a spreadsheet": (".xlsx .xls .ods", rb"\xd0\xcf\x11\xe0"),
-    "a NumPy file": (".npz .npy", rb"\x93NUMPY"),
+    "a spreadsheet other than xlsx": (".xls .ods", rb"\xd0\xcf\x11\xe0"),
+    "a NumPy file": (".npy", rb"\x93NUMPY"),
     "an archive": (".zip .zst .tar .tgz", rb"PK\x03\x04|\x28\xb5\x2f\xfd|(?s:.{257})ustar[ \0]"),
-    "an XML file": (".graphml .gexf .xml", rb"\s*<(\?xml|graphml|gexf|!doctype|html)"),
-    "a GML file": (".gml", rb"((#|creator|version).*\s+|\s)*+graph\s*\["),
-    "a Pajek file": (".paj", rb"(%.*\s+|\s)*+\*(vertices|network)\s"),
-    "a Matrix Market file": (".mtx", rb"%+MatrixMarket"),
-    "a METIS file": (".graph .metis", None),
+    "an XML file": (".xml", rb"\s*<(\?xml|!doctype|html)"),
     "an adjacency list": (".adjlist", None),
-    "a UCINET DL file": (".dl", rb"\s*dl[\s,]+(n|nr|nm|format)\s*="),
     "a DOT file": (".dot .gv", rb"\s*(strict )?(di)?graph\b[^\n,]*\{\s"),
     "a JSON file": (".json .jsonl", rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\['),
 }
 
 
 class Opened(NamedTuple):
+    """An input. Read either ``text`` or its bytes, ``text.buffer``; neither can seek."""
+
     name: str
     start: bytes  # the first bytes, decompressed
     text: io.TextIOWrapper
+    path: Path | None = None  # of a folder or an uncompressed file, for readers that seek
+    encoding: str | None = None  # as the user gave it
 
 
-def read_edges(file: Any, request: Request, encoding: str | None = None) -> Edges:
-    """Read a table of edges from anything that `opened` takes."""
-    with opened(file, encoding) as (name, start, text):
-        _refuse_other_formats(name, start)
-        text.reconfigure(errors="surrogateescape")  # so that the reader can give a bad byte's line
-        edges = read_text(text, request)
+def read_edges(
+    file: Any, request: Request, encoding: str | None = None, format: str | None = None
+) -> Edges:
+    """Read the edges of anything that `opened` takes, or of a folder of Parquet files."""
+    if format is not None and (format := format.lower()) not in FORMATS:
+        raise CoterieError(f"{format!r} is not a known format: choose from {', '.join(FORMATS)}")
+    with opened(file, encoding, folders=format in (None, "parquet")) as source:
+        module = FORMATS[format or _find_format(source)].module
+        source.text.reconfigure(errors="surrogateescape")  # so that a bad byte can be given a line
+        edges: Edges = import_module(f"coterie.io.{module}").read(source, request)
     pa.default_memory_pool().release_unused()  # or Arrow keeps the parsed columns' memory
     return edges
 
 
 @contextmanager
-def opened(file: Any, encoding: str | None) -> Iterator[Opened]:
+def opened(file: Any, encoding: str | None, *, folders: bool = False) -> Iterator[Opened]:
     """Open a path, an open file or ``"-"`` as text. Every error in the block names the file."""
+    path, given_encoding = None, encoding
     if isinstance(file, str | os.PathLike):
+        path = None if file == "-" else Path(file).expanduser()
         name = "standard input" if file == "-" else os.fspath(file)
     elif hasattr(file, "read"):
         name = file.name if isinstance(getattr(file, "name", None), str) else "the input"
@@ -76,17 +110,22 @@ def opened(file: Any, encoding: str | None) -> Iterator[Opened]:
         )
     try:
         with ExitStack() as stack:
-            stream = _open(file, stack)
+            is_folder = folders and path is not None and path.is_dir()
+            stream = io.BytesIO() if is_folder else _open(file, stack)
+            path = path if is_folder or (path and path.is_file()) else None
             if isinstance(stream.read(0), str):
                 stream, encoding = io.BytesIO(stream.read().encode()), "utf-8"
+                given_encoding = encoding
             start, stream = _peek(stream)
+            packed = stream.raw
             for magic, decompress in _COMPRESSIONS.items():
                 if re.match(magic, start):
-                    start, stream = _peek(stack.enter_context(decompress(stream)))
+                    start, stream = _peek(stack.enter_context(decompress(stream)), packed)
+                    path = None
             if encoding is None:
                 is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
                 encoding = "utf-16" if is_wide else "utf-8"
-            yield Opened(name, start, _decode(stream, encoding))
+            yield Opened(name, start, _decode(stream, encoding), path, given_encoding)
     except (CoterieError, csv.Error) as error:
         joint = ", " if str(error).startswith("line ") else ": "
         raise CoterieError(f"{name}{joint}{error}") from None
@@ -112,27 +151,48 @@ def _decode(stream: Any, encoding: str) -> io.TextIOWrapper:
         raise CoterieError(f"{encoding!r} is not a known encoding") from None
 
 
-def _refuse_other_formats(name: str, start: bytes) -> None:
-    suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
-    start = start.removeprefix(codecs.BOM_UTF8)
+def _find_format(source: Opened) -> str:
+    if source.path and source.path.is_dir():
+        return "parquet"
+    suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", source.name.lower())).suffix
+    start = source.start.removeprefix(codecs.BOM_UTF8)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        start = start.decode("utf-16", "replace").encode()
+    for name, known in FORMATS.items():
+        if known.signature and re.match(known.signature, start, re.IGNORECASE):
+            return name
+    for name, known in FORMATS.items():
+        if suffix in known.suffixes.split():
+            return name
     for kind, (suffixes, content) in _OTHER_FORMATS.items():
         if suffix in suffixes.split() or (content and re.match(content, start, re.IGNORECASE)):
             raise CoterieError(
-                f"this looks like {kind}, and only edge lists in CSV, TSV or whitespace text are "
-                "read. Save it as one, or load it in Python and pass the result to Graph"
+                f"this looks like {kind}, which is not read. Save it as CSV, name its format "
+                "with format= (--format), or load it in Python and pass the result to Graph"
             )
+    return "text"
 
 
-def _peek(stream: Any) -> tuple[bytes, io.BufferedReader]:
+def check_expansion(packed: int, unpacked: int) -> None:
+    """Refuse a compression bomb."""
+    if unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
+        raise CoterieError(
+            f"it unpacks to over {FREE_EXPANSION_BYTES >> 20} MiB and over {MAX_EXPANSION} times "
+            "its size, which is the limit. If you trust it, unpack it first"
+        )
+
+
+def _peek(stream: Any, packed: Any = None) -> tuple[bytes, io.BufferedReader]:
     """The first bytes of a stream, and the whole stream again: a pipe cannot seek."""
     start = stream.read(_START_BYTES)
-    return start, io.BufferedReader(_Replay(start, stream))
+    return start, io.BufferedReader(_Replay(start, stream, packed))
 
 
 class _Replay(io.RawIOBase):
     """Bytes that were already read, then the rest of their stream, which it never closes."""
 
-    def __init__(self, start: bytes, rest: Any) -> None:
+    def __init__(self, start: bytes, rest: Any, packed: Any) -> None:
+        self.count, self._packed = 0, packed  # the replay that `rest` unpacks, if any
         self._start, self._rest = io.BytesIO(start), rest
 
     def readable(self) -> bool:
@@ -141,4 +201,7 @@ class _Replay(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self._start.read(len(buffer)) or self._rest.read(len(buffer))
         buffer[: len(data)] = data
+        self.count += len(data)
+        if self._packed:
+            check_expansion(self._packed.count, self.count)
         return len(data)

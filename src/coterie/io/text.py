@@ -26,6 +26,7 @@ from coterie.io.columns import Request
 from coterie.io.decimals import parse_weights
 from coterie.io.dialect import BLANKS, COMMENT, Row, shown, split_rows
 from coterie.io.edges import AUTO, COUNT, Edges, counted
+from coterie.io.files import Opened
 from coterie.io.layout import Layout, find_layout
 from coterie.threads import Team
 
@@ -46,6 +47,11 @@ class Block(NamedTuple):
 class Parsed(NamedTuple):
     columns: list[pa.Array]  # source, target and perhaps weight
     lines: Sequence[int] | np.ndarray  # of each row
+
+
+def read(source: Opened, request: Request) -> Edges:
+    """Read an edge table."""
+    return read_text(source.text, request)
 
 
 def read_text(stream: IO[str], request: Request) -> Edges:

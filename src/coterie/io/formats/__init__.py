@@ -1,0 +1,1 @@
+"""Readers of graph formats. Each has ``read(source, request)``, which returns ``Edges``."""
