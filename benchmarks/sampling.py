@@ -43,6 +43,7 @@ def with_nuts(graph: ct.Graph, draws: int, seed: int, threads: int) -> tuple[np.
             cores=threads,
             random_seed=seed,
             progressbar=False,
+            compile_kwargs={"mode": "NUMBA"},  # faster than its default, and needs no BLAS
             compute_convergence_checks=False,
         )
     return trace.posterior["z"].to_numpy().copy(), trace.posterior.attrs["sampling_time"]
