@@ -11,7 +11,7 @@ from coterie.bayes.estimates import Estimates
 from coterie.bayes.initial import as_memberships, read_initial
 from coterie.bayes.posterior import Links, Posterior
 from coterie.bayes.scaled import ScaledChain, scaled_links, scaled_work
-from coterie.bayes.start import starting_labels
+from coterie.bayes.start import count_blends, starting_labels
 from coterie.bayes.variational import fit_variational
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
@@ -97,6 +97,12 @@ def mixed_membership(
         if k is None:
             _choose_inference(graph, 2, link, inference, chains)  # Refuse before any search.
             k, detection, remark = k_from_detect(graph, seed, threads, report)
+            if blends := min(count_blends(detection, team), k - 1):
+                k -= blends
+                remark = (
+                    f"k = {k:,} comes from detect, less {blends:,} that only overlap others; "
+                    "--k or k= sets it."
+                )
             remarks.append(remark)
         chosen = _choose_inference(graph, k, link, inference, chains)
         if inference == "auto" and link == "scaled":
