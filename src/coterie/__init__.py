@@ -8,6 +8,7 @@ from coterie.version import __version__
 
 if TYPE_CHECKING:
     from coterie import generators, metrics, thresholds
+    from coterie.apply.update import update
     from coterie.bayes.block_model import block_model
     from coterie.bayes.mixed_membership import mixed_membership
     from coterie.bayes.posterior import Posterior
@@ -44,6 +45,7 @@ _HOMES = {
     "save": "saving",
     "scan": "methods.scan",
     "spectral": "methods.spectral",
+    "update": "apply.update",
 }
 
 __all__ = [
@@ -69,6 +71,7 @@ __all__ = [
     "scan",
     "spectral",
     "thresholds",
+    "update",
 ]
 
 

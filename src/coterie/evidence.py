@@ -34,6 +34,13 @@ class Model:
             entries[terms.NULL_TERM] = terms.log_choose_exactly(n * (n - 1) / 2, m)
         return cls(null, entries)
 
+    def within(self, least: float, most: float, charge_labels: bool) -> "Model":
+        """The same, for moves that keep every group and keep it within these sizes."""
+        entries = self.entries.copy()
+        entries[[terms.LEAST_SIZE, terms.MOST_SIZE]] = least, most
+        entries[terms.LABELS_FREE] = not charge_labels
+        return Model(self.null, entries)
+
 
 def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None) -> Level:
     """A graph with the masses that the evidence needs, and any ranks as a second channel."""

@@ -9,7 +9,8 @@ from coterie.errors import CoterieError
 from coterie.evidence import base_level
 from coterie.partition import Partition
 from coterie.ranks import rank_weights
-from coterie.search.agglomerate import merge_order
+from coterie.search.agglomerate import agglomerate
+from coterie.search.clusters import Clusters, resolve
 from coterie.search.level import aggregate
 from coterie.search.moves import Mover
 from coterie.threads import Team
@@ -32,7 +33,7 @@ class Hierarchy:
 
     @property
     def merges(self) -> np.ndarray:
-        """One row for each merge, in order: a leaf's label in each of the two groups."""
+        """One row for each merge, in order: a leaf of each group, by its place in ``ids``."""
         return self._tree[0].copy()
 
     @property
@@ -43,7 +44,7 @@ class Hierarchy:
     @property
     def most_modular(self) -> int:
         """The number of groups at the level that Leiden would choose."""
-        return self.leaves.n_communities - self._tree[1]
+        return self._tree[1]
 
     def cut(self, k: int) -> Partition:
         """The level with exactly ``k`` communities."""
@@ -57,21 +58,21 @@ class Hierarchy:
                 f"cannot cut at {k}: communities are connected, and the graph's components "
                 f"leave at least {self.fewest:,}"
             )
-        group = np.arange(leaves.n_communities)
-        for kept, absorbed in self._tree[0][: leaves.n_communities - k][::-1].tolist():
-            group[absorbed] = group[kept]
+        group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
         options = {**leaves.options, "cut": int(k)}
-        return Partition(leaves.graph, group[leaves.labels], leaves.method, options, leaves.seed)
+        return Partition(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
 
     @cached_property
     def _tree(self) -> tuple[np.ndarray, int]:
         leaves, graph = self.leaves, self.leaves.graph
         if not graph.indices.size:
-            return np.empty((0, 2), np.int64), 0
+            return np.empty((0, 2), np.int64), leaves.n_communities
         base = base_level(graph.indptr, graph.indices, rank_weights(graph.indptr, graph.weights))
         with Team() as team:
-            level = aggregate(base, leaves.labels.astype(np.int32), leaves.n_communities, team)
-            return merge_order(level, Mover(team, leaves.seed or 0))
+            level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, team)
+            clusters = Clusters(level)
+            most_modular = agglomerate(level, clusters, Mover(team, leaves.seed or 0))
+        return clusters.merges, most_modular
 
     def __repr__(self) -> str:
         return f"<Hierarchy: {self.leaves.n_communities:,} leaves>"

@@ -27,9 +27,12 @@ class Partition:
     Attributes
     ----------
     nodes, labels
-        The names, and their communities: 0 to ``n_communities - 1``, the largest first.
-    sizes
-        The number of nodes in each community.
+        The names, and their communities: 0 to ``n_communities - 1``, the largest first, unless
+        `update`, `track` or ``fixed`` has kept ids.
+    ids, sizes
+        The labels in use, in rising order, and the number of nodes that have each.
+    codes
+        Each node's community as a position in ``ids``. Without kept ids it is ``labels``.
     graph
         The graph that was divided.
     method, options, seed, version
@@ -38,6 +41,8 @@ class Partition:
 
     graph: Graph
     labels: np.ndarray
+    ids: np.ndarray
+    codes: np.ndarray
     sizes: np.ndarray
     method: str
     seed: int | None
@@ -51,13 +56,24 @@ class Partition:
         method: str,
         options: Mapping[str, Any],
         seed: int | None,
+        ids: np.ndarray | None = None,
     ) -> None:
-        """``groups`` are any small whole numbers, one for each node; they are numbered afresh."""
-        labels, sizes = _largest_first(groups)
+        """``groups`` are small whole numbers. Each gets its entry of ``ids``, or a fresh number."""
+        if ids is None:
+            codes, sizes = _largest_first(groups)
+            labels, ids = codes, np.arange(sizes.size)
+        else:
+            used = np.flatnonzero(np.bincount(groups))
+            code = np.zeros(ids.size, np.int64)
+            ids, code[used] = np.unique(ids[used], return_inverse=True)
+            codes = code.take(groups)
+            labels, sizes = ids.take(codes), np.bincount(codes)
         self.__setstate__(
             {
                 "graph": graph,
                 "labels": labels,
+                "ids": ids,
+                "codes": codes,
                 "sizes": sizes,
                 "method": method,
                 "_options": dict(options),
@@ -120,7 +136,7 @@ class Partition:
         """What `summary` says, as plain values: the whole, and the largest communities."""
         largest = np.argsort(-self.sizes, kind="stable")[:_LISTED_COMMUNITIES]
         columns = {name: values.tolist() for name, values in self._columns(largest).items()}
-        columns["key_members"] = [self.key_members(label) for label in largest]
+        columns["key_members"] = [self.key_members(label) for label in self.ids[largest]]
         return {
             "method": self.method,
             "options": dict(self._options),
@@ -145,15 +161,15 @@ class Partition:
 
     @cached_property
     def _tally(self) -> Tally:
-        return tally(self.graph, self.labels, self.n_communities)
+        return tally(self.graph, self.codes, self.n_communities)
 
-    def _columns(self, labels: np.ndarray) -> dict[str, np.ndarray]:
+    def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
         return {
-            "community": labels,
-            "size": self.sizes[labels],
-            "edges": self._tally.edges[labels],
-            "density": self._tally.density[labels],
-            "conductance": self._tally.conductance[labels],
+            "community": self.ids[codes],
+            "size": self.sizes[codes],
+            "edges": self._tally.edges[codes],
+            "density": self._tally.density[codes],
+            "conductance": self._tally.conductance[codes],
         }
 
     def _findings(self) -> dict[str, Any]:
@@ -162,7 +178,8 @@ class Partition:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self.labels.flags.writeable = self.sizes.flags.writeable = False
+        for array in (self.labels, self.ids, self.codes, self.sizes):
+            array.flags.writeable = False
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} is immutable")

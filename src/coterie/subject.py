@@ -5,7 +5,7 @@ import numpy as np
 from coterie.evidence import base_level
 from coterie.graph import Graph
 from coterie.ranks import adjust_ranks, rank_weights, some_nodes_are_busier
-from coterie.search.level import components, subgraph
+from coterie.search.level import Level, components, subgraph
 from coterie.threads import Team
 
 # Under 8 nodes a component is too small to hold evidence for a split. Up to 30, it is still small
@@ -16,6 +16,9 @@ _DWARFED = 10
 
 class Subject:
     """``base`` is the graph among the ``searched`` nodes; ``component`` labels every node."""
+
+    base: Level
+    _discounted: bool
 
     def __init__(self, graph: Graph, team: Team) -> None:
         self.graph, self._team = graph, team
@@ -39,15 +42,16 @@ class Subject:
         So it is with counts of messages. Busy nodes would pass for a community and hide real ones.
         """
         base = self.base
-        if len(base.channels) == 1 or not some_nodes_are_busier(base, labels):
+        if len(base.channels) == 1 or self._discounted or not some_nodes_are_busier(base, labels):
             return False
         _, _, weights = self._rows(self.graph.weights)
         assert weights is not None
         adjust_ranks(base, weights)
+        self._discounted = True
         return True
 
     def _choose(self, chosen: np.ndarray) -> None:
-        self.searched = chosen.take(self.component)
+        self.searched, self._discounted = chosen.take(self.component), False
         rows = self._rows(rank_weights(self.graph.indptr, self.graph.weights, self.searched))
         self.base = base_level(*rows)
 

@@ -47,6 +47,11 @@ def summarize(facts: dict[str, Any]) -> str:
 
 def _verdict(facts: dict[str, Any]) -> list[str]:
     chance = f"a random graph with {_NULLS[facts['null']]}"
+    if facts["evidence"] < 0:
+        return [
+            f"No evidence for the communities asked for: {chance} explains this one better, "
+            f"by {-facts['evidence']:,.1f} nats."
+        ]
     if not facts["has_structure"]:
         verdict = [f"No evidence of communities: {chance} explains this one as well."]
         if facts["n_communities"] > 1:

@@ -19,7 +19,10 @@ MASS_COLUMNS = 5
 # Entries of a model. FLOOR is the link rate that a community must beat, and LEAD the community
 # with the most outer links.
 BY_DEGREE, WEIGHTED, N_NODES, N_EDGES, NULL_TERM, FLOOR, LEAD = range(7)
-MODEL_ENTRIES = 7
+# Moves may keep groups from LEAST_SIZE (0 for no limits) to MOST_SIZE nodes. With LABELS_FREE the
+# partition costs nothing to state, which leaves the likelihood.
+LEAST_SIZE, MOST_SIZE, LABELS_FREE = range(7, 10)
+MODEL_ENTRIES = 10
 
 # Entries of the totals. SPREAD sums pairs of nodes (uniform null) or of outer stubs (degree null).
 GROUPS, COMMUNITIES, SIZE_TERM, FIT, COUNT_COST, INNER, SPREAD, LEAD_STUBS, LOOSE, RANK_SUM = range(
@@ -173,7 +176,9 @@ def evidence_of(totals: np.ndarray, model: np.ndarray) -> float:
         return 0.0
     n, m = model[N_NODES], model[N_EDGES]
     outer = m - totals[INNER]
-    evidence = model[NULL_TERM] + totals[FIT] - totals[COUNT_COST] + _log_partition_prior(totals, n)
+    evidence = model[NULL_TERM] + totals[FIT] - totals[COUNT_COST]
+    if not model[LABELS_FREE]:
+        evidence += _log_partition_prior(totals, n)
     if model[BY_DEGREE]:
         evidence -= _log_outer_pairings(
             2 * outer, totals[LEAD_STUBS], totals[SPREAD], totals[LOOSE]

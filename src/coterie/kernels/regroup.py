@@ -15,7 +15,9 @@ from coterie.kernels.evidence import (
     INNER,
     LEAD,
     LEAD_STUBS,
+    LEAST_SIZE,
     MASS_COLUMNS,
+    MOST_SIZE,
     N_EDGES,
     RANKS,
     SIZE,
@@ -110,6 +112,8 @@ def improve_nodes(
         if masses[node, SIZE] == 0:  # An empty background.
             continue
         own = labels[node]
+        if groups[own, SIZE] - masses[node, SIZE] < model[LEAST_SIZE]:
+            continue
         if ranks.size:
             gather_links(indptr, indices, ranks, labels, node, rank_sums, touched, 0)
         count = gather_links(indptr, indices, counts, labels, node, links, touched, 0)
@@ -123,7 +127,7 @@ def improve_nodes(
         is_piece = masses[node, SIZE] > 1
 
         best, best_evidence, best_leads, left = own, current + LEAST_GAIN, False, False
-        for attempt in range(-2, min(tries, count)):
+        for attempt in range(0 if model[LEAST_SIZE] else -2, min(tries, count)):
             if attempt == -2:
                 target = n_groups
                 if alone or not is_piece or n_groups == groups.shape[0] - 1:
@@ -149,6 +153,8 @@ def improve_nodes(
                 target = touched[found]
                 touched[found] = touched[attempt]
                 touched[attempt] = target
+            if model[LEAST_SIZE] and groups[target, SIZE] + masses[node, SIZE] > model[MOST_SIZE]:
+                continue
             if not left:
                 copy_totals(totals, without)
                 _add_changed(

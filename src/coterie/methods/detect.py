@@ -2,22 +2,24 @@
 
 from typing import Any
 
-import numpy as np
-
-from coterie.detection import Detection, Finding
+from coterie.detection import Detection
 from coterie.graph import as_graph
-from coterie.kernels.evidence import BACKGROUND
+from coterie.limits import Limits
+from coterie.methods.inquiry import Inquiry, Start
 from coterie.methods.options import check_choice, check_whole
 from coterie.methods.running import running
 from coterie.progress import Report
-from coterie.search.contest import NULLS, Contest, Outcome
-from coterie.search.moves import Mover
-from coterie.subject import Subject
+from coterie.search.contest import NULLS
 
 
 def detect(
     graph: Any,
     *,
+    k: int | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    initial: Any = None,
+    fixed: Any = None,
     null: str = "auto",
     seed: int = 0,
     threads: int | None = None,
@@ -34,6 +36,14 @@ def detect(
     ----------
     graph
         A `Graph`, or anything that makes one.
+    k, min_size, max_size
+        An exact number of communities, and limits on their nodes. The result is bent to these and
+        refined within them, and its evidence is then that of the bent partition.
+    initial
+        Labels to start from, such as an earlier result. They may lack nodes, or have others.
+    fixed
+        A dict from node to the id of the community that it must be in or, with ``initial``, the
+        nodes that must keep their community.
     null
         What a random graph keeps of this one: each node's degree (``"degree"``), or only the number
         of edges (``"uniform"``). ``"auto"`` takes whichever describes the graph more briefly.
@@ -50,44 +60,13 @@ def detect(
     >>> detect(ring_of_cliques(30, 5).graph)
     <Detection: 150 nodes in 30 communities>
     """
-    options = {"null": check_choice("null", null, NULLS)}
+    check_choice("null", null, NULLS)
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
+    limits = Limits.of(graph.nodes, k, min_size, max_size, fixed, initial)
+    start = None if initial is None else Start.of(initial, graph.nodes)
     with running("finding communities", seed, threads, progress) as mover:
-        subject = Subject(graph, mover.team)
-        finding, found_null = _search(subject, null, mover)
-        unsplit = finding and np.count_nonzero(np.bincount(finding.groups)) == subject.sizes.size
-        if unsplit and subject.drop_minor_components():  # Telling those apart is no structure.
-            finding, found_null = _search(subject, null, mover)
-    return Detection(graph, subject.component, finding, found_null, options, seed)
-
-
-def _search(subject: Subject, null: str, mover: Mover) -> tuple[Finding | None, str]:
-    """The best split, if there is any, and the null that it was measured against."""
-    if subject.base.n_nodes <= 2:
-        return None, "degree" if null == "degree" else "uniform"
-    contest = Contest(subject.base, null, mover)
-    outcome = contest.run()
-    labels = np.zeros(subject.base.n_nodes, np.int32)
-    if outcome and outcome.evidence > 0:
-        labels = outcome.summit.grouping.labels
-    if subject.discount_busy_nodes(labels):
-        contest = Contest(subject.base, null, mover)
-        outcome = contest.run()
-    return outcome and _tidy(outcome, subject.searched, subject.component), contest.null
-
-
-def _tidy(outcome: Outcome, searched: np.ndarray, component: np.ndarray) -> Finding:
-    """Put the small components back, and stand apart those that lie wholly in the background."""
-    grouping = outcome.summit.grouping
-    groups = component + grouping.n_labels
-    groups[searched] = grouping.labels
-    loose = np.flatnonzero(groups == BACKGROUND)
-    if not loose.size:
-        return Finding(*outcome, searched, groups, None)
-    loose_nodes = np.bincount(component[loose], minlength=component.max() + 1)
-    apart = loose_nodes == np.bincount(component)
-    if not loose_nodes[~apart].any():
-        apart[loose_nodes.argmax()] = False
-    groups = np.where(apart[component], component + grouping.n_labels, groups)
-    return Finding(*outcome, searched, groups, int(np.argmax(groups == BACKGROUND)))
+        inquiry = Inquiry(graph, null, limits, mover)
+        inquiry.search(start)
+        inquiry.conform()
+    return inquiry.result(seed)

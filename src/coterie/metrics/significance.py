@@ -39,4 +39,4 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
             return 0.0
         groups = groups[subject.searched]
         subject.discount_busy_nodes(groups)
-        return Contest(subject.base, null, Mover(team, 0)).judge(groups, communities.size + 1)
+        return Contest(subject.base, null, Mover(team, 0)).judge(groups).evidence

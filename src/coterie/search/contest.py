@@ -8,9 +8,10 @@ from coterie.evidence import DegreeCodes, Model
 from coterie.search.ascent import SIZE_WORTH_RIPPLES, climb
 from coterie.search.ground import Ground
 from coterie.search.grouping import Grouping
-from coterie.search.level import Level, aggregate
+from coterie.search.level import Level, aggregate, group_masses
 from coterie.search.merging import Summit, connect
 from coterie.search.moves import Mover
+from coterie.search.revisit import revisit
 from coterie.search.starts import from_dense_spots, from_modularity, from_ripples, from_scratch
 
 NULLS = "auto", "degree", "uniform"
@@ -68,15 +69,36 @@ class Contest:
         assert self._best is not None
         return Outcome(self._best, self._evidence)
 
-    def judge(self, labels: np.ndarray, count: int) -> float:
-        """The evidence for given labels, 0 being the background, under the better model."""
-        groups = aggregate(self._base, labels, count, self._mover.team).masses
-        models = [self._grounds[0].model]
-        if self._codes is not None and models[0].null == "degree":
-            models.append(Model.of(self._base, "uniform"))
-        groupings = [Grouping(model, labels, groups.copy()).compacted() for model in models]
-        best = max(self._net(grouping.pooled(grouping.communities())) for grouping in groupings)
-        return best if best > -np.inf else 0.0
+    def resume(self, labels: np.ndarray, changed: np.ndarray | None = None) -> Outcome | None:
+        """Climb from given labels, or only mend them around the ``changed`` nodes.
+
+        If that leaves no evidence, the search starts afresh.
+        """
+        ground, grouping = self._better_model(labels)
+        if changed is None:
+            summit = climb(ground, ground.polished(grouping))
+        else:
+            summit = revisit(ground, grouping, changed)
+        self._best, self._evidence = summit, self._net(summit.grouping)
+        return Outcome(summit, self._evidence) if self._evidence > 0 else self.run()
+
+    def judge(self, labels: np.ndarray) -> Outcome:
+        """Given labels and their evidence. Groups no denser than chance join the background."""
+        _, grouping = self._better_model(labels)
+        grouping = grouping.pooled(grouping.communities())
+        level = aggregate(self._base, grouping.labels, grouping.n_labels, self._mover.team)
+        grouping.groups, evidence = level.masses.copy(), self._net(grouping)
+        self._best = Summit(grouping, level)
+        return Outcome(self._best, evidence if evidence > -np.inf else 0.0)
+
+    def _better_model(self, labels: np.ndarray) -> tuple[Ground, Grouping]:
+        """Label 0 is the background."""
+        groups = group_masses(self._base, labels, int(labels.max()) + 1)
+        grounds = self._grounds[:1]
+        if self._codes is not None and grounds[0].model.null == "degree":
+            grounds.append(Ground(self._base, Model.of(self._base, "uniform"), self._mover))
+        fits = [(g, Grouping(g.model, labels.copy(), groups.copy()).compacted()) for g in grounds]
+        return max(fits, key=lambda fit: self._net(fit[1]))
 
     def _uniform_may_win(self) -> bool:
         if self._codes is None or self._grounds[0].model.null == "uniform":

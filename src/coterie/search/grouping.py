@@ -129,17 +129,21 @@ class Grouping:
         mover: Mover,
         active: np.ndarray | None = None,
         *,
+        free: np.ndarray | None = None,
         sweeps: int = 20,
         tries: int = 3,
         settled: float = 1e-4,
     ) -> int:
         """Move the nodes of ``level`` one at a time while the evidence rises, and count the moves.
 
-        Threads pick out the nodes that would move; one thread then moves them, in order.
+        Only ``free`` nodes move, and the ``active`` ones are tried first. Threads pick out the
+        nodes that would move; one thread then moves them, in order.
         """
         n, team = level.n_nodes, mover.team
         active = np.ones(n, np.bool_) if active is None else active
         order = identity(n) if n > 5000 else mover.order(n)
+        if free is not None:
+            order = order[free.take(order)]
         taken = np.empty(n, np.int32)
         work_a_node = level.indices.size / n + 20
         batch = int(_ENTRIES_A_BATCH / work_a_node) + 1

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from coterie.kernels import groups as group_kernels
-from coterie.kernels.links import aggregate_rows, keep_inner_rows
+from coterie.kernels.links import aggregate_rows, inner_links, keep_inner_rows
 from coterie.threads import Team
 
 NO_WEIGHTS = np.empty(0, np.float32)
@@ -120,6 +120,16 @@ def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Le
     for channel, column in enumerate(level.inner_columns):
         masses[:, column] += inner[channel]
     return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
+    """The masses that `aggregate` would give, without the links between groups."""
+    masses = sum_rows(level.masses, labels, n_groups)
+    inner, outer = np.empty((2, labels.size))
+    for weights, column in zip(level.channels, level.inner_columns, strict=True):
+        inner_links(level.indptr, level.indices, weights, labels, inner, outer)
+        masses[:, column] += np.bincount(labels, inner, n_groups) / 2
+    return masses
 
 
 class Blocks:

@@ -31,11 +31,16 @@ def connect(ground: Ground, grouping: Grouping) -> Summit:
     return Summit(Grouping(ground.model, labels, level.masses.copy()), level)
 
 
-def connect_and_merge(ground: Ground, grouping: Grouping) -> Summit:
-    """Part each community into its connected pieces, then merge whatever gains by it."""
+def connect_and_merge(ground: Ground, grouping: Grouping, near: np.ndarray | None = None) -> Summit:
+    """Part each community into its connected pieces, then merge whatever gains by it.
+
+    Given ``near``, only the communities of the nodes that it marks look for a merge.
+    """
     labels, level = _connected(ground, ground.base, grouping)
     grouping = Grouping.of_level(ground.model, level)
     reached, active = -np.inf, None
+    if near is not None:
+        active = np.bincount(labels[near], minlength=level.n_nodes) > 0
     while True:
         small = level.indices.size < _ENTRIES_WORTH_EVERY_MERGE
         tries = ALL_NEIGHBOURS if small else 8

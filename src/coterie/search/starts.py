@@ -9,7 +9,7 @@ from coterie.search.grouping import Grouping
 from coterie.search.leiden import leiden
 from coterie.search.level import (
     Level,
-    aggregate,
+    group_masses,
     row_sums,
 )
 from coterie.search.merging import connect_and_merge
@@ -59,7 +59,7 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
     density = row_sums(ground.base.indptr, weights).sum() / n**2
     charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
     pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
-    masses = aggregate(ground.base, pieces, count, ground.mover.team).masses
+    masses = group_masses(ground.base, pieces, count)
     grouping = Grouping.of_pieces(ground.model, masses, pieces)
     keep = grouping.evidence_alone() > 0
     if not keep.any():
@@ -68,6 +68,6 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
 
 
 def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
-    masses = aggregate(ground.base, pieces, count, ground.mover.team).masses
+    masses = group_masses(ground.base, pieces, count)
     merged = connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping
     return ground.pooled(ground.polished(merged))

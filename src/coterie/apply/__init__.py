@@ -1,0 +1,1 @@
+"""What to do with a result: keep it current, follow it in time, recommend from it."""

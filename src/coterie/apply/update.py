@@ -1,0 +1,92 @@
+"""Keeping a result current as its graph changes."""
+
+from typing import Any
+
+import numpy as np
+
+from coterie.detection import Detection
+from coterie.graph import Graph, as_graph
+from coterie.identities import NEW
+from coterie.kernels.ranks import neighbour_sums
+from coterie.labels import locate
+from coterie.limits import Limits
+from coterie.methods.inquiry import Inquiry, Start
+from coterie.methods.options import check_whole
+from coterie.methods.running import running
+from coterie.progress import Report
+
+# Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
+# no reason that a user would see, so it must win by a share of the evidence.
+_UPHEAVAL, _FRESH_MARGIN = 0.2, 0.005
+
+
+def update(
+    previous: Any,
+    graph: Any,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> Detection:
+    """Bring a result up to date with a graph whose edges and nodes have changed.
+
+    Only the nodes whose links changed, and the communities around them, are searched again. A
+    community keeps the id of the one that it overlaps most, and a new one gets an id that was never
+    used. The ``null``, ``k``, ``min_size`` and ``max_size`` of ``previous`` still hold.
+
+    Parameters
+    ----------
+    previous
+        A result, or labels by node name. With labels alone, every node is revisited.
+    graph
+        The whole graph as it is now.
+    seed, threads, progress
+        As in `detect`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from coterie import detect
+    >>> network = nx.ring_of_cliques(6, 5)
+    >>> before = detect(network)
+    >>> network.remove_nodes_from(range(5))
+    >>> update(before, network).ids.tolist()
+    [1, 2, 3, 4, 5]
+    """
+    seed = check_whole("seed", seed)
+    graph = as_graph(graph)
+    options = (
+        getattr(previous, "options", {}) if getattr(previous, "method", "") == "detect" else {}
+    )
+    sizes = (options.get(name) for name in ("k", "min_size", "max_size"))
+    limits = Limits.of(graph.nodes, *sizes)
+    start = Start.of(previous, graph.nodes)
+    changed = _changed_nodes(getattr(previous, "graph", None), graph)
+    with running("updating communities", seed, threads, progress) as mover:
+        inquiry = Inquiry(graph, options.get("null", "auto"), limits, mover)
+        known = (start.codes != NEW).any()
+        if known:
+            inquiry.search(start._replace(changed=changed))
+        if not known or changed.mean() > _UPHEAVAL:
+            inquiry.search(margin=_FRESH_MARGIN * max(inquiry.evidence, 0))
+        inquiry.conform()
+    ids = start.communities
+    if ids.dtype.kind not in "iu" or ids.min(initial=0) < 0:
+        ids = np.arange(ids.size)
+    next_id = max(getattr(previous, "next_id", 0), int(ids.max(initial=-1)) + 1)
+    return inquiry.result(seed, np.append(ids, NEW)[start.codes], next_id)
+
+
+def _changed_nodes(old: Graph | None, new: Graph) -> np.ndarray:
+    """Mark the nodes that are new, or whose neighbours or total weight differ."""
+    if old is None or not old.n_nodes:
+        return np.ones(new.n_nodes, np.bool_)
+    # Whole numbers this small add up exactly, in any order.
+    tokens = np.random.default_rng(0).integers(1, 2**28, old.n_nodes + 1).astype(np.float64)
+    was = np.arange(old.n_nodes)
+    if not np.array_equal(old.nodes, new.nodes):
+        was = locate(new.nodes, old.nodes)
+    before, after = np.empty(old.n_nodes), np.empty(new.n_nodes)
+    neighbour_sums(old.indptr, old.indices, tokens[:-1], before)
+    neighbour_sums(new.indptr, new.indices, tokens[was], after)
+    return (was < 0) | (before[was] != after) | (old.strengths[was] != new.strengths)

@@ -1,0 +1,78 @@
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import small_graphs
+from hypothesis import given
+from scipy.sparse import triu
+
+import coterie as ct
+from coterie.generators import degree_corrected_block_model
+from coterie.metrics import nmi
+
+
+def rewired(graph, share, seed):
+    """A share of the edges moved to random pairs."""
+    upper, random = triu(graph.adjacency).tocoo(), np.random.default_rng(seed)
+    moved = random.random(upper.nnz) < share
+    for ends in upper.coords:
+        ends[moved] = random.integers(graph.n_nodes, size=moved.sum())
+    return ct.Graph.from_edges(*upper.coords, nodes=graph.nodes)
+
+
+@given(small_graphs(), small_graphs())
+def test_any_graph_may_follow_any_other(old, new):
+    result = ct.update(ct.detect(old), new)
+    assert np.array_equal(result.ids[result.codes], result.labels)
+    assert [len(members) for members in result.communities()] == result.sizes.tolist()
+    assert result.summary()
+
+
+def test_an_unchanged_graph_changes_nothing():
+    graph = ct.generators.sbm("SBM2").graph
+    before = ct.detect(graph)
+    assert ct.update(before, graph).to_dict() == before.to_dict()
+    assert ct.update(before.to_dict(), graph).to_dict() == before.to_dict()
+
+
+def test_many_small_changes_keep_ids_and_evidence():
+    graph = degree_corrected_block_model([30, 60, 150] * 20, degree=12, mixing=0.3).graph
+    result = ct.detect(graph)
+    for step in range(30):
+        graph = rewired(graph, 0.003, step)
+        before, result = result, ct.update(result, graph)
+        assert np.mean(before.labels == result.labels) > 0.99
+    assert result.evidence > 0.99 * ct.detect(graph).evidence
+    assert result.evidence == pytest.approx(ct.metrics.evidence(graph, result))
+
+
+def test_births_deaths_merges_and_splits():
+    network = nx.ring_of_cliques(40, 10)
+    first = ct.detect(network)
+    network.remove_nodes_from(range(390, 400))
+    second = ct.update(first, network)
+    assert second.ids.tolist() == list(range(39))
+
+    network.add_edges_from(nx.complete_graph(range(500, 510)).edges)
+    network.add_edge(500, 200)
+    network.add_edges_from(nx.complete_graph(20).edges)
+    third = ct.update(second, network)
+    ids = third.to_dict()
+    assert (ids[505], ids[0], ids[15], ids[25]) == (40, 0, 0, 2)
+
+    network.remove_edges_from((u, v) for u in range(12) for v in range(12, 20))
+    network.add_edge(0, 19)
+    ids = ct.update(third, network).to_dict()
+    assert (ids[5], ids[15], ids[505]) == (0, 41, 40)
+
+
+def test_an_upheaval_is_searched_afresh():
+    old = ct.generators.block_model([50] * 4, 0.3, 0.02, seed=0).graph
+    new, groups = ct.generators.block_model([20] * 10, 0.6, 0.02, seed=1)
+    assert nmi(ct.update(ct.detect(old), new), groups) > 0.98
+
+
+def test_limits_still_hold():
+    network = nx.ring_of_cliques(12, 5)
+    before = ct.detect(network, k=4)
+    network.add_edge(0, 30)
+    assert ct.update(before, network).n_communities == 4
