@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from numbers import Integral, Real
+from operator import is_, methodcaller
 from typing import Any
 
 import numpy as np
@@ -110,28 +111,57 @@ def _has_repeats(matrix: Any) -> bool:
     return summed.count_nonzero() < np.count_nonzero(matrix.data)
 
 
-def _from_networkx(graph: Any, weight: Any) -> Edges:
+def networkx_edges(graph: Any) -> tuple[Edges, list[Any]]:
+    """Each edge once, without weights, and its dictionary of attributes.
+
+    The time goes on fetching objects scattered in memory, so every pass is a loop inside CPython.
+    """
     nodes = name_array(list(graph))
-    position = dict(zip(graph, range(len(nodes)), strict=True)).__getitem__
-    owners, neighbours = zip(*graph.adjacency(), strict=True) if len(nodes) else ((), ())
-    degrees = np.fromiter(map(len, neighbours), np.int64, len(nodes))
-    source = np.repeat(np.fromiter(map(position, owners), np.int32, len(nodes)), degrees)
-    target = np.fromiter(map(position, chain.from_iterable(neighbours)), np.int32, len(source))
-    records = np.fromiter(
-        chain.from_iterable(row.values() for row in neighbours), object, len(source)
-    )
-    if not graph.is_directed():
-        once = source <= target
-        source, target, records = source[once], target[once], records[once]
-    attributes = records.tolist()
+    rows = list(map(graph._adj.__getitem__, graph))  # The public `adj` wraps each row in a view.
+    degrees = np.fromiter(map(len, rows), np.int64, len(rows))
+    source = np.repeat(np.arange(len(rows), dtype=np.int32), degrees)
+    target = _positions(nodes, rows, len(source))
+    records = chain.from_iterable(map(methodcaller("values"), rows))
+    once = np.ones(len(source), np.bool_) if graph.is_directed() else source <= target
+    source, target = source[once], target[once]
+    attributes = list(compress(records, once.tobytes()))
     if graph.is_multigraph():
         parallel = np.fromiter(map(len, attributes), np.int64, len(attributes))
         source, target = np.repeat(source, parallel), np.repeat(target, parallel)
-        attributes = [record for keyed in attributes for record in keyed.values()]
-    edges = Edges(nodes, source, target)
-    known = sorted(set(chain.from_iterable(attributes)), key=str)
+        attributes = list(chain.from_iterable(map(methodcaller("values"), attributes)))
+    return Edges(nodes, source, target), attributes
+
+
+def _positions(nodes: np.ndarray, rows: list[Any], count: int) -> np.ndarray:
+    """Where each neighbour stands in ``nodes``. Small integers need no hashing."""
+    neighbours = chain.from_iterable(rows)
+    if count and nodes.dtype != object and nodes.min() >= 0 and nodes.max() < 16 * len(nodes):
+        table = np.empty(nodes.max() + 1, np.int32)
+        table[nodes] = np.arange(len(nodes))
+        return table[np.fromiter(neighbours, np.int64, count)]
+    position = dict(zip(nodes.tolist(), range(len(nodes)), strict=True))
+    return np.fromiter(map(position.__getitem__, neighbours), np.int32, count)
+
+
+def attribute_values(attributes: list[Any], key: Any, default: Any = None) -> list[Any]:
+    """One attribute of each edge."""
+    try:
+        return list(map(dict.get, attributes, repeat(key), repeat(default)))
+    except TypeError:  # A subclass of the graph may keep attributes in any mapping.
+        return [record.get(key, default) for record in attributes]
+
+
+def _from_networkx(graph: Any, weight: Any) -> Edges:
+    edges, attributes = networkx_edges(graph)
+    wanted = "weight" if weight == AUTO else weight
+    if weight is None:
+        known = []
+    elif attributes and wanted in attributes[0]:
+        known = [wanted]
+    else:
+        known = sorted(set(chain.from_iterable(filter(None, attributes))), key=str)
     key = _weight_attribute(edges, weight, known)
-    values = None if key is None else [record.get(key) for record in attributes]
+    values = None if key is None else attribute_values(attributes, key)
     return _with_attribute(edges, weight, key, values, known)
 
 
@@ -168,7 +198,7 @@ def _with_attribute(
     notes = list(edges.notes)
     if values is not None:
         notes.append(f"The weights are the edge attribute {key!r}.")
-        if missing := sum(value is None for value in values):
+        if missing := sum(map(is_, values, repeat(None))):
             notes.append(f"Edges without it ({missing:,}) have weight 1.")
             values = [1 if value is None else value for value in values]
         edges = edges._replace(weights=checked_weights(values, pair_namer(*edges[:3])))

@@ -3,6 +3,8 @@
 It maximises the quadratic form with a level's channel 0 as the weights and mass column 0 as x.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from coterie.search.level import (
@@ -56,7 +58,7 @@ def optimize(base: Level, resolution: float, mover: Mover, refine: bool = True) 
         results.append(result)
     if restarts == 1:
         return results[0][0]
-    return max(results, key=lambda result: _score(base, resolution, mover, *result))[0]
+    return max(results, key=lambda result: score(base, resolution, mover, *result))[0]
 
 
 def leiden(
@@ -68,29 +70,53 @@ def leiden(
     refine: bool = True,
 ) -> tuple[np.ndarray, int]:
     """One pass up the levels and back down: the labels of connected communities, and how many."""
-    level, below = base, []
-    while True:
-        labels, count = mover.move(level, _form(level, resolution), start)
-        if count == level.n_nodes:
-            break
-        pieces, n_pieces = labels, count
-        if refine:
-            pieces, n_pieces = _refine(Blocks(level, labels, count), resolution, mover)
-            if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
-                pieces, n_pieces = labels, count
-        community_of_piece = identity(n_pieces)
-        community_of_piece[pieces] = labels
-        start = community_of_piece, count
-        below.append((level, pieces))
-        level = aggregate(level, pieces, n_pieces, mover.team)
+    *below, (_, labels, count, _) = _climb(base, resolution, mover, start, refine)
     while below:
-        level, pieces = below.pop()
+        level, _, _, pieces = below.pop()
         labels = labels[pieces]
         if refine:
             labels, count = mover.move(
                 level, _form(level, resolution), (labels, count), settled=0.001
             )
     return connected_pieces(base.indptr, base.indices, labels, count)
+
+
+def levels(
+    base: Level, resolution: float, mover: Mover, refine: bool
+) -> Iterator[tuple[np.ndarray, float]]:
+    """The connected communities at each level on the way up, with their `score`.
+
+    Without ``refine`` these are Louvain's levels, each of which merges communities of the last.
+    """
+    place = identity(base.n_nodes)
+    for level, labels, count, pieces in _climb(base, resolution, mover, None, refine):
+        found, _ = connected_pieces(base.indptr, base.indices, labels[place], count)
+        yield found, score(level, resolution, mover, labels, count)
+        place = pieces[place]
+
+
+def _climb(
+    level: Level,
+    resolution: float,
+    mover: Mover,
+    start: tuple[np.ndarray, int] | None,
+    refine: bool,
+) -> Iterator[tuple[Level, np.ndarray, int, np.ndarray]]:
+    """Each level, its nodes' communities, how many those are, and its nodes' place in the next."""
+    while True:
+        labels, count = mover.move(level, _form(level, resolution), start)
+        pieces, n_pieces = labels, count
+        if refine and count < level.n_nodes:
+            pieces, n_pieces = _refine(Blocks(level, labels, count), resolution, mover)
+            if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
+                pieces, n_pieces = labels, count
+        yield level, labels, count, pieces
+        if count == level.n_nodes:
+            return
+        community_of_piece = identity(n_pieces)
+        community_of_piece[pieces] = labels
+        start = community_of_piece, count
+        level = aggregate(level, pieces, n_pieces, mover.team)
 
 
 def _form(level: Level, resolution: float) -> Form:
@@ -104,7 +130,7 @@ def _refine(blocks: Blocks, resolution: float, mover: Mover) -> tuple[np.ndarray
     return pieces.take(blocks.place), count
 
 
-def _score(base: Level, resolution: float, mover: Mover, labels: np.ndarray, count: int) -> float:
+def score(base: Level, resolution: float, mover: Mover, labels: np.ndarray, count: int) -> float:
     """The form, doubled and up to a constant."""
     top = aggregate(base, labels, count, mover.team)
     return -top.channels[0].sum(dtype=np.float64) - resolution * np.square(top.masses).sum()
