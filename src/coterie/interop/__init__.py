@@ -1,0 +1,1 @@
+"""Coterie inside other libraries. `import networkx` loads this file: keep it empty."""
