@@ -9,6 +9,7 @@ import numpy as np
 
 from coterie.io.cells import printable
 from coterie.metrics.agreement import ari, nmi
+from coterie.notebook import scan_html
 from coterie.partition import Partition
 from coterie.summary import WEAK_EVIDENCE, count_communities
 
@@ -118,6 +119,9 @@ class Scan:
         if self.best.notes:
             lines += ["", *(textwrap.fill(printable(note), _WIDTH) for note in self.best.notes)]
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return scan_html(self.describe(), self._verdict())
 
     def _verdict(self) -> str:
         most, span = max(self.evidence), f"from {self.values[0]:g} to {self.values[-1]:g}"

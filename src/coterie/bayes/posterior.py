@@ -15,6 +15,7 @@ from coterie.errors import CoterieError
 from coterie.graph import Graph
 from coterie.io.edges import counted
 from coterie.methods.options import check_number
+from coterie.notebook import html
 from coterie.partition import Partition
 from coterie.summary import count_communities
 
@@ -227,6 +228,9 @@ class Posterior:
     def summary(self) -> str:
         """The result in a screen of plain words."""
         return summarize_posterior(self.describe())
+
+    def _repr_html_(self) -> str:
+        return html(self.describe(), summarize_posterior)
 
     @cached_property
     def _position(self) -> dict[Any, int]:
