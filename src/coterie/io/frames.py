@@ -24,11 +24,13 @@ def from_frame(frame: Any, request: Request) -> Edges:
         names, series = frame.columns.tolist(), [column for _, column in frame.items()]
         heads = [column.iloc[:SAMPLE_ROWS].tolist() for column in series]
         label = lambda row: frame.index[row : row + 1].tolist()[0]  # noqa: E731
+    elif is_instance(frame, "polars", "DataFrame", "LazyFrame"):
+        frame = frame.lazy().collect()
+        names, series = frame.columns, frame.get_columns()
+        heads = [column[:SAMPLE_ROWS].to_list() for column in series]
+        label = int
     else:
-        if is_instance(frame, "polars", "LazyFrame"):
-            frame = frame.collect()
-        table = frame.to_arrow() if is_instance(frame, "polars", "DataFrame") else frame
-        names, series = table.schema.names, table.columns
+        names, series = frame.schema.names, frame.columns
         heads = [column[:SAMPLE_ROWS].to_pylist() for column in series]
         label = int
 
@@ -62,6 +64,8 @@ def _is_matrix(frame: Any) -> bool:
 
 def _column(series: Any) -> Any:
     """An Arrow column of plain values or, for mixed objects and tuples, the pandas series."""
+    if is_instance(series, "polars", "Series"):
+        series = _from_polars(series)
     if is_instance(series, "pandas", "Series"):
         kinds = set(map(type, series.to_numpy())) if series.dtype == object else set()
         if not (kinds <= {str} or kinds <= {int}):
@@ -75,6 +79,15 @@ def _column(series: Any) -> Any:
         chunks = [_plain(chunk.dictionary).take(chunk.indices) for chunk in column.chunks]
         return pa.chunked_array(chunks, None if chunks else pa.int64())
     return _plain(column)
+
+
+def _from_polars(series: Any) -> Any:
+    # Arrow has no 128-bit integers, and would get the addresses of objects.
+    if str(series.dtype) not in ("Object", "Int128", "UInt128"):
+        return series.to_arrow()
+    import pandas as pd
+
+    return pd.Series(series.to_list(), dtype=object)
 
 
 def _plain(column: Any) -> Any:
