@@ -1,0 +1,39 @@
+"""Two-sided edge lists, such as KONECT's ``bip``, where each column has ids of its own."""
+
+import re
+
+import numpy as np
+
+from coterie.io.columns import Request
+from coterie.io.edges import Edges
+from coterie.io.files import Opened
+from coterie.io.text import read_text
+
+
+def read(source: Opened, request: Request) -> Edges:
+    if request.source is None and re.match(rb"\W*%[ \t]*bip\s", source.start.replace(b"\0", b"")):
+        request = request._replace(source=1, target=2, header=False)
+    edges = read_text(source.text, request)
+    (left, sources), (right, targets) = (_used(edges.nodes, ends) for ends in edges[1:3])
+    nodes, attributes = side_names(left, right)
+    note = "The two columns are different nodes, named left:ID and right:ID."
+    return edges._replace(
+        nodes=nodes,
+        source=sources,
+        target=targets + len(left),
+        notes=(*edges.notes, note),
+        attributes=attributes,
+    )
+
+
+def side_names(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Distinct names for the nodes of two sides, and the attribute that tells their side."""
+    names = [f"left:{name}" for name in left.tolist()]
+    names += [f"right:{name}" for name in right.tolist()]
+    return np.array(names, object), {"side": np.repeat([1, 2], [len(left), len(right)])}
+
+
+def _used(nodes: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    is_used = np.zeros(len(nodes), bool)
+    is_used[ends] = True
+    return nodes[is_used], (np.cumsum(is_used, dtype=np.int32) - 1)[ends]

@@ -1,0 +1,140 @@
+"""Nodes and edges that come one record at a time, with ids and attributes, as in GML and XML."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.io.dialect import shown
+from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed
+from coterie.io.labels import typed_names
+
+MAX_EMPTY_CELLS = 100_000_000
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+class Table:
+    """The attributes of the nodes, or of the edges, as text."""
+
+    def __init__(self) -> None:
+        self.marks = array("q")  # where each record is in the file
+        self.columns: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        self.defaults: dict[str, str] = {}
+        self.types: dict[str, str] = {}
+        self.repeated: dict[str, int] = {}  # the first record with two values of an attribute
+
+    def put(self, name: str, row: int, value: str) -> None:
+        if self.columns[name].setdefault(row, value) != value:
+            self.repeated.setdefault(name, row)
+
+    @property
+    def names(self) -> list[str]:
+        return list({**self.columns, **self.defaults})
+
+    def column(self, name: str, missing: str | None = None) -> list[Any]:
+        default = repeat(self.defaults.get(name, missing))
+        return list(map(self.columns[name].get, range(len(self.marks)), default))
+
+
+class Records:
+    """What a parser has found. ``line_of`` turns a record's mark into its line."""
+
+    def __init__(self, line_of: Callable[[int], int] = int) -> None:
+        self.ids: list[str] = []
+        self.sources: list[str] = []
+        self.targets: list[str] = []
+        self.nodes, self.edges = Table(), Table()
+        self._line_of = line_of
+
+    def to_edges(self, weight: Any) -> Edges:
+        position: dict[str, int] = {}
+        for row, name in enumerate(self.ids):
+            if position.setdefault(name, row) != row:
+                place = self._place(self.nodes, row)
+                raise CoterieError(f"{place}: an earlier node has the id {shown(name)} too")
+        source, target = (self._locate(ends, position) for ends in (self.sources, self.targets))
+        key, weights, notes = self._weight_key(weight), None, []
+        if key is not None:
+            weights = self._weights(key)
+            notes.append(f"The weights are the edge attribute {key!r}.")
+            if missing := len(source) - len(self.edges.columns[key]):
+                default = self.edges.defaults.get(key, 1)
+                notes.append(f"Edges without it ({missing:,}) have weight {default}.")
+        if weight == AUTO and (ignored := [name for name in self.edges.names if name != key]):
+            notes.append(f"Ignored the edge attributes {listed(ignored)}.")
+        edges = Edges(typed_names(self.ids), source, target, weights, tuple(notes))
+        return edges._replace(
+            count_rows=weight == COUNT and key is None, attributes=self._attributes()
+        )
+
+    def _place(self, table: Table, row: int) -> str:
+        return f"line {self._line_of(table.marks[row])}"
+
+    def _locate(self, ends: list[str], position: dict[str, int]) -> np.ndarray:
+        try:
+            return np.fromiter(map(position.__getitem__, ends), np.int32, len(ends))
+        except KeyError as error:
+            place = self._place(self.edges, ends.index(error.args[0]))
+            raise CoterieError(f"{place}: no node has the id {shown(error.args[0])}") from None
+
+    def _weight_key(self, weight: Any) -> str | None:
+        names = self.edges.names
+        if weight == AUTO:
+            usual = [name for name in names if name.lower() == "weight"] or [
+                name
+                for name in names
+                if name.lower() == "value" and any(map(is_number, self.edges.column(name)))
+            ]
+            return max(usual, default=None)  # lower case wins
+        if weight in names:
+            return weight
+        if weight in (None, COUNT) or not self.sources:
+            return None
+        raise CoterieError(
+            f"no edge has the attribute {weight!r}; the edges have {listed(names) or 'none'}"
+        )
+
+    def _weights(self, key: str) -> np.ndarray:
+        if key in self.edges.repeated:
+            raise CoterieError(
+                f"{self._place(self.edges, self.edges.repeated[key])}: the edge has several "
+                f"values of {key!r}; weight=None (--no-weight) ignores weights"
+            )
+        return checked_weights(self.edges.column(key, "1"), lambda r: self._place(self.edges, r))
+
+    def _attributes(self) -> dict[str, np.ndarray]:
+        table = self.nodes
+        n_cells = len(table.names) * len(self.ids)
+        if n_cells - sum(map(len, table.columns.values())) > MAX_EMPTY_CELLS:
+            raise CoterieError(
+                f"the nodes leave over {MAX_EMPTY_CELLS:,} values of their "
+                f"{len(table.names):,} attributes empty, which is the limit"
+            )
+        found = {name: _typed(table.column(name), table.types.get(name)) for name in table.names}
+        if "label" in found and "name" not in found:
+            del found["label"]
+            labels = zip(table.column("label"), self.ids, strict=True)
+            if (names := [label or name for label, name in labels]) != self.ids:
+                found["name"] = np.array(names, object)
+        return found
+
+
+def _typed(values: list[Any], kind: str | None) -> np.ndarray:
+    """Numbers or truth values if the file says so and all are; otherwise the text as it is."""
+    if kind in ("int", "integer", "long", "short", "byte", "number"):
+        with suppress(TypeError, ValueError):
+            integers = list(map(int, values))
+            return np.array(integers, np.int64 if max(map(abs, integers)) < 2**63 else object)
+        kind = "double"
+    if kind in ("float", "double"):
+        with suppress(ValueError):
+            return np.array([value or "nan" for value in values], np.float64)
+    if kind == "boolean":
+        with suppress(KeyError):
+            return np.array([_TRUTH[value.strip().lower()] if value else None for value in values])
+    return np.array(values, object)
