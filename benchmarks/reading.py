@@ -57,7 +57,8 @@ def graph_formats(edges: sparse.coo_array, folder: Path) -> Iterator[Case]:
         path := folder / "DL", np.column_stack(edges.coords) + 1, "%d", header=header, comments=""
     )
     yield "DL", path, "igraph", igraph.Graph.Read_DL
-    peer = networkit.GraphFromCoo(edges, n=edges.shape[0])
+    peer = networkit.Graph(edges.shape[0])
+    peer.addEdges(tuple(ends.astype(np.uint64) for ends in edges.coords))
     networkit.graphio.METISGraphWriter().write(peer, str(path := folder / "a.graph"))
     yield "METIS", path, "NetworKit", networkit.graphio.METISGraphReader().read
     scipy.io.mmwrite(path := folder / "a.mtx", edges)

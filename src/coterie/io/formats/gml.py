@@ -83,7 +83,7 @@ def read(source: Opened, request: Request) -> Edges:
                 table.put(key, len(table.marks) - 1, value)
                 table.types[key] = table.types.get(key, "number") if bare else "string"
     if path:
-        raise fault(len(text) - 1, f"the file is cut short: {shown(path[-1])} has no ']'")
+        raise fault(len(text) - 1, f"the GML is cut short: {shown(path[-1])} has no ']'")
     if not has_graph:
         raise CoterieError("this is not GML: it has no 'graph ['")
     return records.to_edges(request.weight)

@@ -72,7 +72,7 @@ def read(source: Opened, request: Request) -> Edges:
     if n_nodes is None:
         raise CoterieError("this is not a Pajek network: it has no *Vertices line")
     if not parts:
-        raise CoterieError("no *Edges, *Arcs or *Matrix follows the vertices: it may be cut short")
+        raise CoterieError("the Pajek file has no *Edges, *Arcs or *Matrix: it may be cut short")
     sources, targets, given = zip(*parts, strict=True)
     weights = None
     if any(part is not None for part in given):

@@ -125,7 +125,8 @@ def read(source: Opened, request: Request) -> Edges:
         position = {label: row for row, label in enumerate(rows.labels)}
         ends[1] = np.array([position[label] for label in columns.labels])[ends[1]]
 
-    sides, attributes = [rows, columns][: 1 + is_two_sided], {}
+    sides = [rows, columns][: 1 + is_two_sided]
+    attributes: dict[str, np.ndarray] = {}
     nodes = rows.nodes()
     if is_two_sided:
         ends[1] = ends[1] + len(nodes)
