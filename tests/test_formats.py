@@ -213,6 +213,24 @@ def test_bad_input_names_its_cause(text, message):
         parse(text)
 
 
+@pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gexf])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_runs_of_xml_edges_keep_lines_and_skip_comments(write, newline, monkeypatch):
+    monkeypatch.setattr("coterie.io.formats.markup._BLOCK", 700)
+    original = nx.Graph((u, u + 1, {"weight": u + 0.5}) for u in range(100))
+    text = saved(lambda out: write(original, out)).decode()
+    assert (parse(text).adjacency != nx.adjacency_matrix(original)).nnz == 0
+    for u in range(60, 70):
+        at = text.index(f'<edge source="{u}"')
+        line = text.count("\n", 0, at) + 1
+        for old, new in ((f"{u}.5", "heavy"), (f'<edge source="{u}"', "<edge")):
+            with pytest.raises(CoterieError, match=f"line {line}: "):
+                parse(text.replace(old, new).replace("\n", newline).encode())
+    for start, end in (("<!--", "-->"), ("<![CDATA[", "]]>")):
+        hidden = text.replace('<edge source="10"', start + '<edge source="10"')
+        assert parse(hidden.replace('<edge source="90"', end + '<edge source="90"')).n_edges == 20
+
+
 def test_archives_are_checked_before_they_are_loaded(monkeypatch):
     with pytest.raises(CoterieError, match="pickled"):
         parse(saved(lambda out: np.savez(out, np.array([{}]))))

@@ -5,6 +5,7 @@ from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.markup import GraphReader
 from coterie.io.formats.records import Table
+from coterie.io.formats.runs import Run
 
 
 def read(source: Opened, request: Request) -> Edges:
@@ -39,6 +40,9 @@ class _Reader(GraphReader):
             self._table.types[self._title] = attributes.get("type", "string")
         elif tag == "default":
             self.start_text()
+
+    def edge_columns(self, run: Run) -> dict[str, list[str]]:
+        return {name: values for name, values in run.attributes.items() if name == "weight"}
 
     def end(self, tag: str) -> None:
         if tag == "default" and (text := self.end_text()):

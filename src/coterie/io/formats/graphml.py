@@ -5,6 +5,7 @@ from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.markup import GraphReader
 from coterie.io.formats.records import Table
+from coterie.io.formats.runs import Run
 
 
 def read(source: Opened, request: Request) -> Edges:
@@ -46,6 +47,10 @@ class _Reader(GraphReader):
         elif tag == "y:NodeLabel" and (text := self.end_text().strip()) and self.open:
             table, row = self.open[-1]
             table.put("label", row, text)
+
+    def edge_columns(self, run: Run) -> dict[str, list[str]]:
+        names = (self._names.get((self.records.edges, key), key) for key in run.data)
+        return {name: run.data[key] for key, name in zip(run.data, names, strict=True) if name}
 
     def _declare(self, key: dict[str, str]) -> None:
         nodes, edges = self.records.nodes, self.records.edges

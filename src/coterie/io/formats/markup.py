@@ -1,5 +1,7 @@
 """Stream an XML graph through Expat, which builds no tree and opens nothing by itself."""
 
+from itertools import count as counting
+from itertools import islice
 from typing import Any, NoReturn
 from xml.parsers import expat
 
@@ -8,8 +10,9 @@ from coterie.io.dialect import shown
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.records import Records, Table
+from coterie.io.formats.runs import Run, find_run
 
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18
 
 
 class GraphReader:
@@ -24,6 +27,8 @@ class GraphReader:
         self._text: list[str] = []
         self._prefix = ""
         self._graphs = 0
+        self._fed = 0  # bytes given to Expat
+        self._edge_byte = -1  # where Expat saw the latest edge
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         """Handle a start tag. A `KeyError` stands for an XML attribute that is missing."""
@@ -33,6 +38,10 @@ class GraphReader:
         """Handle an end tag other than a node's or an edge's."""
         raise NotImplementedError
 
+    def edge_columns(self, run: Run) -> dict[str, list[str]]:
+        """The edge attributes of a run, by name."""
+        raise NotImplementedError
+
     def read(self, source: Opened, weight: Any) -> Edges:
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._start_root
@@ -40,10 +49,14 @@ class GraphReader:
         self.parser.StartDoctypeDeclHandler = self._check_doctype
         # XML names its own encoding, unless the user does.
         source.text.reconfigure(errors="strict")
-        stream = source.text if source.encoding else source.text.buffer
         try:
-            while block := stream.read(_BLOCK):
-                self.parser.Parse(block)
+            if source.encoding:
+                self.parser.Parse(source.text.read())
+            # Expat scans an unfinished token anew with each block, so blocks grow while it waits.
+            while block := source.text.buffer.read(
+                max(_BLOCK, self._fed - self.parser.CurrentByteIndex)
+            ):
+                self._parse_block(bytes(block))
             self.parser.Parse(b"", True)
         except expat.ExpatError as error:
             raise CoterieError(
@@ -69,6 +82,30 @@ class GraphReader:
         self.parser.CharacterDataHandler = None
         return "".join(self._text)
 
+    def _parse_block(self, block: bytes) -> None:
+        if run := find_run(block.decode("latin-1")):
+            first_byte = self._fed + run.first
+            self._feed(block[: run.second])
+            is_markup = self._edge_byte == first_byte and not self.open
+            if is_markup:
+                self._add_run(run)
+            block = block[run.end if is_markup else run.second :]
+        self._feed(block)
+
+    def _feed(self, data: bytes) -> None:
+        self.parser.Parse(data)
+        self._fed += len(data)
+
+    def _add_run(self, run: Run) -> None:
+        records, edges = self.records, self.records.edges
+        row, count = len(records.sources), len(run.attributes["source"])
+        records.sources += run.attributes["source"]
+        records.targets += run.attributes["target"]
+        for name, values in self.edge_columns(run).items():
+            edges.columns[name].update(enumerate(values, row))
+        edges.marks.extend(islice(counting(edges.marks[-1], run.lines_each), 1, count + 1))
+        self._feed(b" " + b"\n" * (count * run.lines_each))  # so that Expat's lines stay right
+
     def _check_doctype(self, name: str, system: Any, public: Any, has_subset: int) -> None:
         if has_subset:
             self.refuse("XML that defines its own entities or DTD is not read")
@@ -83,6 +120,7 @@ class GraphReader:
         records, tag = self.records, tag.removeprefix(self._prefix)
         try:
             if tag == "edge":
+                self._edge_byte = self.parser.CurrentByteIndex
                 self.open.append((records.edges, len(records.sources)))
                 records.edges.marks.append(self.parser.CurrentLineNumber)
                 records.sources.append(attributes["source"])
