@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, compress, repeat
 from numbers import Integral, Real
 from operator import is_, methodcaller
@@ -12,6 +13,8 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, COUNT, Edges, check_size, checked_weights, listed, pair_namer
 from coterie.io.names import name_array, number_objects
+
+_BLOCK = 1024  # So many edges' attributes stay in the processor's cache from one pass to the next.
 
 
 def is_instance(data: Any, module: str, *classes: str) -> bool:
@@ -143,12 +146,17 @@ def _positions(nodes: np.ndarray, rows: list[Any], count: int) -> np.ndarray:
     return np.fromiter(map(position.__getitem__, neighbours), np.int32, count)
 
 
-def attribute_values(attributes: list[Any], key: Any, default: Any = None) -> list[Any]:
-    """One attribute of each edge."""
-    try:
-        return list(map(dict.get, attributes, repeat(key), repeat(default)))
-    except TypeError:  # A subclass of the graph may keep attributes in any mapping.
-        return [record.get(key, default) for record in attributes]
+def attribute_values(attributes: list[Any], key: Any, default: Any = None) -> Any:
+    """One attribute of each edge: an array if all are numbers, and otherwise a list."""
+    numbers = np.empty(len(attributes))
+    with suppress(TypeError, ValueError, OverflowError):
+        for start in range(0, len(attributes), _BLOCK):
+            block = attributes[start : start + _BLOCK]
+            values = list(map(dict.get, block, repeat(key), repeat(default)))
+            numbers[start : start + _BLOCK] = np.fromiter(values, np.float64, len(block))
+        if not np.isnan(numbers).any():
+            return numbers
+    return [record.get(key, default) for record in attributes]
 
 
 def _from_networkx(graph: Any, weight: Any) -> Edges:
@@ -193,12 +201,12 @@ def _weight_attribute(edges: Edges, weight: Any, known: Sequence[Any]) -> Any:
 
 
 def _with_attribute(
-    edges: Edges, weight: Any, key: Any, values: list[Any] | None, known: Sequence[Any]
+    edges: Edges, weight: Any, key: Any, values: Any, known: Sequence[Any]
 ) -> Edges:
     notes = list(edges.notes)
     if values is not None:
         notes.append(f"The weights are the edge attribute {key!r}.")
-        if missing := sum(map(is_, values, repeat(None))):
+        if isinstance(values, list) and (missing := sum(map(is_, values, repeat(None)))):
             notes.append(f"Edges without it ({missing:,}) have weight 1.")
             values = [1 if value is None else value for value in values]
         edges = edges._replace(weights=checked_weights(values, pair_namer(*edges[:3])))

@@ -89,7 +89,9 @@ def levels(
     Without ``refine`` these are Louvain's levels, each of which merges communities of the last.
     """
     place = identity(base.n_nodes)
-    for level, labels, count, pieces in _climb(base, resolution, mover, None, refine):
+    # Louvain's levels get no polish on the way down, so each is swept again before it is merged.
+    steps = _climb(base, resolution, mover, None, refine, repeats=0 if refine else 2)
+    for level, labels, count, pieces in steps:
         found, _ = connected_pieces(base.indptr, base.indices, labels[place], count)
         yield found, score(level, resolution, mover, labels, count)
         place = pieces[place]
@@ -101,10 +103,13 @@ def _climb(
     mover: Mover,
     start: tuple[np.ndarray, int] | None,
     refine: bool,
+    repeats: int = 0,
 ) -> Iterator[tuple[Level, np.ndarray, int, np.ndarray]]:
     """Each level, its nodes' communities, how many those are, and its nodes' place in the next."""
     while True:
         labels, count = mover.move(level, _form(level, resolution), start)
+        for _ in range(repeats):
+            labels, count = mover.move(level, _form(level, resolution), (labels, count), settled=0)
         pieces, n_pieces = labels, count
         if refine and count < level.n_nodes:
             pieces, n_pieces = _refine(Blocks(level, labels, count), resolution, mover)
