@@ -197,7 +197,7 @@ def test_the_manuals_first_commands_run(run):
         ("detect ring.csv -o ./ring.csv", 1, "is the input"),
         ("detect ring.csv -o no/out.csv", 1, "does not exist"),
         ("detect ring.csv -o .", 1, "folder"),
-        ("detect ring.csv -o out.xlsx", 1, "xlsx"),
+        ("detect ring.csv -o out.ods", 1, "ods"),
         ("score ring.csv", 2, "LABELS"),
         ("score - -", 2, "standard input"),
         ("score ring.csv kept.csv", 1, "no label for 71 nodes"),

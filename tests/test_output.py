@@ -71,8 +71,8 @@ def test_the_name_chooses_the_format():
         "tsv",
         "json",
     ]
-    with pytest.raises(CoterieError, match="as xlsx"):
-        format_of("a.xlsx")
+    with pytest.raises(CoterieError, match="as ods"):
+        format_of("a.ods")
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

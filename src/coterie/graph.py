@@ -29,6 +29,9 @@ class Graph:
         name, ``None`` ignores weights, and ``"count"`` counts the rows of each pair.
     source, target
         The two columns of a table that hold the nodes, if their names are not usual ones.
+    nodes
+        A table of nodes (a file or a data frame) or a list of names. It adds nodes without edges
+        and ``attributes``, with display names under ``"name"``.
 
     Attributes
     ----------
@@ -63,9 +66,15 @@ class Graph:
     strengths: np.ndarray
 
     def __init__(
-        self, data: Any, *, weight: Any = AUTO, source: Any = None, target: Any = None
+        self,
+        data: Any,
+        *,
+        weight: Any = AUTO,
+        source: Any = None,
+        target: Any = None,
+        nodes: Any = None,
     ) -> None:
-        self._build(_edges_of(data, weight, source, target))
+        self._build(_joined(_edges_of(data, weight, source, target), nodes))
 
     @classmethod
     def from_edges(cls, source: Any, target: Any, weights: Any = None, *, nodes: Any) -> Self:
@@ -144,6 +153,8 @@ def read(
     encoding: str | None = None,
     header: bool | None = None,
     format: str | None = None,
+    sheet: str | None = None,
+    nodes: Any = None,
 ) -> Graph:
     """Read a table of edges, a matrix or a graph format such as GML, compressed or not.
 
@@ -163,15 +174,28 @@ def read(
     format
         ``text``, ``matrix``, ``parquet``, ``xlsx``, ``gml``, ``graphml``, ``gexf``, ``pajek``,
         ``mtx``, ``metis``, ``dl``, ``npz`` or ``bip``. By default the content or the suffix tells.
+    sheet
+        The sheet of a workbook that holds the edges, if several could.
+    nodes
+        A table of nodes, as for `Graph`.
     """
     from coterie.io.files import read_edges
 
-    return Graph(read_edges(file, Request(weight, source, target, header), encoding, format))
+    request = Request(weight, source, target, header, sheet)
+    return Graph(_joined(read_edges(file, request, encoding, format), nodes, encoding))
 
 
 def as_graph(data: Any) -> Graph:
     """Return a ``Graph`` as it is, and convert or read anything else."""
     return data if isinstance(data, Graph) else Graph(data)
+
+
+def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:
+    if nodes is None:
+        return edges
+    from coterie.io.nodes import with_nodes
+
+    return with_nodes(edges, nodes, encoding)
 
 
 def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:

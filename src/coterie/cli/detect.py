@@ -96,6 +96,9 @@ def detect(
     no_weight: options.NoWeight = False,
     header: options.Header = None,
     encoding: options.Encoding = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+    nodes: options.Nodes = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -117,7 +120,8 @@ def detect(
     mixed-membership  overlapping communities  [--link --inference]
     """
     from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import format_of, write_columns, write_labels
+    from coterie.io.output import TABLES, format_of, write_columns
+    from coterie.saving import write_result
 
     method = options.choose(method, METHODS, "method")
     function = getattr(coterie, METHODS[method])
@@ -129,10 +133,12 @@ def detect(
     file = options.file_or_pipe(file, example)
     output = STANDARD if output is None else output
     form = "json" if as_json and output == STANDARD else format_of(output)
-    table_form = "" if memberships is None else format_of(memberships)
+    table_form = "" if memberships is None else format_of(memberships, TABLES)
     if as_json and memberships == STANDARD:
         raise options.UsageError("--json and --memberships cannot both use standard output")
-    check_destinations([output] if memberships is None else [output, memberships], [file])
+    check_destinations(
+        [output] if memberships is None else [output, memberships], options.inputs(context, file)
+    )
 
     with working(quiet) as report:
         report("reading", 0.0)
@@ -140,11 +146,11 @@ def detect(
         result = function(graph, progress=report, **arguments)
         if level is not None:
             result = result.hierarchy.cut(level)
-        facts = result.describe() if as_json or form == "json" else {}
+        facts = result.describe() if as_json and output != STANDARD else {}
         summary = "" if quiet else result.summary()
 
     with opened(output) as stream:
-        write_labels(stream, form, result.nodes, result.labels, facts)
+        write_result(stream, form, result)
         if memberships is not None:  # Within the block, so that a failure leaves both files whole.
             with opened(memberships) as table:
                 write_columns(table, table_form, result.columns())

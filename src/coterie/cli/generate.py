@@ -31,7 +31,10 @@ def generate(
     context: Context,
     model: Annotated[str, Argument(metavar="MODEL", help="One of the models above.")],
     output: Annotated[
-        str, Option("--output", "-o", metavar="OUT", help="Write to a .csv or .tsv file.")
+        str,
+        Option(
+            "--output", "-o", metavar="OUT", help="Write to a .csv, .tsv, .parquet or .xlsx file."
+        ),
     ] = "-",
     labels: Annotated[
         str | None, Option(metavar="OUT", help="Write the planted groups to this file.")
@@ -78,7 +81,10 @@ def generate(
         options.refuse(context, ["labels"], f"{model}, which plants no groups")
     if model == "block-model" and between is None:
         raise options.UsageError(f"{model} needs --between")
-    edge_form, label_form = format_of(output, ("csv", "tsv")), format_of(labels or "")
+    edge_form, label_form = (
+        format_of(output, ("csv", "tsv", "parquet", "xlsx")),
+        format_of(labels or ""),
+    )
     check_destinations([output] if labels is None else [output, labels])
 
     with working(quiet) as report:
@@ -89,7 +95,9 @@ def generate(
         write_edges(outputs.enter_context(opened(output)), edge_form, graph)
         if labels is not None:
             stream = outputs.enter_context(opened(labels))
-            write_labels(stream, label_form, graph.nodes, made.labels, {"model": model} | arguments)
+            write_labels(
+                stream, label_form, graph.nodes, made.labels, {"model": model} | arguments, graph
+            )
     if not quiet:
         isolated = int((graph.strengths == 0).sum())
         absent = f"; the list cannot show the {isolated:,} without edges" if isolated else ""

@@ -16,13 +16,38 @@ if TYPE_CHECKING:
     from coterie.graph import Graph
 
 File = Annotated[
-    str | None, Argument(metavar="FILE", help="An edge list, or - for standard input.")
+    str | None, Argument(metavar="FILE", help="A network file, or - for standard input.")
 ]
 Example = Annotated[
     str | None, Option(metavar="NAME", help=f"In place of FILE: {', '.join(examples.NAMES)}.")
 ]
 Output = Annotated[
-    str | None, Option("--output", "-o", metavar="OUT", help="Write to a .csv, .tsv or .json file.")
+    str | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="Write to a .csv, .tsv, .json, .parquet, .xlsx, .graphml or .gexf file.",
+    ),
+]
+TableOutput = Annotated[
+    str | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="Write to a .csv, .tsv, .json, .parquet or .xlsx file.",
+    ),
+]
+Format = Annotated[
+    str | None,
+    Option(
+        metavar="NAME", help="The format of FILE, such as matrix or metis.  [default: detected]"
+    ),
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet that holds the edges.")]
+Nodes = Annotated[
+    str | None, Option(metavar="TABLE", help="A table of nodes, with their names and attributes.")
 ]
 Source = Annotated[
     str | None, Option(metavar="COLUMN", help="The column of one end: a name, or a number from 1.")
@@ -41,7 +66,7 @@ Threads = Annotated[int | None, Option(help="The most threads to use.  [default:
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors on standard error.")]
 
-FILE_OPTIONS = ("source", "target", "weight", "encoding", "header")
+FILE_OPTIONS = ("source", "target", "weight", "encoding", "header", "format", "sheet", "nodes")
 
 
 class UsageError(TyperException):
@@ -86,7 +111,7 @@ def numbers(text: str) -> list[float]:
     return [float(part) for part in text.split(",")]
 
 
-def check_one_pipe(*files: str) -> None:
+def check_one_pipe(*files: str | None) -> None:
     if files.count("-") > 1:
         raise UsageError("only one of the files can be standard input")
 
@@ -100,6 +125,11 @@ def file_or_pipe(file: str | None, example: str | None) -> str:
     return "-" if file is None else file
 
 
+def inputs(context: Context, file: str) -> list[str]:
+    """The files that `read_graph` reads, which no output may replace."""
+    return [file, *given(context, ["nodes"]).values()]
+
+
 def read_graph(context: Context, file: str) -> "Graph":
     """Read a file as the command's file options say, or load the example that stands for it."""
     from coterie.graph import read
@@ -109,6 +139,7 @@ def read_graph(context: Context, file: str) -> "Graph":
         name = choose(example, examples.NAMES, "example")
         return examples.load(name, weighted=not context.params["no_weight"])
     arguments = given(context, FILE_OPTIONS)
+    check_one_pipe(file, arguments.get("nodes"))
     if context.params["no_weight"]:
         refuse(context, ["weight"], "--no-weight")
         arguments["weight"] = None

@@ -14,10 +14,7 @@ def points(
     file: Annotated[
         str, Argument(metavar="FILE", help="A table of coordinates, or - for standard input.")
     ],
-    output: Annotated[
-        str | None,
-        Option("--output", "-o", metavar="OUT", help="Write to a .csv, .tsv or .json file."),
-    ] = None,
+    output: options.Output = None,
     k: Annotated[
         int | None, Option("--k", "-k", help="The number of clusters.  [default: estimated]")
     ] = None,
@@ -43,8 +40,9 @@ def points(
     Without a column of names, the points are numbered from 0.
     """
     from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import format_of, write_labels
+    from coterie.io.output import format_of
     from coterie.io.points import read_points
+    from coterie.saving import write_result
 
     output = STANDARD if output is None else output
     form = "json" if as_json and output == STANDARD else format_of(output)
@@ -56,11 +54,11 @@ def points(
         table = read_points(file, columns=chosen, name=name, header=header, encoding=encoding)
         arguments = options.given(context, ("k", "neighbors", "seed", "threads"))
         result = coterie.cluster_points(table, progress=report, **arguments)
-        facts = result.describe() if as_json or form == "json" else {}
+        facts = result.describe() if as_json and output != STANDARD else {}
         summary = "" if quiet else result.summary()
 
     with opened(output) as stream:
-        write_labels(stream, form, result.nodes, result.labels, facts)
+        write_result(stream, form, result)
     if as_json and output != STANDARD:
         show_figures(facts, as_json)
     if summary:

@@ -15,7 +15,7 @@ def scan(
     context: Context,
     file: options.File = None,
     example: options.Example = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
     over: Annotated[
         str | None,
         Option(metavar="NAME", help="p, of p-clique, or resolution, of modularity.  [default: p]"),
@@ -34,6 +34,9 @@ def scan(
     no_weight: options.NoWeight = False,
     header: options.Header = None,
     encoding: options.Encoding = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+    nodes: options.Nodes = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -43,12 +46,12 @@ def scan(
     evidence to standard error.
     """
     from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import format_of, write_json, write_table
+    from coterie.io.output import TABLES, format_of, write_json, write_table
 
     file = options.file_or_pipe(file, example)
     output = STANDARD if output is None else output
-    form = "json" if as_json and output == STANDARD else format_of(output)
-    check_destinations([output], [file])
+    form = "json" if as_json and output == STANDARD else format_of(output, TABLES)
+    check_destinations([output], options.inputs(context, file))
 
     with working(quiet) as report:
         report("reading", 0.0)

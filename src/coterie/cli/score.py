@@ -10,7 +10,7 @@ from coterie.cli.console import show_figures, tell, working
 
 def score(
     context: Context,
-    file: Annotated[str, Argument(metavar="FILE", help="An edge list, or - for standard input.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A network file, or - for standard input.")],
     labels: Annotated[str, Argument(metavar="LABELS", help="A table of node and community.")],
     resolution: Annotated[float, Option(help="The resolution of the modularity.")] = 1.0,
     p: Annotated[float | None, Option("--p", help="Add the p-clique index at this p.")] = None,
@@ -20,6 +20,9 @@ def score(
     no_weight: options.NoWeight = False,
     header: options.Header = None,
     encoding: options.Encoding = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+    nodes: options.Nodes = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -30,7 +33,7 @@ def score(
     from coterie.io.labels import read_labels, spelled_like
     from coterie.metrics.quality import quality
 
-    options.check_one_pipe(file, labels)
+    options.check_one_pipe(file, labels, nodes)
     with working(quiet) as report:
         report("reading", 0.0)
         labelling = read_labels(labels, encoding=encoding)

@@ -54,10 +54,10 @@ def number_columns(source: pa.ChunkedArray, target: pa.ChunkedArray) -> Numbered
         return np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32)
     columns = [source, target]
     with Team() as team:
-        if source.type == pa.int64():
+        if pa.types.is_signed_integer(source.type):
             spans = [pc.min_max(column).as_py() for column in columns]
             low, high = min(span["min"] for span in spans), max(span["max"] for span in spans)
-            if high - low < 4 * len(source):
+            if high - low < min(4 * len(source), 2**31):
                 return _number_by_table(team, columns, low, high)
         return _number_by_hash(team, columns)
 
@@ -113,8 +113,8 @@ def _number_by_hash(team: Team, columns: list[pa.ChunkedArray]) -> Numbered:
         for position, column in zip(np.split(positions, [len(lists[0])]), encoded, strict=True)
     )
     names = joined.dictionary.take(order)
-    is_int64 = names.type == pa.int64()
-    return name_array(_view(names) if is_int64 else names.to_pylist()), source, target
+    is_integer = pa.types.is_signed_integer(names.type)
+    return name_array(_view(names) if is_integer else names.to_pylist()), source, target
 
 
 def _view(numbers: pa.Array) -> np.ndarray:

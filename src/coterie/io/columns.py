@@ -51,6 +51,7 @@ class Request(NamedTuple):
     source: Any = None
     target: Any = None
     header: bool | None = None
+    sheet: str | None = None
 
 
 class Columns(NamedTuple):
@@ -71,7 +72,9 @@ def choose_columns(
     names: Sequence[Any] | None, sample: Sequence[Sequence[str]], request: Request
 ) -> Columns:
     """Choose from the header, if there is one, and from the first cells of each column as text."""
-    keys = [_key(name) for name in names] if names else [str(n + 1) for n in range(len(sample))]
+    keys = (
+        [column_key(name) for name in names] if names else [str(n + 1) for n in range(len(sample))]
+    )
     labels = list(names) if names else list(range(1, len(sample) + 1))
     if len(keys) < 2:
         raise CoterieError(f"an edge table needs two columns of nodes, and this has {len(keys)}")
@@ -119,12 +122,12 @@ def choose_columns(
 
 def names_the_ends(cells: Sequence[str]) -> bool:
     """Whether two of the cells are words, such as source and target, that only a header has."""
-    return _worded_ends([_key(cell) for cell in cells]) is not None
+    return _worded_ends([column_key(cell) for cell in cells]) is not None
 
 
 def may_name_the_ends(cells: Sequence[str]) -> bool:
     """Whether two of the cells are usual in a header, as u and v are, but could be nodes too."""
-    keys = [_key(cell) for cell in cells]
+    keys = [column_key(cell) for cell in cells]
     pair = _numbered_ends(keys)
     is_usual = pair and re.fullmatch(f"(v|x|{_NODE_WORD})[01ax]{_NODE_WORD}", keys[pair[0]])
     return bool(_named_ends(keys) or (is_usual and len(keys[pair[0] if pair else 0]) > 1))
@@ -132,7 +135,17 @@ def may_name_the_ends(cells: Sequence[str]) -> bool:
 
 def names_a_quantity(cell: str) -> bool:
     """Whether the cell is a usual name for a column of weights or times."""
-    return any(pattern.fullmatch(_key(cell)) for pattern in (_WEIGHT, _WEIGHT_LIKE, _TIME))
+    return any(pattern.fullmatch(column_key(cell)) for pattern in (_WEIGHT, _WEIGHT_LIKE, _TIME))
+
+
+def is_index(name: str) -> bool:
+    """Whether this heads a column of row numbers, as pandas and R write them."""
+    return _INDEX.fullmatch(column_key(name)) is not None
+
+
+def is_total(cell: str) -> bool:
+    """Whether the cell heads a summary of the rows or columns before it."""
+    return re.fullmatch(r"((grand )?totals?|sum|mean|average):?", cell, re.IGNORECASE) is not None
 
 
 def is_numeral(cell: str) -> bool:
@@ -150,13 +163,16 @@ def counts_up(cells: Sequence[str]) -> bool:
     return any(list(cells) == [str(n + first) for n in range(len(cells))] for first in (0, 1))
 
 
-def _key(name: Any) -> str:
+def column_key(name: Any) -> str:
+    """A heading as it is compared: in lower case, without spaces or punctuation."""
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
 def _find(wanted: Any, names: Sequence[Any] | None, keys: list[str], role: str) -> int:
     exact = [column for column, name in enumerate(names or ()) if name == wanted]
-    found = exact or [column for column, key in enumerate(keys) if key and key == _key(wanted)]
+    found = exact or [
+        column for column, key in enumerate(keys) if key and key == column_key(wanted)
+    ]
     if len(found) > 1:
         raise CoterieError(f"{len(found)} columns are named {wanted!r}: give the number of one")
     if found:

@@ -9,6 +9,7 @@ import lzma
 import os
 import re
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,7 @@ import pyarrow as pa
 
 from coterie.errors import CoterieError
 from coterie.io.columns import Request
-from coterie.io.edges import Edges
+from coterie.io.edges import Edges, listed
 
 _START_BYTES = 4096
 FREE_EXPANSION_BYTES = 1 << 27
@@ -29,7 +30,9 @@ _COMPRESSIONS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\0": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda stream: pa.CompressedInputStream(stream, "zstd"),
 }
+_BESIDE_DATA = re.compile(r"/$|(^|/)(__MACOSX|\.|readme|licen[cs]e)", re.IGNORECASE)
 _XML = rb"\s*(<[?!](?s:.*))?<(\w+:)?"
 
 
@@ -43,10 +46,8 @@ FORMATS = {
     "text": Format("text"),
     "matrix": Format("matrix"),
     "parquet": Format("parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
-    "npz": Format("formats.npz", ".npz", rb"PK\x03\x04(?s:.{26})\w+\.npy"),
-    "xlsx": Format(
-        "spreadsheet", ".xlsx .xlsm", rb"PK\x03\x04(?s:.{26})(\[Content_Types|_rels/|docProps/|xl/)"
-    ),
+    "npz": Format("formats.npz", ".npz"),
+    "xlsx": Format("spreadsheet", ".xlsx .xlsm"),
     "graphml": Format("formats.graphml", ".graphml", _XML + rb"graphml[\s>]"),
     "gexf": Format("formats.gexf", ".gexf", _XML + rb"gexf[\s>]"),
     "gml": Format("formats.gml", ".gml", rb"((#|creator|version).*\s+|\s)*+graph\s*\["),
@@ -63,7 +64,7 @@ _OTHER_FORMATS = {
     "an Arrow file": (".arrow .feather", rb"ARROW1\0"),
     "a spreadsheet other than xlsx": (".xls .ods", rb"\xd0\xcf\x11\xe0"),
     "a NumPy file": (".npy", rb"\x93NUMPY"),
-    "an archive": (".zip .zst .tar .tgz", rb"PK\x03\x04|\x28\xb5\x2f\xfd|(?s:.{257})ustar[ \0]"),
+    "an archive": (".tar .tgz", rb"PK\x03\x04|(?s:.{257})ustar[ \0]"),
     "an XML file": (".xml", rb"\s*<(\?xml|!doctype|html)"),
     "an adjacency list": (".adjlist", None),
     "a DOT file": (".dot .gv", rb"\s*(strict )?(di)?graph\b[^\n,]*\{\s"),
@@ -88,10 +89,20 @@ def read_edges(
     if format is not None and (format := format.lower()) not in FORMATS:
         raise CoterieError(f"{format!r} is not a known format: choose from {', '.join(FORMATS)}")
     with opened(file, encoding, folders=format in (None, "parquet")) as source:
-        module = FORMATS[format or _find_format(source)].module
-        source.text.reconfigure(errors="surrogateescape")  # so that a bad byte can be given a line
-        edges: Edges = import_module(f"coterie.io.{module}").read(source, request)
+        format = format or find_format(source)
+        if request.sheet is not None and format != "xlsx":
+            raise CoterieError("sheet= (--sheet) applies to xlsx files only")
+        edges = read_as(format, source, request)
     pa.default_memory_pool().release_unused()  # or Arrow keeps the parsed columns' memory
+    return edges
+
+
+def read_as(format: str, source: Opened, request: Request) -> Edges:
+    """Hand an open input to the reader of a format."""
+    if format == "matrix" and find_format(source) in ("xlsx", "parquet"):
+        raise CoterieError("format='matrix' is for text; here, name the rows and columns alike")
+    source.text.reconfigure(errors="surrogateescape")  # so that a bad byte can be given a line
+    edges: Edges = import_module(f"coterie.io.{FORMATS[format].module}").read(source, request)
     return edges
 
 
@@ -117,6 +128,10 @@ def opened(file: Any, encoding: str | None, *, folders: bool = False) -> Iterato
                 stream, encoding = io.BytesIO(stream.read().encode()), "utf-8"
                 given_encoding = encoding
             start, stream = _peek(stream)
+            if start.startswith(b"PK\x03\x04"):
+                member, stream = _unzipped(stream.read(), stack)
+                start, stream = _peek(stream)
+                name, path = (f"{name}/{member}", None) if member else (name, path)
             packed = stream.raw
             for magic, decompress in _COMPRESSIONS.items():
                 if re.match(magic, start):
@@ -131,7 +146,7 @@ def opened(file: Any, encoding: str | None, *, folders: bool = False) -> Iterato
         raise CoterieError(f"{name}{joint}{error}") from None
     except UnicodeError as error:
         raise CoterieError(f"{name}: {error}; set encoding= (--encoding)") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
         raise CoterieError(f"cannot read {name}: {reason}") from None
 
@@ -144,6 +159,24 @@ def _open(file: Any, stack: ExitStack) -> Any:
     return stack.enter_context(Path(file).expanduser().open("rb"))
 
 
+def _unzipped(data: bytes, stack: ExitStack) -> tuple[str, Any]:
+    """The one data file of a zip archive. Workbooks and NumPy's files are zips too: they stay."""
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(io.BytesIO(data)))
+        names = [name for name in archive.namelist() if not _BESIDE_DATA.search(name)]
+        if any(name.startswith("xl/") or name.endswith(".npy") for name in names):
+            return "", io.BytesIO(data)
+        for name in list(names):  # karate.txt describes karate.gml.
+            if name.endswith(".txt") and name.removesuffix("txt") + "gml" in names:
+                names.remove(name)
+        if len(names) != 1:
+            raise CoterieError(f"the archive holds {listed(names) or 'no data'}: unpack one file")
+        check_expansion(len(data), archive.getinfo(names[0]).file_size)
+        return names[0], stack.enter_context(archive.open(names[0]))
+    except RuntimeError as error:  # a password, or an unusual compression
+        raise CoterieError(f"cannot unpack the archive ({error})") from None
+
+
 def _decode(stream: Any, encoding: str) -> io.TextIOWrapper:
     try:
         return io.TextIOWrapper(stream, encoding)
@@ -151,10 +184,12 @@ def _decode(stream: Any, encoding: str) -> io.TextIOWrapper:
         raise CoterieError(f"{encoding!r} is not a known encoding") from None
 
 
-def _find_format(source: Opened) -> str:
+def find_format(source: Opened) -> str:
     if source.path and source.path.is_dir():
         return "parquet"
-    suffix = Path(re.sub(r"\.(gz|bz2|xz)$", "", source.name.lower())).suffix
+    suffix = Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", source.name.lower())).suffix
+    if source.start.startswith(b"PK\x03\x04"):
+        return "npz" if suffix == ".npz" or b".npy" in source.start[:100] else "xlsx"
     start = source.start.removeprefix(codecs.BOM_UTF8)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         start = start.decode("utf-16", "replace").encode()

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
 from coterie.io.arrow import Numbered, number_columns, to_numpy
-from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
+from coterie.io.columns import SAMPLE_ROWS, Columns, Request, choose_columns
 from coterie.io.decimals import parse_weights
 from coterie.io.edges import Edges, checked_weights
 from coterie.io.names import number_objects
@@ -38,11 +38,18 @@ def from_frame(frame: Any, request: Request) -> Edges:
         return f"row {label(row)!r}"
 
     chosen = choose_columns(names, [list(map(str, head)) for head in heads], request)
-    ends = [_column(series[column]) for column in (chosen.source, chosen.target)]
+    return from_columns(names, [series[column] for column in chosen.used], chosen, place)
+
+
+def from_columns(
+    names: list[Any], used: list[Any], chosen: Columns, place: Callable[[int], str]
+) -> Edges:
+    """Check and number the chosen columns: the two ends, and perhaps the weights."""
+    ends = [plain_column(column) for column in used[:2]]
     for end, column in zip(ends, chosen.used, strict=False):
         if (row := _first_missing(end)) is not None:
             raise CoterieError(f"{place(row)}: the node in column {names[column]!r} is missing")
-    weights = None if chosen.weight is None else _weights(_column(series[chosen.weight]), place)
+    weights = None if chosen.weight is None else _weights(plain_column(used.pop()), place)
     return Edges(*_number(*ends), weights, chosen.notes, chosen.count_rows)
 
 
@@ -62,7 +69,7 @@ def _is_matrix(frame: Any) -> bool:
     return False
 
 
-def _column(series: Any) -> Any:
+def plain_column(series: Any) -> Any:
     """An Arrow column of plain values or, for mixed objects and tuples, the pandas series."""
     if is_instance(series, "polars", "Series"):
         series = _from_polars(series)
@@ -91,7 +98,9 @@ def _from_polars(series: Any) -> Any:
 
 
 def _plain(column: Any) -> Any:
-    """One type for all text, and one for all integers that fit it."""
+    """One type for all text, and one for all integers that fit it; 32 bits stay, to save memory."""
+    if column.type == pa.int32():
+        return column
     if column.type in (pa.string(), pa.string_view()):
         return pc.cast(column, pa.large_string())
     if pa.types.is_integer(column.type) and (
@@ -117,7 +126,9 @@ def _values(column: Any) -> list[Any]:
 
 def _number(source: Any, target: Any) -> Numbered:
     kinds = {getattr(column, "type", None) for column in (source, target)}
-    if kinds in ({pa.int64()}, {pa.large_string()}, {pa.float64()}):
+    if kinds == {pa.int32(), pa.int64()}:
+        return number_columns(pc.cast(source, pa.int64()), pc.cast(target, pa.int64()))
+    if kinds in ({pa.int32()}, {pa.int64()}, {pa.large_string()}, {pa.float64()}):
         return number_columns(source, target)
     numbered = number_objects(_values(source), _values(target))
     names = set(numbered[0].tolist())

@@ -2,21 +2,26 @@
 
 import csv
 import io
-import json
 import re
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.io import xml_output
 from coterie.io.cells import unshielded
-from coterie.io.columns import is_numeral
-from coterie.io.dialect import Row, find_delimiter, shown, split_rows
+from coterie.io.columns import Request, is_numeral
+from coterie.io.dialect import Row, shown
 from coterie.io.edges import listed
-from coterie.io.files import opened
-from coterie.io.names import name_array
+from coterie.io.files import Opened, find_format, opened, read_as
+from coterie.io.names import name_array, typed_names
+from coterie.io.stored import KEY, decode_names, parse_facts
+from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
 from coterie.labels import Labelling, locate, named_labelling
+
+Stored = tuple[np.ndarray, np.ndarray, dict[str, Any]]  # nodes, labels and facts
 
 # Earlier words win: in Gephi's tables, Label is the node's caption.
 _LABEL_WORDS = "community modularityclass cluster membership partition group class module label"
@@ -25,17 +30,19 @@ _SAMPLE_ROWS = 1000
 _FIX = "start the table with the header node,community"
 
 
-def read_labels(file: str, *, encoding: str | None = None) -> Labelling:
-    """Read a text table or our JSON from anything that `opened` takes."""
-    with opened(file, encoding) as source:
-        source.text.reconfigure(newline="")  # A quoted name keeps its own line breaks.
-        text = source.text.read().removeprefix("\ufeff")
-        if re.match(r'\s*\{\s*"', text):
-            nodes, labels = _from_json(text)
-        else:
-            nodes, labels = _from_our_table(text) or _from_table(text)
-            nodes = list(map(unshielded, nodes)) if "'" in text else nodes
-        return named_labelling(typed_names(nodes), typed_names(labels))
+def read_labels(file: Any, *, encoding: str | None = None) -> Labelling:
+    """Read the communities in anything that `opened` takes."""
+    return read_result(file, encoding)[0]
+
+
+def read_result(file: Any, encoding: str | None) -> tuple[Labelling, dict[str, Any]]:
+    """The communities, and what the file says of how they were found."""
+    with opened(file, encoding, folders=True) as source:
+        is_json = re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"|\xff\xfe\{\0', source.start)
+        form = "text" if is_json or source.name.lower().endswith(".json") else find_format(source)
+        reader = {"text": _from_text, "parquet": _from_parquet, "xlsx": _from_workbook}.get(form)
+        nodes, labels, facts = reader(source) if reader else _from_network(source, form)
+        return named_labelling(nodes, labels), facts
 
 
 def spelled_like(labelling: Labelling, nodes: np.ndarray) -> Labelling:
@@ -67,38 +74,100 @@ def shared_nodes(first: Labelling, second: Labelling, *, nested: bool) -> list[L
     return [labelling._replace(nodes=None) for labelling in kept]
 
 
-def _from_json(text: str) -> tuple[list[str], list[str]]:
+def _from_text(source: Opened) -> Stored:
+    source.text.reconfigure(newline="")  # A quoted name keeps its own line breaks.
+    text = source.text.read().removeprefix("\ufeff")
+    if re.match(r'\s*\{\s*"', text):
+        return _from_json(text)
+    ours = _from_our_table(text)
+    nodes, labels = ours or _from_rows(text_rows(text))
+    nodes = list(map(unshielded, nodes)) if "'" in text else nodes
+    is_text = ours and text.startswith('"', text.index("\n") + 1)  # We quote digits that are text.
+    return name_array(nodes) if is_text else typed_names(nodes), typed_names(labels), {}
+
+
+def _from_json(text: str) -> Stored:
+    facts = parse_facts(text)
     try:
-        membership = json.loads(text)["membership"]
-        nodes, labels = membership["node"], membership["community"]
-    except (ValueError, RecursionError) as error:
-        raise CoterieError(f"this is not valid JSON ({error})") from None
+        nodes, labels = facts["membership"]["node"], facts["membership"]["community"]
     except (KeyError, TypeError):
         nodes = labels = None
-    if not (isinstance(nodes, list) and isinstance(labels, list) and len(nodes) == len(labels) > 0):
+    if not (isinstance(nodes, list) and isinstance(labels, list) and len(nodes) == len(labels)):
         raise CoterieError('JSON needs "membership": {"node": [...], "community": [...]}')
-    return list(map(str, nodes)), list(map(str, labels))
+    return _stored(facts, nodes, labels)
+
+
+def _from_parquet(source: Opened) -> Stored:
+    from coterie.io.parquet import read_table
+
+    table = read_table(source)
+    names, stored = table.schema.names, (table.schema.metadata or {}).get(KEY.encode())
+    facts = parse_facts(stored) if stored else {}
+    if facts and names[:2] == ["node", "community"]:
+        return _stored(facts, table[0].to_pylist(), table[1].to_pylist())
+    columns = [column.to_pylist() for column in table.columns]
+    return _stored({}, *_from_rows(column_rows(names, columns)))
+
+
+def _from_workbook(source: Opened) -> Stored:
+    from coterie.io.spreadsheet import as_text, read_sheets
+
+    sheets = {sheet.name: sheet for sheet in read_sheets(source)}
+    about = sheets.pop(KEY, None) if len(sheets) > 1 else None
+    facts = parse_facts("".join(as_text(c) for row in about.values for c in row)) if about else {}
+    values = sheets["communities"].values if facts and "communities" in sheets else [[]]
+    if values[0][:2] == ["node", "community"]:
+        cells = [list(map(as_text, row[:2])) for row in values[1:] if row[:2] != ["", ""]]
+        return _stored(facts, [row[0] for row in cells], [row[1] for row in cells])
+    with sheet_rows(list(sheets.values()), "communities labels clusters nodes") as rows:
+        return _stored(facts, *_from_rows(rows))
+
+
+def _from_network(source: Opened, form: str) -> Stored:
+    if any(signature in source.start for signature in xml_output.SIGNATURES):
+        facts, nodes, labels = xml_output.read_communities(source.text.buffer)
+        return _stored(parse_facts(facts), nodes, labels)
+    edges = read_as(form, source, Request(weight=None))
+    names = list(edges.attributes)
+    if (found := find_named(names, _LABEL_WORDS.removesuffix(" label"))) is None:
+        raise CoterieError(
+            f"the nodes have no attribute 'community', only {listed(names) or 'ids'}"
+        )
+    return edges.nodes, _labels(edges.nodes.tolist(), edges.attributes[names[found]].tolist()), {}
+
+
+def _stored(facts: dict[str, Any], nodes: list[Any], labels: list[Any]) -> Stored:
+    if "node_type" in facts:
+        return decode_names(facts["node_type"], nodes), _labels(nodes, labels), facts
+    return typed_names(list(map(str, nodes))), _labels(nodes, labels), facts
+
+
+def _labels(nodes: list[Any], labels: list[Any]) -> np.ndarray:
+    if set(map(type, labels)) <= {int}:
+        return name_array(labels)
+    for node, label in zip(nodes, labels, strict=True):
+        if label is None or label == "" or label != label:
+            raise CoterieError(f"the node {node!r} has no community")
+    return typed_names(list(map(str, labels)))
 
 
 def _from_our_table(text: str) -> tuple[list[str], list[str]] | None:
     """Read a table that is just as we write it, which needs no guesses and keeps any name exact."""
-    if not (header := re.match(r"node([,\t])community\n", text)):
+    if not (header := re.match(r"node([,\t])community(\1name)?\n", text)):
         return None
-    row = rf'(?:[^\s,"#%][^,"\t\r\n]*+(?<!\s)|"(?:[^"]|"")*+"){header[1]}[0-9]++\n'
+    name = r'(?:[^\s,"#%][^,"\t\r\n]*+(?<!\s)|"(?:[^"]|"")*+")'
+    row = rf"{name}{header[1]}[0-9]++" + (f"{header[1]}{name}?" if header[2] else "")
     body = text[header.end() :]
-    if not re.fullmatch(f"(?:{row})++", body):
+    if not re.fullmatch(f"(?:{row}\n)++", body):
         return None
     cells = list(
         chain.from_iterable(csv.reader(io.StringIO(body, newline=""), delimiter=header[1]))
     )
-    return cells[::2], cells[1::2]
+    width = 3 if header[2] else 2
+    return cells[::width], cells[1::width]
 
 
-def _from_table(text: str) -> tuple[list[str], list[str]]:
-    text = re.sub(r"\r\n?", "\n", text)
-    if "\0" in text:
-        raise CoterieError("this is not text in this encoding; set --encoding")
-    rows = split_rows(text, find_delimiter(text))
+def _from_rows(rows: Iterator[Row]) -> tuple[list[str], list[str]]:
     sample = list(islice(rows, _SAMPLE_ROWS))
     start, node, label, width = _find_columns(sample)
     nodes, labels = [], []
@@ -116,8 +185,8 @@ def _from_table(text: str) -> tuple[list[str], list[str]]:
 def _find_columns(rows: list[Row]) -> tuple[int, int, int, int]:
     """The first row of labels, the columns of the node and the label, and the table's width."""
     for start, row in enumerate(rows[:20]):
-        label = _named(row.cells, _LABEL_WORDS)
-        node = _named(row.cells, _NODE_WORDS)
+        label = find_named(row.cells, _LABEL_WORDS)
+        node = find_named(row.cells, _NODE_WORDS)
         if label is None or len(row.cells) < 2:
             continue
         # Without a word for the node too, this may be a row whose label is "group".
@@ -143,23 +212,8 @@ def _find_columns(rows: list[Row]) -> tuple[int, int, int, int]:
     raise CoterieError(f"{place} could be a header or a node: {_FIX}")
 
 
-def _named(cells: list[str], words: str) -> int | None:
-    keys = [re.sub(r"[\W_]+", "", cell.casefold()) for cell in cells]
-    wanted = (word + ending for word in words.split() for ending in ("", "id", "s"))
-    return next((keys.index(key) for key in wanted if key in keys), None)
-
-
 def _recurs(row: Row, column: int, rows: list[Row]) -> bool:
     """Whether another row has the same cell in this column, as a label does and a heading not."""
     cell = row.cells[column : column + 1]
     others = (other.cells[column : column + 1] for other in rows if other is not row)
     return bool(cell) and cell in others
-
-
-def typed_names(texts: list[str]) -> np.ndarray:
-    """Integers if every one would be written back unchanged, and text otherwise."""
-    with suppress(ValueError):
-        integers = list(map(int, texts))
-        if list(map(str, integers)) == texts:
-            return name_array(integers)
-    return name_array(texts)

@@ -14,7 +14,6 @@ from coterie.io.dialect import (
     COMMENT_MARKS,
     MAX_TITLE_ROWS,
     Row,
-    find_delimiter,
     split_line,
     split_rows,
 )
@@ -40,9 +39,8 @@ class Layout(NamedTuple):
         return None if all(map(is_numeral, self.header or ())) else self.header
 
 
-def find_layout(text: str, request: Request) -> Layout | None:
+def find_layout(text: str, request: Request, delimiter: str) -> Layout | None:
     """Lay out a table from its start, or return ``None`` if that holds no row."""
-    delimiter = find_delimiter(text)
     rows, width, has_integer_ids = _first_rows(text, delimiter)
     if not rows:
         return None
@@ -231,9 +229,15 @@ def _konect_request(text: str, width: int, request: Request) -> Request:
 
 
 def _refuse_matrix(rows: list[Row]) -> None:
-    """Refuse a square of numbers, with or without labels along its top and its left side."""
+    """Refuse a square of numbers whose labels, if any, do not show that it is a matrix."""
     cells = [row.cells for row in rows]
     width = len(cells[-1])
+    is_headed = not cells[0][0] and len(cells) > 3 and len(cells[0]) == width > 3
+    if is_headed and all(not is_numeral(r[0]) and {*r[1:]} <= {"0", "1"} for r in cells[1:]):
+        raise CoterieError(
+            "this looks like a matrix whose rows and columns name different things. Save it as a "
+            "list of edges; if its rows are edges, name their first column with source= (--source)"
+        )
     if width < 3 or not all(map(is_numeral, cells[-1][1:])):
         return
     top, left = cells[0][1 - width :], [row[0] for row in cells[1:]]
@@ -246,9 +250,8 @@ def _refuse_matrix(rows: list[Row]) -> None:
         or (is_square and width > 4)
     ):
         raise CoterieError(
-            "this looks like an adjacency matrix, and only lists of edges are read. "
-            "Load it with pandas or NumPy and pass the result to Graph. If its rows are edges, "
-            "name their first column with source= (--source)"
+            "this looks like an adjacency matrix. If it is one, pass format='matrix' (--format "
+            "matrix); if its rows are edges, name their first column with source= (--source)"
         )
 
 

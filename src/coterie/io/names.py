@@ -23,6 +23,15 @@ def name_array(names: Collection[Any]) -> np.ndarray:
     return np.fromiter(names, object, len(names))
 
 
+def typed_names(texts: list[str]) -> np.ndarray:
+    """Integers if every one would be written back unchanged, and text otherwise."""
+    with suppress(ValueError):
+        integers = list(map(int, texts))
+        if list(map(str, integers)) == texts:
+            return name_array(integers)
+    return name_array(texts)
+
+
 def number_objects(
     source: Sequence[Any], target: Sequence[Any]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

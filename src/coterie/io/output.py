@@ -1,7 +1,9 @@
-"""Results as CSV, TSV or JSON, in UTF-8."""
+"""Results and tables in the format that a file's name asks for. Text is UTF-8."""
 
 import json
 import math
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -9,38 +11,63 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.io.cells import cell, printable
+from coterie.io.stored import FORMAT_VERSION, encode_names
 
 if TYPE_CHECKING:
     from coterie.graph import Graph
 
 _ROWS_AT_ONCE = 1 << 16
+TABLES = ("csv", "tsv", "json", "parquet", "xlsx")
+RESULTS = (*TABLES, "graphml", "gexf")
 # Names that promise a format which we do not write.
 _FOREIGN = {
-    *("parquet", "feather", "arrow", "xlsx", "xls", "ods", "npz", "npy", "mtx", "html"),
-    *("gml", "graphml", "gexf", "net", "zip", "bz2", "xz", "zst"),
+    *("feather", "arrow", "xls", "xlsm", "ods", "npz", "npy", "mtx", "html", "xml", "pq"),
+    *("gml", "net", "zip", "bz2", "xz", "zst"),
 }
 
 
-def format_of(name: str, formats: tuple[str, ...] = ("csv", "tsv", "json")) -> str:
+def format_of(name: str, formats: tuple[str, ...] = RESULTS) -> str:
     """The format that a file's name asks for; CSV if it asks for none."""
     suffix = Path(name.lower().removesuffix(".gz")).suffix[1:]
     if suffix in formats:
         return suffix
-    if suffix in _FOREIGN or suffix == "json":
+    if suffix in _FOREIGN or suffix in RESULTS:
         endings = ", ".join(f".{ending}" for ending in formats)
         raise CoterieError(f"cannot write {name} as {suffix}: end the name in one of {endings}")
     return "csv"
 
 
 def write_labels(
-    stream: IO[bytes], form: str, nodes: np.ndarray, labels: np.ndarray, facts: dict[str, Any]
+    stream: IO[bytes],
+    form: str,
+    nodes: np.ndarray,
+    labels: np.ndarray,
+    facts: dict[str, Any],
+    graph: "Graph | None" = None,
 ) -> None:
-    """Write each node's community. Only JSON has room for the ``facts`` about the result."""
+    """Write each node's community. CSV and TSV have no room for the ``facts`` about the result."""
+    attributes = {} if graph is None else graph.attributes
+    columns = {"node": nodes, "community": labels}
+    columns |= {"name": attributes["name"]} if "name" in attributes else {}
+    if form in ("csv", "tsv"):
+        return write_table(stream, form, columns)
+    node_type, columns["node"] = encode_names(nodes)
+    facts = {"format_version": FORMAT_VERSION, "node_type": node_type} | _strict(facts)
     if form == "json":
-        membership = {"node": nodes.tolist(), "community": labels.tolist()}
-        stream.write(_json(_strict(facts) | {"membership": membership}))
-    else:
-        write_table(stream, form, {"node": nodes, "community": labels})
+        membership = {name: values.tolist() for name, values in columns.items()}
+        stream.write(_json(facts | {"membership": membership}))
+        return None
+    for name, values in attributes.items():
+        while name in columns and name != "name":  # such as the communities of an earlier run
+            name = f"input_{name}"
+        columns[name] = values
+    if form in TABLES:
+        return write_table(stream, form, columns, _json(facts).decode().strip())
+    if graph is None:
+        raise CoterieError(f"{form} holds the edges, and these communities have no graph")
+    from coterie.io.xml_output import write_network
+
+    return write_network(stream, form, graph, columns, _json(facts).decode().strip())
 
 
 def write_columns(stream: IO[bytes], form: str, columns: dict[str, np.ndarray]) -> None:
@@ -65,8 +92,15 @@ def write_json(stream: IO[bytes], facts: dict[str, Any]) -> None:
     stream.write(_json(_strict(facts)))
 
 
-def write_table(stream: IO[bytes], form: str, columns: dict[str, np.ndarray]) -> None:
+def write_table(
+    stream: IO[bytes], form: str, columns: dict[str, np.ndarray], facts: str | None = None
+) -> None:
     """Write columns of equal length under a header."""
+    if form in ("parquet", "xlsx"):
+        from coterie.io.binary_output import write_parquet, write_workbook
+
+        return (write_parquet if form == "parquet" else write_workbook)(stream, columns, facts)
+    are_digits = _is_digit_text(columns.get("node"))
     separator = "\t" if form == "tsv" else ","
     stream.write(f"{separator.join(columns)}\n".encode())
     width, length = len(columns), len(next(iter(columns.values())))
@@ -76,14 +110,22 @@ def write_table(stream: IO[bytes], form: str, columns: dict[str, np.ndarray]) ->
         fields: list[Any] = [None] * (count * width)
         for place, column in enumerate(columns.values()):
             fields[place::width] = _fields(column[start : start + count], stream.isatty())
+        if are_digits:  # Quotes tell the text "7" from the number 7.
+            fields[::width] = [f'"{name}"' for name in fields[::width]]
         # One format call for many rows is several times faster than the csv module.
         stream.write((row * count % tuple(fields)).encode(errors="backslashreplace"))
+
+
+def _is_digit_text(names: np.ndarray | None) -> bool:
+    if names is None or names.dtype != object:
+        return False
+    return all(isinstance(name, str) and re.fullmatch(r"0|-?[1-9][0-9]*", name) for name in names)
 
 
 def _fields(column: np.ndarray, on_screen: bool) -> list[Any]:
     if column.dtype.kind in "iuf":
         return column.tolist()
-    texts = map(str, column.tolist())
+    texts = ("" if value is None else str(value) for value in column.tolist())
     return list(map(cell, map(printable, texts) if on_screen else texts))
 
 
@@ -95,7 +137,7 @@ def _json(document: Any) -> bytes:
 def _strict(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {str(key): _strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]

@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import counts_up, is_numeral, is_numeric
+from coterie.io.columns import counts_up, is_numeral, is_numeric, is_total
 from coterie.io.dialect import MAX_TITLE_ROWS, Row, find_delimiter, shown, split_rows
 from coterie.io.edges import counted, listed
-from coterie.io.names import name_array
+from coterie.io.names import name_array, typed_names
 from coterie.io.objects import is_instance
 
 _NAME = re.compile(r"(|unnamed: 0|id|.*[\W_]id|node|name|point|index|row|sample)", re.IGNORECASE)
 _LABEL = re.compile(r"label|class|cluster|community|group|target|truth", re.IGNORECASE)
-_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _SAMPLE_ROWS = 1000
 
 
@@ -66,7 +65,6 @@ def read_points(
     By default the coordinates are the numeric columns that are not headed as names or labels.
     """
     from coterie.io.files import opened
-    from coterie.io.labels import typed_names
 
     with opened(file, encoding) as source:
         text = source.text.read().removeprefix("\ufeff")
@@ -146,7 +144,7 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
     body = [row for row in body if row.cells != heading]
     if not body:
         raise CoterieError("there are no points below the header")
-    if _TOTAL.fullmatch(last := body[-1].cells[0]):
+    if is_total(last := body[-1].cells[0]):
         raise CoterieError(
             f"line {body[-1].line}: {shown(last)} looks like a summary of the rows above. "
             "Remove the line, or rename it if it is a point"
@@ -221,7 +219,7 @@ def _names(rows: list[Row], column: int) -> list[str]:
 def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str) -> np.ndarray:
     import pyarrow as pa
 
-    from coterie.io.decimals import as_floats, with_decimal_points
+    from coterie.io.decimals import parse_numbers
 
     texts = list(chain.from_iterable(_column(rows, column) for column in used))
     cells = pa.chunked_array([texts], pa.string())
@@ -229,19 +227,10 @@ def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str
     def place(cell: int) -> str:
         return f"line {rows[cell % len(rows)].line}, column {titles[used[cell // len(rows)]]}"
 
-    numbers = None if delimiter == ";" else as_floats(cells)
-    if numbers is None:
-        try:
-            cells = with_decimal_points(cells, delimiter, place)
-        except CoterieError as error:
-            raise CoterieError(str(error).replace("the weight", "the coordinate")) from None
-        numbers = as_floats(cells)
-    if numbers is not None and np.isfinite(numbers).all():
-        return np.ascontiguousarray(numbers.reshape(len(used), -1).T)
-    low, high = 0, len(cells)
-    while high - low > 1:
-        middle = (low + high) // 2
-        part = as_floats(cells[low:middle])
-        low, high = (low, middle) if part is None or not np.isfinite(part).all() else (middle, high)
-    fault = f"{shown(texts[low])} is not a finite number" if texts[low] else "a value is missing"
-    raise CoterieError(f"{place(low)}: {fault}; --columns chooses the coordinates")
+    numbers, bad = parse_numbers(cells, delimiter, lambda cell: f"{place(cell)}: the coordinate")
+    if bad is None:
+        if np.isfinite(numbers).all():
+            return np.ascontiguousarray(numbers.reshape(len(used), -1).T)
+        bad = int(np.argmin(np.isfinite(numbers)))
+    fault = f"{shown(texts[bad])} is not a finite number" if texts[bad] else "a value is missing"
+    raise CoterieError(f"{place(bad)}: {fault}; --columns chooses the coordinates")

@@ -21,10 +21,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from coterie.errors import CoterieError
+from coterie.io import matrix
 from coterie.io.arrow import integers_if_exact, number_text_columns
 from coterie.io.columns import Request
 from coterie.io.decimals import parse_weights
-from coterie.io.dialect import BLANKS, COMMENT, Row, shown, split_rows
+from coterie.io.dialect import BLANKS, COMMENT, Row, find_delimiter, shown, split_rows
 from coterie.io.edges import AUTO, COUNT, Edges, counted
 from coterie.io.files import Opened
 from coterie.io.layout import Layout, find_layout
@@ -50,11 +51,11 @@ class Parsed(NamedTuple):
 
 
 def read(source: Opened, request: Request) -> Edges:
-    """Read an edge table."""
+    """Read an edge table, or a matrix with labels."""
     return read_text(source.text, request)
 
 
-def read_text(stream: IO[str], request: Request) -> Edges:
+def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -> Edges:
     """Read all edges. Errors give the line, and the caller adds the file."""
     blocks = _blocks(stream)
     head = next(blocks, Block("", range(0)))
@@ -66,7 +67,13 @@ def read_text(stream: IO[str], request: Request) -> Edges:
             )
         request, flatten = _attribute_reader(head.text, request)
         head, blocks = flatten(head), map(flatten, blocks)
-    while (layout := find_layout(head.text, request)) is None:
+    while True:
+        between = delimiter or find_delimiter(head.text)
+        if request.source is None and matrix.has_labels(split_rows(head.text, between)):
+            rows = (split_rows(b.text, between, b.lines.start) for b in chain([head], blocks))
+            return matrix.from_rows(chain.from_iterable(rows), between, request)
+        if (layout := find_layout(head.text, request, between)) is not None:
+            break
         if (more := next(blocks, None)) is None:
             raise CoterieError("there are no edges: the input is empty, or holds only comments")
         head = Block("\n" * len(head.lines) + more.text, range(1, more.lines.stop))

@@ -1,0 +1,123 @@
+"""Adjacency matrices written as tables, with the nodes' names along the top and the left."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+
+from coterie.errors import CoterieError
+from coterie.io.columns import SAMPLE_ROWS, Request, counts_up, is_numeral, is_numeric, is_total
+from coterie.io.decimals import parse_weights
+from coterie.io.dialect import MAX_TITLE_ROWS, Row, find_delimiter, shown, split_rows
+from coterie.io.edges import AUTO, Edges, counted
+from coterie.io.files import Opened
+from coterie.io.names import typed_names
+
+_NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-"])
+_NOT_GIVEN = ("na", "n/a", "nan", "x")  # usual on a diagonal
+
+
+def read(source: Opened, request: Request) -> Edges:
+    """Read text that the user calls a matrix, with or without names."""
+    text = source.text.read()
+    text.encode()  # raises on a byte that is not text
+    delimiter = find_delimiter(text)
+    return from_rows(split_rows(text, delimiter), delimiter, request)
+
+
+def has_labels(rows: Iterable[Row]) -> bool:
+    """Whether these first rows of a table can only be those of a labelled matrix."""
+    return _find_labels(list(islice(rows, SAMPLE_ROWS)), on_trust=False) is not None
+
+
+def from_rows(rows: Iterable[Row], delimiter: str, request: Request) -> Edges:
+    """The edges of a matrix. Only the cells that are not zero are kept."""
+    if request.weight not in (AUTO, None, "weight"):
+        raise CoterieError(f"a matrix has no weight {request.weight!r}: its cells are the weights")
+    rows = iter(rows)
+    head = list(islice(rows, SAMPLE_ROWS))
+    if not head:
+        raise CoterieError("there is no matrix: the input is empty, or holds only comments")
+    found = _find_labels(head, on_trust=True)
+    start, top = found or (0, [str(column) for column in range(len(head[0].cells))])
+    if is_total(top[-1]):
+        raise CoterieError(f"the column {shown(top[-1])} looks like a summary: remove it")
+    position = _positions(top, head[max(start - 1, 0)].line)
+    names, lines = list(top), dict[int, int]()
+    sources: list[int] = []
+    targets: list[int] = []
+    texts: list[str] = []
+    for line, cells, is_marked in chain(head[start:], rows):
+        label, cells = (cells[0], cells[1:]) if found else (str(len(lines)), cells)
+        node = position.get(label, position.get(_as_r_heads_it(label)))
+        if node is None and is_marked:
+            continue
+        if node is None or node in lines:
+            fault = "has no column" if node is None else f"is on line {lines[node]} too"
+            raise CoterieError(f"line {line}: the matrix row {shown(label)} {fault}")
+        if len(cells) > len(top):
+            raise CoterieError(
+                f"line {line}: {counted(len(cells), 'value')}, in a matrix of {len(top):,} columns"
+            )
+        names[node], lines[node] = label, line
+        if node < len(cells) and cells[node].lower() in _NOT_GIVEN:
+            cells[node] = ""
+        filled = [column for column, cell in enumerate(cells) if cell not in _NO_EDGE]
+        sources += [node] * len(filled)
+        targets += filled
+        texts += [cells[column] for column in filled]
+    if len(lines) < len(top):
+        missing = next(name for node, name in enumerate(top) if node not in lines)
+        raise CoterieError(f"the matrix has a column {shown(missing)} but no such row")
+
+    def place(cell: int) -> str:
+        return f"line {lines[sources[cell]]}, column {shown(top[targets[cell]])}"
+
+    is_signed = request.weight is None  # Without weights, a negative cell is an edge too.
+    texts = [text.removeprefix("-") for text in texts] if is_signed else texts
+    values = parse_weights(pa.chunked_array([texts], pa.string()), delimiter, place)
+    kept = values != 0
+    ends = (np.array(end, np.int32)[kept] for end in (sources, targets))
+    weights = None if is_signed or (values[kept] == 1).all() else values[kept]
+    notes = ("Read as an adjacency matrix.",)
+    return Edges(typed_names(names), next(ends), next(ends), weights, notes, is_matrix=True)
+
+
+def _positions(top: list[str], line: int) -> dict[str, int]:
+    position: dict[str, int] = {}
+    for column, name in enumerate(top):
+        if position.setdefault(name, column) != column:
+            raise CoterieError(f"line {line}: two columns of the matrix are named {shown(name)}")
+    return position
+
+
+def _find_labels(rows: list[Row], *, on_trust: bool) -> tuple[int, list[str]] | None:
+    """The first row of values, and the names above it. Faults among them are reported later."""
+    for start, heading in enumerate(rows[:MAX_TITLE_ROWS], 1):
+        # The first cell is a corner, unless R has left that out.
+        corner, *top = heading.cells
+        body = [row.cells for row in rows[start : start + len(top) + 3]]
+        if len(body) < 2:
+            break
+        lacks_corner = all(len(cells) == len(top) + 2 for cells in body)
+        top = heading.cells if lacks_corner else top
+        left, names = [cells[0] for cells in body], set(top)
+        matches = len({name for name in left if name in names or _as_r_heads_it(name) in names})
+        values = [cell for cells in body[:20] for cell in cells[1:] if cell not in ("", "-")]
+        if matches < 2 or 2 * matches <= len(left) or (values and not is_numeric(values)):
+            continue
+        if all(map(is_numeral, top)):  # Rows of edges can look like this.
+            is_plain = matches == len(left) and (lacks_corner or not is_numeral(corner))
+            is_short = len(top) <= 3 and counts_up(top) and top[0] == "0"
+            if not is_plain or ((is_short or len(top) < 3) and not on_trust):
+                continue
+        if on_trust or len(top) > 2 or lacks_corner or corner not in {*values, *left}:
+            return start, top
+    return None
+
+
+def _as_r_heads_it(name: str) -> str:
+    """R rewrites the names of a data frame's columns, and not those of its rows."""
+    return ("" if name[:1].isalpha() else "X") + re.sub(r"\W", ".", name)

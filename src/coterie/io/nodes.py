@@ -1,0 +1,192 @@
+"""A table of nodes, which adds nodes without edges, display names and attributes."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.io.columns import is_index, is_numeral
+from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
+from coterie.io.edges import Edges, counted, listed
+from coterie.io.files import find_format, opened
+from coterie.io.names import name_array, typed_names
+from coterie.io.objects import is_instance
+from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
+
+_ID_WORDS = "id node vertex key nodename name label"
+_NAME_WORDS = "name label displayname fullname nodename title"
+_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?")  # not 007, or a long id
+_MISSING = ("", "NA", "N/A", "NaN", "#N/A")
+
+
+def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
+    """Join a file, a data frame or a list of names to the edges."""
+    if isinstance(table, str | os.PathLike) or hasattr(table, "read"):
+        with opened(table, encoding, folders=True) as source:
+            form = find_format(source)
+            if form == "xlsx":
+                from coterie.io.spreadsheet import read_sheets
+
+                with sheet_rows(read_sheets(source), "nodes node vertices nodelist") as rows:
+                    return _join(edges, rows)
+            if form == "parquet":
+                from coterie.io.parquet import read_table
+
+                return _join(edges, _frame_rows(read_table(source)))
+            if form != "text":
+                raise CoterieError(f"a node table is text, xlsx or Parquet, not {form}")
+            text = source.text.read()
+            # Below a first line of one word, each line is one name, spaces and all.
+            is_list = re.match(r"[^\s,;|]+\n", text) and not re.search("[,;|\t]", text)
+            return _join(edges, text_rows(text, "," if is_list else None))
+    if hasattr(table, "columns"):
+        return _join(edges, _frame_rows(table))
+    if isinstance(table, Mapping) or not isinstance(table, Iterable):
+        raise CoterieError("nodes must be a file, a data frame or a list of names")
+    known = set(edges.nodes.tolist())
+    names = dict.fromkeys(name_array(list(table)).tolist())
+    return _with_more_nodes(edges, [name for name in names if name not in known])
+
+
+def _frame_rows(frame: Any) -> Iterable[Row]:
+    if is_instance(frame, "pandas", "DataFrame"):
+        if frame.index.name or not np.array_equal(frame.index, np.arange(len(frame))):
+            frame = frame.reset_index(allow_duplicates=True)
+        values = frame.astype(object).where(frame.notna(), None)
+        return column_rows(frame.columns, [column.tolist() for _, column in values.items()])
+    table = frame.to_arrow() if hasattr(frame, "to_arrow") else frame
+    return column_rows(table.schema.names, [column.to_pylist() for column in table.columns])
+
+
+def _join(edges: Edges, given: Iterable[Row]) -> Edges:
+    known = {str(node) for node in edges.nodes.tolist()}
+    header, rows = _split([row for row in given if _is_node_row(row, known)], known)
+    columns = [
+        [row.cells[column] if column < len(row.cells) else "" for row in rows]
+        for column in range(len(header))
+    ]
+    key = _id_column(header, columns, known)
+    row_of: dict[str, int] = {}
+    for at, name in enumerate(columns[key]):
+        first = rows[row_of.setdefault(name, at)]
+        if not name:
+            raise CoterieError(f"line {rows[at].line}: {listed(rows[at].cells)} has no node")
+        if first.cells != rows[at].cells:
+            raise CoterieError(
+                f"line {rows[at].line}: the node {shown(name)} is on line {first.line} too"
+            )
+    more = [name for name in row_of if name not in known]
+    are_numbers = edges.nodes.dtype.kind == "i"
+    edges = _with_more_nodes(edges, typed_names(more).tolist() if are_numbers else more)
+    places = np.array([row_of.get(str(node), -1) for node in edges.nodes.tolist()], np.int64)
+
+    others = [c for c, name in enumerate(header) if c != key and not is_index(name)]
+    attributes = dict(edges.attributes)
+    shown_as = find_named([header[column] for column in others], _NAME_WORDS)
+    for at, column in enumerate(others):
+        cells = np.array([*columns[column], ""], object)[places].tolist()
+        if at == shown_as:
+            names = zip(cells, edges.nodes.tolist(), strict=True)
+            attributes["name"] = np.array([cell or str(node) for cell, node in names], object)
+        else:
+            attributes[header[column]] = _typed(cells)
+    notes = [f"The node table is matched on its column {header[key]!r}."]
+    if unlisted := int(np.count_nonzero(places < 0)):
+        notes.append(f"It lacks {counted(unlisted, 'node')} of the edges.")
+    return edges._replace(attributes=attributes, notes=(*edges.notes, " ".join(notes)))
+
+
+def _is_node_row(row: Row, known: set[str]) -> bool:
+    return not row.is_marked or len(row.cells) > 1 or row.cells[0] in known
+
+
+def _split(rows: list[Row], known: set[str]) -> tuple[list[str], list[Row]]:
+    """The header, made up if there is none, and the rows of nodes."""
+    if not rows:
+        raise CoterieError("the node table is empty")
+    top = rows[:MAX_TITLE_ROWS]
+    top = top[: next((at for at, row in enumerate(top) if row.cells[0] in known), len(top))]
+    width = max(len(row.cells) for row in rows[len(top) :][:1000] or rows)
+    wide = [at for at, row in enumerate(top) if len(row.cells) >= min(width, 2)]
+    start = next((at for at in wide if find_named(top[at].cells, _ID_WORDS) is not None), None)
+    if start is None and (not top or any(map(is_numeral, top[0].cells))):
+        is_name = width == 2 and len({row.cells[-1] for row in rows}) == len(rows)
+        is_name = is_name and not is_numeral(rows[0].cells[-1])
+        others = ["name"] if is_name else [f"column {n}" for n in range(2, width + 1)]
+        header, body = ["node", *others], rows
+    else:
+        if start is None:
+            start = wide[0] if wide else 0
+            if width == 1 and not all(map(is_numeral, known)):
+                raise CoterieError(
+                    f"line {top[0].line}: {shown(top[0].cells[0])} could be a header or a node: "
+                    "start the table with the header id"
+                )
+        header = rows[start].cells
+        body = [row for row in rows[start + 1 :] if row.cells != header]
+        if body and all(len(row.cells) == len(header) + 1 for row in body):
+            header = ["", *header]  # R leaves its row names without a heading.
+    for line, cells, _ in body:
+        if len(cells) > len(header):
+            raise CoterieError(
+                f"line {line}: {listed(cells)} has more cells than the table's "
+                f"{counted(len(header), 'column')}. A cell that holds the delimiter needs quotes"
+            )
+    return header, body
+
+
+def _id_column(header: list[str], columns: list[list[str]], known: set[str]) -> int:
+    """The column with a usual name or, if the edges do not use it, the one that they do."""
+    matches = [len(known.intersection(cells)) for cells in columns]
+    usual = find_named(header, _ID_WORDS)
+    if usual is None:
+        usual = next((c for c, name in enumerate(header) if not is_index(name)), 0)
+    if matches[usual] or not known:
+        return usual
+    best = int(np.argmax(matches))
+    if not matches[best] or 2 * len(set(columns[best])) <= len(columns[best]):
+        raise CoterieError(
+            f"no column names the nodes of the edges, such as {listed(sorted(known)[:3])}; "
+            f"the column {header[usual]!r} holds {listed(columns[usual][:3]) or 'nothing'}"
+        )
+    return best
+
+
+def _with_more_nodes(edges: Edges, more: list[Any]) -> Edges:
+    """Add nodes without edges. Names that were sorted stay so."""
+    if not more:
+        return edges
+    nodes = name_array([*edges.nodes.tolist(), *more])
+    order = np.arange(len(nodes))
+    with suppress(TypeError):
+        if not edges.is_matrix and (edges.nodes[:-1] < edges.nodes[1:]).all():
+            order = np.argsort(nodes, kind="stable")
+    position = np.argsort(order).astype(np.int32)
+    attributes = {}
+    for name, values in edges.attributes.items():
+        filler = np.full(len(more), np.nan if values.dtype.kind in "iuf" else None)
+        added = np.array(list(map(str, more)), object) if name == "name" else filler
+        attributes[name] = np.concatenate([values, added])[order]
+    return edges._replace(
+        nodes=nodes[order],
+        source=position[edges.source],
+        target=position[edges.target],
+        attributes=attributes,
+        notes=(*edges.notes, f"Added {counted(len(more), 'node')} without edges."),
+    )
+
+
+def _typed(cells: list[str]) -> np.ndarray:
+    """Integers, floats with NaN for a gap, or text with ``None`` for one."""
+    if (integers := typed_names(cells)).dtype.kind == "i":
+        return integers
+    given = [cell for cell in cells if cell not in _MISSING]
+    has_commas = any("," in cell for cell in given)
+    could_be_thousands = has_commas and all(re.fullmatch(r"[^,]*(,\d{3})?", c) for c in given)
+    if given and all(map(_DECIMAL.fullmatch, given)) and not could_be_thousands:
+        return np.array(["nan" if c in _MISSING else c.replace(",", ".") for c in cells], float)
+    return np.array([cell or None for cell in cells], object)
