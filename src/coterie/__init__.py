@@ -8,6 +8,8 @@ from coterie.version import __version__
 
 if TYPE_CHECKING:
     from coterie import generators, metrics, thresholds
+    from coterie.apply.recommend import recommend
+    from coterie.apply.track import track
     from coterie.apply.update import update
     from coterie.bayes.block_model import block_model
     from coterie.bayes.mixed_membership import mixed_membership
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from coterie.methods.spectral import spectral
     from coterie.partition import Partition
     from coterie.saving import load, save
+    from coterie.view.report import report
 
 # Names load on first use, so that `import coterie` costs neither Numba nor pandas.
 _SUBMODULES = {"generators", "metrics", "thresholds"}
@@ -42,9 +45,12 @@ _HOMES = {
     "mixed_membership": "bayes.mixed_membership",
     "p_clique": "methods.p_clique",
     "read": "graph",
+    "recommend": "apply.recommend",
+    "report": "view.report",
     "save": "saving",
     "scan": "methods.scan",
     "spectral": "methods.spectral",
+    "track": "apply.track",
     "update": "apply.update",
 }
 
@@ -67,10 +73,13 @@ __all__ = [
     "mixed_membership",
     "p_clique",
     "read",
+    "recommend",
+    "report",
     "save",
     "scan",
     "spectral",
     "thresholds",
+    "track",
     "update",
 ]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from coterie.graph import Graph
 from coterie.io.edges import counted
+from coterie.notebook import html
 from coterie.search.level import renumber
 from coterie.summary import count_communities, summarize
 from coterie.tally import Tally, tally
@@ -186,6 +187,9 @@ class Partition:
 
     def __delattr__(self, name: str) -> None:
         raise AttributeError(f"a {type(self).__name__} is immutable")
+
+    def _repr_html_(self) -> str:
+        return html(self.describe())
 
     def __repr__(self) -> str:
         nodes = counted(self.nodes.size, "node")
