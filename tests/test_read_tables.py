@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import coterie as ct
+from coterie.io.dialect import split_rows
+from coterie.io.matrix import has_labels
 
 FRAME = pd.DataFrame({"source": [1, 2, 30], "target": [2, 30, 4], "weight": [1.234, 2, 3]})
 ROWS = [list(FRAME), *FRAME.to_numpy().tolist()]
@@ -162,6 +164,7 @@ def test_a_saved_matrix_means_what_the_frame_does(values, names):
         (",a,b,c\na,0,1,0\nb,1,0,1\n", "column 'c' but no such row"),
         (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2\n", "summary"),
         (",a,b,c\nx,0,1,0\ny,1,0,1\nz,0,1,0\n", "name different things"),
+        ("a,b,c\n0,2,0\n2,0,1\n0,1,0\n", "--format matrix"),
     ],
 )
 def test_a_bad_matrix_is_explained(text, message):
@@ -169,9 +172,36 @@ def test_a_bad_matrix_is_explained(text, message):
         ct.read(io.StringIO(text))
 
 
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=2, max_size=8),
+    st.sampled_from(["{},{},{}", "n{},n{},{}", "{},{},{},call", "n{},n{},{},1,2"]),
+    st.booleans(),
+)
+def test_edges_are_never_taken_for_a_matrix(rows, template, has_header):
+    header = ["from", "to", "w", "type", "day"][: template.count(",") + 1]
+    lines = [",".join(header)] * has_header + [template.format(*row) for row in rows]
+    assert not has_labels(split_rows("\n".join(lines), ","))
+
+
 def test_a_matrix_without_names_is_read_on_request():
     graph = ct.read(io.StringIO("0 1 1\n1 0 0\n1 0 0\n"), format="matrix")
     assert edges(graph) == {(0, 1): 1, (0, 2): 1}
+    graph = ct.read(io.StringIO("a,b,c\n0,2,0\n2,0,1\n0,1,0\n"), format="matrix")
+    assert edges(graph) == {("a", "b"): 2, ("b", "c"): 1}
+
+
+@pytest.mark.parametrize("top", [",ANN LEE,7,BO", ",Ann.Lee,X7,Bo"])
+def test_a_matrix_is_named_by_its_rows(top):
+    graph = ct.read(io.StringIO(top + "\nAnn Lee,NA,2,0\n7,2,NA,1\nBo,0,1,NA\n"))
+    assert edges(graph) == {("Ann Lee", "7"): 2, ("7", "Bo"): 1}
+
+
+def test_attributes_are_numbers_as_weights_are():
+    table = io.StringIO("id;pay\n1;1.200,5\n2;n/a\n4;-3\n30;0,5\n")
+    np.testing.assert_equal(
+        ct.Graph(FRAME, nodes=table).attributes["pay"], [1200.5, np.nan, -3, 0.5]
+    )
 
 
 PEOPLE = pd.DataFrame({"Label": ["Zed", "Ann"], "Id": [3, 1], "zip": ["007", "1"], "age": [2.5, 4]})
@@ -210,6 +240,7 @@ def test_node_lists(text):
         ("id,name\n1,a\n,b\n", "line 3: .* has no node"),
         ("id,name\n1,a\n2,Lee, B\n", "line 3: .* needs quotes"),
         ("id,name\nn1,a\nn2,b\n", "no column names the nodes"),
+        ("id,age\n1,5\n2,6\nTotal,11\n", "line 4: 'Total' looks like a summary"),
     ],
 )
 def test_a_bad_node_table_is_explained(text, message):

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import pyarrow as pa
 
@@ -73,13 +73,17 @@ _OTHER_FORMATS = {
 
 
 class Opened(NamedTuple):
-    """An input. Read either ``text`` or its bytes, ``text.buffer``; neither can seek."""
+    """An input. Read either ``text`` or its bytes, ``binary``; neither can seek."""
 
     name: str
     start: bytes  # the first bytes, decompressed
     text: io.TextIOWrapper
     path: Path | None = None  # of a folder or an uncompressed file, for readers that seek
     encoding: str | None = None  # as the user gave it
+
+    @property
+    def binary(self) -> IO[bytes]:
+        return cast(IO[bytes], self.text.buffer)
 
 
 def read_edges(
@@ -122,7 +126,7 @@ def opened(file: Any, encoding: str | None, *, folders: bool = False) -> Iterato
     try:
         with ExitStack() as stack:
             is_folder = folders and path is not None and path.is_dir()
-            stream = io.BytesIO() if is_folder else _open(file, stack)
+            stream: Any = io.BytesIO() if is_folder else _open(file, stack)
             path = path if is_folder or (path and path.is_file()) else None
             if isinstance(stream.read(0), str):
                 stream, encoding = io.BytesIO(stream.read().encode()), "utf-8"

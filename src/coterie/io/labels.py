@@ -125,7 +125,7 @@ def _from_workbook(source: Opened) -> Stored:
 
 def _from_network(source: Opened, form: str) -> Stored:
     if any(signature in source.start for signature in xml_output.SIGNATURES):
-        facts, nodes, labels = xml_output.read_communities(source.text.buffer)
+        facts, nodes, labels = xml_output.read_communities(source.binary)
         return _stored(parse_facts(facts), nodes, labels)
     edges = read_as(form, source, Request(weight=None))
     names = list(edges.attributes)

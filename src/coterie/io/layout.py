@@ -232,8 +232,16 @@ def _refuse_matrix(rows: list[Row]) -> None:
     """Refuse a square of numbers whose labels, if any, do not show that it is a matrix."""
     cells = [row.cells for row in rows]
     width = len(cells[-1])
-    is_headed = not cells[0][0] and len(cells) > 3 and len(cells[0]) == width > 3
-    if is_headed and all(not is_numeral(r[0]) and {*r[1:]} <= {"0", "1"} for r in cells[1:]):
+    heading, body = cells[0], cells[1:]
+    is_usual = columns.names_the_ends(heading) or any(map(columns.names_a_quantity, heading))
+    if (
+        not (is_usual or heading[0])
+        and len(body) > 2
+        and len(heading) > 3
+        and all(
+            not is_numeral(row[0]) and all(map(is_numeral, filter(None, row[1:]))) for row in body
+        )
+    ):
         raise CoterieError(
             "this looks like a matrix whose rows and columns name different things. Save it as a "
             "list of edges; if its rows are edges, name their first column with source= (--source)"
@@ -244,8 +252,12 @@ def _refuse_matrix(rows: list[Row]) -> None:
     is_labelled = len(left) == min(width, SAMPLE_ROWS) - 1 and left == top[: len(left)]
     is_square = len(cells) == min(width, SAMPLE_ROWS) and all(map(is_numeral, cells[0]))
     is_binary = is_square and all(set(row) <= {"0", "1"} for row in cells)
+    # Names along the top alone, as pandas writes a matrix with index=False.
+    is_headed = not is_usual and len(heading) == width and len(body) == min(width, SAMPLE_ROWS - 1)
+    is_headed = is_headed and all(len(row) == width and all(map(is_numeral, row)) for row in body)
     if (
-        (is_labelled and (width > 3 or cells[0][0] in ("", left[0])))
+        (is_headed and (width > 4 or len({row[at] for at, row in enumerate(body)}) == 1))
+        or (is_labelled and (width > 3 or cells[0][0] in ("", left[0])))
         or is_binary
         or (is_square and width > 4)
     ):

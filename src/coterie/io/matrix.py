@@ -1,6 +1,7 @@
 """Adjacency matrices written as tables, with the nodes' names along the top and the left."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import chain, islice
 
@@ -41,17 +42,22 @@ def from_rows(rows: Iterable[Row], delimiter: str, request: Request) -> Edges:
     if not head:
         raise CoterieError("there is no matrix: the input is empty, or holds only comments")
     found = _find_labels(head, on_trust=True)
-    start, top = found or (0, [str(column) for column in range(len(head[0].cells))])
+    start, top = found or (1, head[0].cells)
+    if not found and is_numeric(top):
+        start, top = 0, [str(column) for column in range(len(top))]
     if is_total(top[-1]):
         raise CoterieError(f"the column {shown(top[-1])} looks like a summary: remove it")
     position = _positions(top, head[max(start - 1, 0)].line)
     names, lines = list(top), dict[int, int]()
+    loosely, in_order = {_loose(name): node for name, node in position.items()}, iter(top)
     sources: list[int] = []
     targets: list[int] = []
     texts: list[str] = []
     for line, cells, is_marked in chain(head[start:], rows):
-        label, cells = (cells[0], cells[1:]) if found else (str(len(lines)), cells)
-        node = position.get(label, position.get(_as_r_heads_it(label)))
+        label, cells = (
+            (cells[0], cells[1:]) if found else (next(in_order, "beyond the last"), cells)
+        )
+        node = position.get(label, loosely.get(_loose(label)))
         if node is None and is_marked:
             continue
         if node is None or node in lines:
@@ -101,14 +107,19 @@ def _find_labels(rows: list[Row], *, on_trust: bool) -> tuple[int, list[str]] | 
         body = [row.cells for row in rows[start : start + len(top) + 3]]
         if len(body) < 2:
             break
+        if any(len(title.cells) >= max(len(heading.cells), 3) for title in rows[: start - 1]):
+            continue  # Only a title may stand above, and that is narrower.
         lacks_corner = all(len(cells) == len(top) + 2 for cells in body)
         top = heading.cells if lacks_corner else top
-        left, names = [cells[0] for cells in body], set(top)
-        matches = len({name for name in left if name in names or _as_r_heads_it(name) in names})
-        values = [cell for cells in body[:20] for cell in cells[1:] if cell not in ("", "-")]
-        if matches < 2 or 2 * matches <= len(left) or (values and not is_numeric(values)):
+        left, names = [cells[0] for cells in body], set(map(_loose, top))
+        matches = len(names.intersection(map(_loose, left)))
+        if matches < 2 or 2 * matches <= len(left):
             continue
-        if all(map(is_numeral, top)):  # Rows of edges can look like this.
+        values = [cell for cells in body[:20] for cell in cells[1:]]
+        words = [v for v in values if not (is_numeral(v) or v.lower() in (*_NO_EDGE, *_NOT_GIVEN))]
+        if len(words) >= min(len(body), 20):  # as many as a column of nodes would have
+            continue
+        if is_numeric(top):  # Rows of edges can look like this.
             is_plain = matches == len(left) and (lacks_corner or not is_numeral(corner))
             is_short = len(top) <= 3 and counts_up(top) and top[0] == "0"
             if not is_plain or ((is_short or len(top) < 3) and not on_trust):
@@ -118,6 +129,7 @@ def _find_labels(rows: list[Row], *, on_trust: bool) -> tuple[int, list[str]] | 
     return None
 
 
-def _as_r_heads_it(name: str) -> str:
-    """R rewrites the names of a data frame's columns, and not those of its rows."""
-    return ("" if name[:1].isalpha() else "X") + re.sub(r"\W", ".", name)
+def _loose(name: str) -> str:
+    """A name in any letter case, and as R rewrites it to head a column: X7, East.Asia."""
+    name = unicodedata.normalize("NFC", name).casefold()
+    return ("" if name[:1].isalpha() else "x") + re.sub(r"\W", ".", name)

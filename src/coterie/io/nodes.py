@@ -4,12 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.columns import is_index, is_numeral
+from coterie.io.columns import is_index, is_numeral, is_total
+from coterie.io.decimals import parse_numbers
 from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.edges import Edges, counted, listed
 from coterie.io.files import find_format, opened
@@ -19,8 +22,8 @@ from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
 
 _ID_WORDS = "id node vertex key nodename name label"
 _NAME_WORDS = "name label displayname fullname nodename title"
-_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?")  # not 007, or a long id
-_MISSING = ("", "NA", "N/A", "NaN", "#N/A")
+_CODE = re.compile(r"0\d|\+|\d{16}")  # a postcode, a telephone number or a long id
+_MISSING = ("", "na", "n/a", "nan", "#n/a")
 
 
 def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
@@ -80,6 +83,11 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
                 f"line {rows[at].line}: the node {shown(name)} is on line {first.line} too"
             )
     more = [name for name in row_of if name not in known]
+    if more and more[-1] == columns[key][-1] and is_total(more[-1]):
+        raise CoterieError(
+            f"line {rows[-1].line}: {shown(more[-1])} looks like a summary of the rows above. "
+            "Remove the line, or move it up if it is a node"
+        )
     are_numbers = edges.nodes.dtype.kind == "i"
     edges = _with_more_nodes(edges, typed_names(more).tolist() if are_numbers else more)
     places = np.array([row_of.get(str(node), -1) for node in edges.nodes.tolist()], np.int64)
@@ -101,7 +109,8 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
 
 
 def _is_node_row(row: Row, known: set[str]) -> bool:
-    return not row.is_marked or len(row.cells) > 1 or row.cells[0] in known
+    is_remark = row.is_marked or row.cells[0].startswith("```")
+    return not is_remark or len(row.cells) > 1 or row.cells[0] in known
 
 
 def _split(rows: list[Row], known: set[str]) -> tuple[list[str], list[Row]]:
@@ -184,9 +193,13 @@ def _typed(cells: list[str]) -> np.ndarray:
     """Integers, floats with NaN for a gap, or text with ``None`` for one."""
     if (integers := typed_names(cells)).dtype.kind == "i":
         return integers
-    given = [cell for cell in cells if cell not in _MISSING]
-    has_commas = any("," in cell for cell in given)
-    could_be_thousands = has_commas and all(re.fullmatch(r"[^,]*(,\d{3})?", c) for c in given)
-    if given and all(map(_DECIMAL.fullmatch, given)) and not could_be_thousands:
-        return np.array(["nan" if c in _MISSING else c.replace(",", ".") for c in cells], float)
+    given = [cell.lower() not in _MISSING for cell in cells]
+    texts = list(compress(cells, given))
+    if texts and is_numeral(texts[0][:1] + "0") and not any(map(_CODE.match, texts)):
+        with suppress(CoterieError):  # Numbers that are open to two readings stay text.
+            numbers, bad = parse_numbers(pa.chunked_array([texts], pa.string()), ",", str)
+            if bad is None:
+                values = np.full(len(cells), np.nan)
+                values[given] = numbers
+                return values
     return np.array([cell or None for cell in cells], object)

@@ -53,7 +53,7 @@ def read_table(source: Opened) -> pa.Table:
 def _parts(source: Opened) -> dict[str, Any]:
     """What to open, by its name within the folder. Spark and Dask hide their own files."""
     if source.path is None or not source.path.is_dir():
-        return {"": source.path or pa.BufferReader(source.text.buffer.read())}
+        return {"": source.path or pa.BufferReader(source.binary.read())}
     names = sorted(path.relative_to(source.path) for path in source.path.rglob("*"))
     parts = {
         str(name): source.path / name

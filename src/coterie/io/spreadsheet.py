@@ -55,7 +55,7 @@ def read(source: Opened, request: Request) -> Edges:
 
 def read_sheets(source: Opened) -> list[Sheet]:
     """The visible sheets that hold anything, without the empty columns at their left."""
-    data = source.text.buffer.read()
+    data = source.binary.read()
     sheets = []
     try:
         _check_size(data)
