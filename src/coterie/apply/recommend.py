@@ -1,0 +1,216 @@
+"""Recommending new links, each with its reason."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from coterie.apply.links import Links, find_links
+from coterie.apply.sides import Sides, graph_and_sides, sides_of
+from coterie.errors import CoterieError
+from coterie.graph import Graph
+from coterie.io.edges import counted, listed
+from coterie.io.names import name_array
+from coterie.labels import align, locate
+from coterie.methods.detect import detect
+from coterie.methods.options import check_whole
+from coterie.progress import Report, reporting
+from coterie.threads import Team
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def recommend(
+    graph: Any,
+    nodes: Any = None,
+    top: int = 10,
+    partition: Any = None,
+    candidates: Any = None,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> "pd.DataFrame":
+    """Recommend new links: a frame of ``node``, ``candidate``, ``score`` and ``reason``.
+
+    A candidate scores by the chance that a random walk from the node reaches it in two or three
+    steps, and more if it is in the node's community. A graph with two sides, such as a table of
+    customers and products, gets links across them only. Time is linear in the edges.
+
+    Parameters
+    ----------
+    graph
+        A `Graph`, or anything that makes one.
+    nodes
+        The node or nodes to recommend to. By default all, or all the customers.
+    top
+        The most candidates for each node. The best comes first.
+    partition
+        Communities, as a result or as labels. By default `detect` finds them.
+    candidates
+        The only nodes that may be recommended.
+    seed, threads, progress
+        As in `detect`.
+
+    Examples
+    --------
+    >>> friends = [("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Di")]
+    >>> recommend(friends, "Ann")[["candidate", "reason"]].values.tolist()
+    [['Di', 'both are linked to Bo and Cy']]
+    """
+    import pandas as pd
+
+    graph, sides = graph_and_sides(graph)
+    sources, targets = (
+        _positions("nodes", nodes, graph),
+        _positions("candidates", candidates, graph),
+    )
+    links = _links(graph, sides, sources, top, partition, targets, seed, threads, progress)
+    texts, codes = reasons(graph, links, two_sided=sides is not None)
+    names = pd.Series(graph.nodes).array
+    columns = {
+        "node": names.take(links.node),
+        "candidate": names.take(links.candidate),
+        "score": links.score,
+        "reason": pd.Series(texts, dtype=str).array.take(codes),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def recommend_positions(
+    graph: Graph,
+    nodes: np.ndarray | None = None,
+    top: int = 10,
+    partition: Any = None,
+    candidates: np.ndarray | None = None,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> Links:
+    """`recommend` without names or pandas: positions in ``graph.nodes`` in, and `Links` out.
+
+    `reasons` puts the result into words.
+    """
+    chosen = (
+        None if given is None else np.arange(graph.n_nodes)[given] for given in (nodes, candidates)
+    )
+    sources, targets = chosen
+    return _links(graph, sides_of(graph), sources, top, partition, targets, seed, threads, progress)
+
+
+def reasons(graph: Graph, links: Links, two_sided: bool = False) -> tuple[list[str], np.ndarray]:
+    """The distinct reasons of ``links`` in words, and each link's position among them."""
+    first, second = links.via.T.astype(np.int64) + 1
+    pairs = np.unique(first * (graph.n_nodes + 1) + second, return_inverse=True)[1]
+    keys = (pairs * (int(links.shared.max(initial=0)) + 1) + links.shared) * 2 + links.together
+    distinct, codes = np.unique(keys, return_inverse=True)
+    rows = np.empty(distinct.size, np.int64)
+    rows[codes] = np.arange(codes.size)
+    named = np.flatnonzero(np.bincount(links.via[rows].ravel() + 1)[1:])
+    names = np.empty(graph.n_nodes + 1, object)
+    names[named] = _display_names(graph, named)
+    parts = *names[links.via[rows].T], links.shared[rows], links.together[rows]
+    texts = [_reason(*part, two_sided) for part in zip(*(p.tolist() for p in parts), strict=True)]
+    return texts, codes
+
+
+def _reason(
+    one: str | None, other: str | None, shared: int, together: bool, two_sided: bool
+) -> str:
+    if one is None:
+        return "well linked in the same community"
+    ending = "; same community" if together else ""
+    if shared == 0 and two_sided:
+        return f"goes with {one}: {other} is linked to both{ending}"
+    if shared == 0:
+        return f"three steps away, through {one} and then {other}{ending}"
+    if shared == 1:
+        return f"both are linked to {one}{ending}"
+    if shared == 2:
+        return f"both are linked to {one} and {other}{ending}"
+    return f"both are linked to {one}, {other} and {shared - 2:,} more{ending}"
+
+
+def _display_names(graph: Graph, positions: np.ndarray) -> list[str]:
+    ids = graph.nodes[positions].tolist()
+    names = graph.attributes.get("name", graph.nodes)[positions].tolist()
+    return [
+        str(node if name is None or name != name or name == "" else name)
+        for node, name in zip(ids, names, strict=True)
+    ]
+
+
+def _links(
+    graph: Graph,
+    sides: Sides | None,
+    sources: np.ndarray | None,
+    top: int,
+    partition: Any,
+    targets: np.ndarray | None,
+    seed: int,
+    threads: int | None,
+    progress: bool | Report,
+) -> Links:
+    top, seed = check_whole("top", top, 1), check_whole("seed", seed)
+    allowed = np.full(graph.n_nodes, targets is None)
+    if targets is not None:
+        allowed[targets] = True
+    if sources is None:
+        sources = np.arange(graph.n_nodes)
+        if sides is not None and sides.is_ordered and sides.second[allowed].any():
+            sources = sources[~sides.second]
+    elif sides is not None and targets is not None:
+        # Customers for customers, or products for products, were asked for by name.
+        if np.unique(sides.second[np.append(sources, targets)]).size == 1:
+            sides = None
+    with Team(threads) as team, reporting(progress) as report:
+        if partition is None:
+            partition = detect(graph, seed=seed, threads=threads, progress=report)
+        communities = _communities(partition, graph)
+        links = find_links(
+            graph,
+            sources,
+            allowed,
+            communities,
+            sides,
+            top,
+            team,
+            lambda done: report("recommending", done),
+        )
+        report("recommending", 1.0)
+    return links
+
+
+def _communities(partition: Any, graph: Graph) -> np.ndarray:
+    """Each node's community, or -1 where it has none that the evidence supports."""
+    if getattr(partition, "graph", None) is graph and hasattr(partition, "codes"):
+        codes, ids = partition.codes, partition.ids
+    else:
+        codes, ids, _ = align(partition, graph.nodes)
+    if not getattr(partition, "has_structure", True):
+        return np.full(graph.n_nodes, -1)
+    background = getattr(partition, "background", None)
+    return codes if background is None else np.where(ids[codes] == background, -1, codes)
+
+
+def _positions(option: str, names: Any, graph: Graph) -> np.ndarray | None:
+    """Find one name or several among the nodes, each once."""
+    if names is None:
+        return None
+    is_one = isinstance(names, str | bytes) or not isinstance(names, Iterable)
+    try:
+        if isinstance(names, tuple) and graph.nodes.dtype == object:
+            is_one = names in set(graph.nodes.tolist())
+        wanted = name_array(dict.fromkeys([names] if is_one else names).keys())
+    except TypeError:
+        raise CoterieError(f"{option} must be a node or a list of nodes") from None
+    positions = locate(wanted, graph.nodes)
+    if (positions < 0).any():
+        missing = wanted[positions < 0]
+        raise CoterieError(
+            f"{option} has {counted(missing.size, 'name')} that the graph lacks: "
+            f"{listed(missing[:9].tolist())}. Its nodes are {listed(graph.nodes[:9].tolist())}"
+        )
+    return np.sort(positions) if isinstance(names, set | frozenset) else positions

@@ -1,0 +1,52 @@
+"""Whether a graph has two sides, such as customers and products, and which side is which."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.graph import Graph, _edges_of
+from coterie.io.edges import AUTO
+
+
+class Sides(NamedTuple):
+    second: np.ndarray  # True for the products, False for the customers
+    is_ordered: bool  # False where nothing tells which of the two sides holds the customers
+
+
+def graph_and_sides(data: Any) -> tuple[Graph, Sides | None]:
+    """Make a graph of ``data``, minding the columns of a table, which a `Graph` forgets."""
+    if isinstance(data, Graph):
+        return data, sides_of(data)
+    edges = _edges_of(data, AUTO, None, None)
+    graph = Graph(edges)
+    first, second = np.zeros((2, graph.n_nodes), np.bool_)
+    first[edges.source] = second[edges.target] = True
+    is_table = not edges.is_matrix and not hasattr(data, "is_directed")
+    if is_table and min(first.sum(), second.sum()) > 1 and not (first & second).any():
+        return graph, _stated(graph) or Sides(second, True)
+    return graph, sides_of(graph)
+
+
+def sides_of(graph: Graph) -> Sides | None:
+    """The sides that the nodes' attributes state, or else those that the links show."""
+    return _stated(graph) or _shown(graph)
+
+
+def _stated(graph: Graph) -> Sides | None:
+    for name, value in ("side", 2), ("bipartite", 1):
+        if name in graph.attributes:
+            second = np.asarray(graph.attributes[name] == value)
+            if (np.repeat(second, np.diff(graph.indptr)) != second[graph.indices]).all():
+                return Sides(second, True)
+    return None
+
+
+def _shown(graph: Graph) -> Sides | None:
+    """A graph with cycles, none of them odd, has two sides. A forest has them by accident."""
+    from coterie.kernels.recommend import colour_sides
+
+    colours, queue = np.zeros(graph.n_nodes, np.int8), np.empty(graph.n_nodes, np.int32)
+    components = colour_sides(graph.indptr, graph.indices, colours, queue)
+    if components < 0 or graph.indices.size // 2 == graph.n_nodes - components:
+        return None
+    return Sides(colours < 0, False)
