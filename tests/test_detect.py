@@ -200,3 +200,10 @@ def test_unequal_groups_in_the_weights_are_not_taken_for_busy_nodes(sizes, last_
         lambda u, v: noise(u.size) + 0.5 * heavy[u] * (groups[u] == groups[v]),
     )
     assert nmi(ct.detect(graph), groups) > 0.95
+
+
+def test_the_summary_shows_display_names(tmp_path):
+    (tmp_path / "nodes.csv").write_text("id,name\n0,north\n1,south\n")
+    result = ct.detect(ct.Graph([(0, 1)], nodes=tmp_path / "nodes.csv"))
+    assert "north, south" in result.summary()
+    assert result.key_members(0) == [0, 1]

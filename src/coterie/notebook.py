@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from coterie.io.cells import printable
-from coterie.summary import summarize
+from coterie.summary import shown_members, summarize
 
 _NAME_WIDTH = 40
 _FORMATS = {"density": ".3f", "conductance": ".3f", "modularity": ".3f", "evidence": ",.1f"}
@@ -18,7 +18,7 @@ def html(facts: dict[str, Any], words: Callable[[dict[str, Any]], str] = summari
     if facts.get("has_structure"):
         names.append("evidence")
     columns = {name: [row[name] for row in facts["largest"]] for name in names}
-    columns["best connected"] = [_members(row["key_members"]) for row in facts["largest"]]
+    columns["best connected"] = [_members(shown_members(row)) for row in facts["largest"]]
     more = facts["n_communities"] - len(facts["largest"])
     remarks = [f"And {more:,} more communities."] if more else []
     verdict = words(facts | {"largest": [], "notes": []})

@@ -129,15 +129,19 @@ class Partition:
 
     def key_members(self, community: int, top: int = _LISTED_MEMBERS) -> list[Any]:
         """The members with the most weight of links inside the community, the strongest first."""
-        members = np.flatnonzero(self.labels == community)
-        ranking = np.argsort(-self._tally.inner_strengths[members], kind="stable")
-        return self.nodes[members[ranking[:top]]].tolist()
+        return self.nodes[self._strongest(community, top)].tolist()
 
     def describe(self) -> dict[str, Any]:
         """What `summary` says, as plain values: the whole, and the largest communities."""
         largest = np.argsort(-self.sizes, kind="stable")[:_LISTED_COMMUNITIES]
         columns = {name: values.tolist() for name, values in self._columns(largest).items()}
-        columns["key_members"] = [self.key_members(label) for label in self.ids[largest]]
+        strongest = [self._strongest(label, _LISTED_MEMBERS) for label in self.ids[largest]]
+        columns["key_members"] = [self.nodes[members].tolist() for members in strongest]
+        if (names := self.graph.attributes.get("name")) is not None:
+            columns["key_names"] = [
+                [name or node for name, node in zip(names[members].tolist(), nodes, strict=True)]
+                for members, nodes in zip(strongest, columns["key_members"], strict=True)
+            ]
         return {
             "method": self.method,
             "options": dict(self._options),
@@ -163,6 +167,10 @@ class Partition:
     @cached_property
     def _tally(self) -> Tally:
         return tally(self.graph, self.codes, self.n_communities)
+
+    def _strongest(self, community: int, top: int) -> np.ndarray:
+        members = np.flatnonzero(self.labels == community)
+        return members[np.argsort(-self._tally.inner_strengths[members], kind="stable")[:top]]
 
     def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
         return {

@@ -19,6 +19,11 @@ def count_communities(count: int) -> str:
     return "1 community" if count == 1 else f"{count:,} communities"
 
 
+def shown_members(community: dict[str, Any]) -> list[Any]:
+    """A described community's key members, by their display names if the graph has any."""
+    return community.get("key_names", community["key_members"])
+
+
 def summarize(facts: dict[str, Any]) -> str:
     """Put `Partition.describe` into words."""
     edges = counted(facts["n_edges"], "weighted edge" if facts["weighted"] else "edge")
@@ -100,7 +105,7 @@ def _table(facts: dict[str, Any]) -> list[str]:
     lines = ["  ".join(map(str.rjust, row, widths)) + "  " for row in rows]
     lines[0] += "best connected"
     for place, community in enumerate(facts["largest"], 1):
-        lines[place] += _names(community["key_members"], _WIDTH - len(lines[place]))
+        lines[place] += _names(shown_members(community), _WIDTH - len(lines[place]))
     if more := facts["n_communities"] - len(facts["largest"]):
         lines.append(f"and {more:,} more")
     return lines

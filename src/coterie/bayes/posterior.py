@@ -192,7 +192,7 @@ class Posterior:
         try:
             import arviz
         except ImportError:
-            raise CoterieError('to_arviz needs ArviZ: pip install "coterie[all]"') from None
+            raise CoterieError("to_arviz needs ArviZ: pip install arviz") from None
         draws = {name: values.copy() for name, values in self.traces.items()}
         axes = ["community", "other_community"]
         dims = {name: axes[: values.ndim - 2] for name, values in draws.items()}

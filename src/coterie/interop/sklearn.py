@@ -20,7 +20,7 @@ try:
     from sklearn.base import BaseEstimator, ClusterMixin
     from sklearn.utils.validation import check_non_negative, check_random_state, validate_data
 except ImportError as error:
-    raise ImportError('the estimators need scikit-learn: pip install "coterie[all]"') from error
+    raise ImportError("the estimators need scikit-learn: pip install scikit-learn") from error
 
 
 class _Estimator(BaseEstimator):

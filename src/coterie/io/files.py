@@ -23,7 +23,7 @@ from coterie.errors import CoterieError
 from coterie.io.columns import Request
 from coterie.io.edges import Edges, listed
 
-_START_BYTES = 4096
+_START_BYTES = 65_536
 FREE_EXPANSION_BYTES = 1 << 27
 MAX_EXPANSION = 200
 _COMPRESSIONS: dict[bytes, Any] = {
@@ -51,7 +51,7 @@ FORMATS = {
     "graphml": Format("formats.graphml", ".graphml", _XML + rb"graphml[\s>]"),
     "gexf": Format("formats.gexf", ".gexf", _XML + rb"gexf[\s>]"),
     "gml": Format("formats.gml", ".gml", rb"((#|creator|version).*\s+|\s)*+graph\s*\["),
-    "pajek": Format("formats.pajek", ".paj .pajek", rb"(%.*\s+|\s)*+\*(vertices|network)\s"),
+    "pajek": Format("formats.pajek", ".paj .pajek", rb"(%[^\r\n]*\s+|\s)*+\*(vertices|network)\s"),
     "mtx": Format("formats.matrix_market", ".mtx", rb"%+MatrixMarket"),
     "metis": Format("formats.metis", ".graph .metis"),
     "dl": Format(

@@ -12,7 +12,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.dialect import shown
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed
-from coterie.io.labels import typed_names
+from coterie.io.names import typed_names
 
 MAX_EMPTY_CELLS = 100_000_000
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}

@@ -13,7 +13,7 @@ from coterie.io.edges import AUTO, Edges, check_size, listed
 from coterie.io.files import Opened
 from coterie.io.formats.konect import side_names
 from coterie.io.formats.words import Words, numbered, wants_weights, whole_text, with_weights
-from coterie.io.labels import typed_names
+from coterie.io.names import typed_names
 
 _OWNER = r"(?:(?P<owner>row|col|column|matrix|level)\s++)?"
 _KEYWORD = re.compile(
