@@ -48,7 +48,7 @@ def found(hidden: sparse.csr_array, node: np.ndarray, candidate: np.ndarray) -> 
 
 
 def accuracy() -> None:
-    """Hidden edges found in the top 10, and the ratios to resource allocation; means of 3 splits."""
+    """Hidden edges found in the top 10, and ratios to resource allocation; means of 3 splits."""
     print(f"{'':16}   ours     RA   hits  edges  nodes")
     for names in TUNED, UNSEEN:
         ratios = []

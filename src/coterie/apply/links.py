@@ -11,9 +11,9 @@ from coterie.kernels.recommend import NONE, best_links, shared_neighbours
 from coterie.threads import Team
 
 # The score's constants: see docs/recommending.md.
-THIRD_STEP, BOOST, PULL = 1.0, 1.5, 0.1
+THIRD_STEP, BOOST, PULL = 2.0, 1.2, 0.02
 # A walk leaves a hub by its best REACH links; a third step starts from the best BEAM nodes.
-REACH, BEAM = 256, 48
+REACH, BEAM = 128, 64
 _LINKS_IN_A_BLOCK = 2**14
 _VISITS_FOR_A_NODE = 500
 
@@ -32,6 +32,7 @@ class Links(NamedTuple):
     shared: np.ndarray  # how many neighbours the two have in common
     via: np.ndarray
     together: np.ndarray  # whether they are in one community
+    across: bool  # whether the links join two sides, such as customers and products
 
 
 def find_links(
@@ -108,7 +109,7 @@ def find_links(
     )
     own = communities.take(node)
     together = (own == communities.take(candidate)) & (own != NONE)
-    return Links(node, candidate, score, shared, via, together)
+    return Links(node, candidate, score, shared, via, together, sides is not None)
 
 
 def _short_rows(

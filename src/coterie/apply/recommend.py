@@ -67,7 +67,7 @@ def recommend(
         _positions("candidates", candidates, graph),
     )
     links = _links(graph, sides, sources, top, partition, targets, seed, threads, progress)
-    texts, codes = reasons(graph, links, two_sided=sides is not None)
+    texts, codes = reasons(graph, links)
     names = pd.Series(graph.nodes).array
     columns = {
         "node": names.take(links.node),
@@ -100,7 +100,7 @@ def recommend_positions(
     return _links(graph, sides_of(graph), sources, top, partition, targets, seed, threads, progress)
 
 
-def reasons(graph: Graph, links: Links, two_sided: bool = False) -> tuple[list[str], np.ndarray]:
+def reasons(graph: Graph, links: Links) -> tuple[list[str], np.ndarray]:
     """The distinct reasons of ``links`` in words, and each link's position among them."""
     first, second = links.via.T.astype(np.int64) + 1
     pairs = np.unique(first * (graph.n_nodes + 1) + second, return_inverse=True)[1]
@@ -112,17 +112,17 @@ def reasons(graph: Graph, links: Links, two_sided: bool = False) -> tuple[list[s
     names = np.empty(graph.n_nodes + 1, object)
     names[named] = _display_names(graph, named)
     parts = *names[links.via[rows].T], links.shared[rows], links.together[rows]
-    texts = [_reason(*part, two_sided) for part in zip(*(p.tolist() for p in parts), strict=True)]
+    texts = [
+        _reason(*part, links.across) for part in zip(*(p.tolist() for p in parts), strict=True)
+    ]
     return texts, codes
 
 
-def _reason(
-    one: str | None, other: str | None, shared: int, together: bool, two_sided: bool
-) -> str:
+def _reason(one: str | None, other: str | None, shared: int, together: bool, across: bool) -> str:
     if one is None:
         return "well linked in the same community"
     ending = "; same community" if together else ""
-    if shared == 0 and two_sided:
+    if shared == 0 and across:
         return f"goes with {one}: {other} is linked to both{ending}"
     if shared == 0:
         return f"three steps away, through {one} and then {other}{ending}"
@@ -161,10 +161,11 @@ def _links(
         sources = np.arange(graph.n_nodes)
         if sides is not None and sides.is_ordered and sides.second[allowed].any():
             sources = sources[~sides.second]
-    elif sides is not None and targets is not None:
-        # Customers for customers, or products for products, were asked for by name.
-        if np.unique(sides.second[np.append(sources, targets)]).size == 1:
-            sides = None
+    elif (
+        sides is not None
+        and np.unique(sides.second[np.append(sources, allowed.nonzero())]).size == 1
+    ):
+        sides = None  # Customers for customers, or products for products, were asked for by name.
     with Team(threads) as team, reporting(progress) as report:
         if partition is None:
             partition = detect(graph, seed=seed, threads=threads, progress=report)

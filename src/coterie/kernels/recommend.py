@@ -94,7 +94,7 @@ def best_links(
     found_scores: np.ndarray,
     paths: np.ndarray,
 ) -> None:
-    """Fill a row of ``found`` for each source, and ``paths`` with the inner nodes of a walk to each.
+    """Fill a row of ``found`` for each source, and ``paths`` with the inner nodes of each walk.
 
     ``starts``, ``ends`` and ``chances`` are the rows with those of hubs cut short. ``scores`` and
     ``states`` come and are left all zero. With ``across``, two steps end on the wrong side.
