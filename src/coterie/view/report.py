@@ -1,0 +1,161 @@
+"""One offline page about a result, to send to a colleague."""
+
+import base64
+import json
+import os
+import zlib
+from collections.abc import Mapping
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.graph import Graph, as_graph
+from coterie.io.cells import printable
+from coterie.io.destination import check_destinations, opened
+from coterie.labels import locate
+from coterie.partition import Partition
+from coterie.summary import WEAK_EVIDENCE, summarize
+
+MOST_NODES = 3_000_000
+MOST_EDGES = 30_000_000
+
+_SCRIPTS = ("data", "advice", "arrange", "map", "parts", "table", "app")
+
+
+def report(
+    graph: Any,
+    result: Any,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    threads: int | None = None,
+) -> None:
+    """Write an HTML page with the verdict, a map, a table of communities and a search for nodes.
+
+    The page needs no network. It holds every name and every edge, so it discloses the graph.
+
+    Parameters
+    ----------
+    graph
+        The graph that was divided, or anything that makes it. Its ``attributes`` give the display
+        names and what is typical of each community.
+    result
+        A `Partition` from any method, or a `Posterior`.
+    path
+        The file to write. It is replaced whole or not at all.
+    title
+        The page's heading.
+    threads
+        As in `detect`.
+    """
+    from coterie.view.contents import contents
+
+    if not isinstance(path, str | os.PathLike):
+        raise CoterieError(f"path must name a file, not be a {type(path).__name__}")
+    source = [os.fspath(graph)] if isinstance(graph, str | os.PathLike) else []
+    check_destinations([os.fspath(path)], source)
+    result = result if isinstance(result, str) else getattr(result, "partition", result)
+    if not isinstance(result, Partition):
+        raise CoterieError(
+            f"result must come from a method such as detect, not be a {type(result).__name__}"
+        )
+    check_size(result.graph)
+    attributes = _attributes(as_graph(graph), result.graph)
+    if title is None:
+        title = f"Communities in {Path(source[0]).name}" if source else "Community report"
+    facts = result.describe()
+    page = Template(_asset("page.html")).substitute(
+        _verdict(facts),
+        title=_text(title),
+        figures=_figures(facts),
+        provenance=_provenance(facts),
+        style=_asset("page.css"),
+        blocks="\n".join(_block(*named) for named in contents(result, attributes, threads)),
+        library=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
+        script='"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+    )
+    with opened(os.fspath(path)) as stream:
+        stream.write(page.encode())
+
+
+def check_size(graph: Graph) -> None:
+    """Refuse a graph that a browser could not hold."""
+    if graph.n_nodes > MOST_NODES or graph.n_edges > MOST_EDGES:
+        raise CoterieError(
+            f"a report holds at most {MOST_NODES:,} nodes and {MOST_EDGES:,} edges, and this graph "
+            f"has {graph.n_nodes:,} and {graph.n_edges:,}: report on a part of it"
+        )
+
+
+def _attributes(graph: Graph, divided: Graph) -> Mapping[str, np.ndarray]:
+    """The attributes of both graphs, in the order of the divided one's nodes."""
+    if graph is divided:
+        return graph.attributes
+    positions = locate(divided.nodes, graph.nodes)
+    same = graph.n_nodes == divided.n_nodes and (positions >= 0).all()
+    if not same or ((graph.adjacency[positions][:, positions] > 0) != (divided.adjacency > 0)).nnz:
+        raise CoterieError(
+            f"the result is of another graph: the nodes or edges of its {divided!r} "
+            f"are not those of this {graph!r}"
+        )
+    return {**divided.attributes, **{k: v[positions] for k, v in graph.attributes.items()}}
+
+
+def _verdict(facts: dict[str, Any]) -> dict[str, str]:
+    words = summarize(facts | {"largest": [], "notes": []}).replace("\n", " ")
+    if "has_structure" not in facts:
+        grade, headline = "untested", "Not tested against chance"
+        words += " This method finds groups even in a random graph; detect weighs the evidence."
+    elif not facts["has_structure"]:
+        grade, headline = "none", "No evidence for these communities"
+    elif facts["evidence"] < WEAK_EVIDENCE:
+        grade, headline = "weak", "These communities may be chance"
+    else:
+        grade, headline = "strong", "These communities are more than chance"
+    return {"grade": grade, "headline": headline, "verdict": _text(words)}
+
+
+def _figures(facts: dict[str, Any]) -> str:
+    figures = {
+        "Communities": f"{facts['n_communities']:,}",
+        "Nodes": f"{facts['n_nodes']:,}",
+        "Edges": f"{facts['n_edges']:,}",
+        "Modularity": f"{round(facts['modularity'], 3) + 0:.3f}",
+    }
+    if "has_structure" in facts:
+        figures["Evidence, nats"] = f"{facts['evidence']:,.1f}"
+    return "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in figures.items())
+
+
+def _provenance(facts: dict[str, Any]) -> str:
+    settings = {**facts["options"], "seed": facts["seed"]}
+    simple = (f"{k}={v}" for k, v in settings.items() if isinstance(v, str | int | float))
+    made = f"Coterie {facts['version']}, {facts['method']}({', '.join(simple)})."
+    return "".join(f"<p>{_text(line)}</p>" for line in (made, *facts["notes"]))
+
+
+def _block(name: str, value: Any) -> str:
+    """Compressed data, in base 64, where no name can close the element."""
+    if not isinstance(value, np.ndarray):
+        kind, data = "json", json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+    else:
+        if value.dtype.kind == "f":
+            kind, words = "float", value.astype("<f4")
+        else:  # With the sign in the lowest bit, small numbers have empty high bytes.
+            kind, words = "int", ((value << 1) ^ -(value < 0).astype(np.int64)).astype("<u4")
+        data = words.view(np.uint8).reshape(-1, 4).T.tobytes()
+    text = base64.b64encode(zlib.compress(data, 4)).decode()
+    return f'<script type="text/plain" id="data-{name}" data-kind="{kind}">{text}</script>'
+
+
+def _asset(name: str) -> str:
+    return files("coterie.view").joinpath("page", name).read_text("utf-8")
+
+
+def _text(text: str) -> str:
+    return escape(printable(str(text)))
