@@ -7,7 +7,7 @@ from coterie.errors import CoterieError
 from coterie.version import __version__
 
 if TYPE_CHECKING:
-    from coterie import generators, metrics, thresholds
+    from coterie import generators, metrics, plot, thresholds
     from coterie.apply.recommend import recommend
     from coterie.apply.track import track
     from coterie.apply.update import update
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from coterie.view.report import report
 
 # Names load on first use, so that `import coterie` costs neither Numba nor pandas.
-_SUBMODULES = {"generators", "metrics", "thresholds"}
+_SUBMODULES = {"generators", "metrics", "plot", "thresholds"}
 _HOMES = {
     "Detection": "detection",
     "Graph": "graph",
@@ -72,6 +72,7 @@ __all__ = [
     "metrics",
     "mixed_membership",
     "p_clique",
+    "plot",
     "read",
     "recommend",
     "report",

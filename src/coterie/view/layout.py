@@ -86,8 +86,9 @@ def place_nodes(graph: Graph, codes: np.ndarray, discs: Discs) -> np.ndarray:
 
     rank = _ranks(codes, -np.bincount(source, minlength=n))
     hollow = (sizes > 1) & (sizes < 7)  # Too few to ring a middle node.
-    ring = _ring_of(rank + hollow[codes])
-    last = _ring_of(np.maximum(sizes - 1, 0) + hollow)
+    last = np.maximum(np.sqrt(sizes / 3).astype(np.int64), sizes > 1)
+    stretch = 3 * last * (last + 1) / np.maximum(sizes - 1 + hollow, 1)  # All rings fill alike.
+    ring = _ring_of((rank + hollow[codes]) * stretch[codes])
     circle = (np.cumsum(last + 1) - last - 1)[codes] + ring
     angle = 2 * np.pi * _ranks(circle, np.angle(heading)) / np.bincount(circle)[circle]
     angle += np.angle(_sums(circle, heading * np.exp(-1j * angle), 0))[circle]
@@ -96,7 +97,7 @@ def place_nodes(graph: Graph, codes: np.ndarray, discs: Discs) -> np.ndarray:
 
 
 def _balance(ties: np.ndarray, room: np.ndarray) -> np.ndarray:
-    """Where springs and repulsion would put the discs, scaled to about their total area."""
+    """Where springs and repulsion would put the discs, then spread evenly from the middle."""
     k = room.size
     volume = np.sqrt(ties.sum(axis=1)).clip(1e-100)
     ties = ties / volume / volume[:, None]
@@ -109,8 +110,10 @@ def _balance(ties: np.ndarray, room: np.ndarray) -> np.ndarray:
         points += force * step / np.maximum(np.abs(force), 0.5)
     area = room**2
     points -= np.average(points, weights=area)
-    spread = np.average(np.abs(points) ** 2, weights=area)
-    return points * np.sqrt(0.7 * area.sum() / max(spread, 1e-12))
+    outwards = np.argsort(np.abs(points), kind="stable")
+    within = np.empty(k)
+    within[outwards] = np.cumsum(area[outwards]) - area[outwards] / 2
+    return _unit(points) * np.sqrt(1.5 * within)
 
 
 def _settle(wanted: np.ndarray, room: np.ndarray) -> np.ndarray:
