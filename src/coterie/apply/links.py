@@ -1,5 +1,6 @@
 """The best new links of each node, as arrays of positions."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -71,45 +72,59 @@ def find_links(
         THIRD_STEP,
         BOOST,
     )
-    step = max(1, _LINKS_IN_A_BLOCK // top)
-    shares = team.shares(sources.size * _VISITS_FOR_A_NODE)
-    step = min(step, max(1, -(-sources.size // shares)))
-    blocks = [sources[at : at + step].astype(np.int32) for at in range(0, sources.size or 1, step)]
-    scratch = [
-        (np.zeros(n), np.zeros(n, np.uint8), np.empty((3, n + 1), np.int32), np.empty(BEAM))
-        for _ in range(shares)
-    ]
-    parts: dict[int, tuple[np.ndarray, ...]] = {}
-    waiting = list(range(len(blocks)))[::-1]
 
-    def work(share: int) -> None:
-        try:
-            while True:
-                try:
-                    number = waiting.pop()
-                except IndexError:
-                    return
-                block = blocks[number]
-                found = np.full((block.size, top), NONE, np.int32)
-                scores, shared = np.empty(found.shape), np.empty_like(found)
-                via = np.full((*found.shape, 2), NONE, np.int32)
-                best_links(*fixed, block, *scratch[share], found, scores, via)
-                shared_neighbours(*rows, inverse, block, found, shared, via)
-                kept = np.flatnonzero(found != NONE)
-                columns = found.take(kept), scores.take(kept), shared.take(kept)
-                parts[number] = block[kept // top], *columns, via.reshape(-1, 2).take(kept, axis=0)
-                if share == 0:
-                    report(len(parts) / len(blocks))
-        finally:
-            waiting.clear()  # After Ctrl-C, the other threads stop too.
+    def rank(block: np.ndarray, scratch: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
+        found = np.full((block.size, top), NONE, np.int32)
+        scores, shared = np.empty(found.shape), np.empty_like(found)
+        via = np.full((*found.shape, 2), NONE, np.int32)
+        best_links(*fixed, block, *scratch, found, scores, via)
+        shared_neighbours(*rows, inverse, block, found, shared, via)
+        kept = np.flatnonzero(found != NONE)
+        columns = found.take(kept), scores.take(kept), shared.take(kept)
+        return (found != NONE).sum(axis=1), *columns, via.reshape(-1, 2).take(kept, axis=0)
 
-    team.run(work, shares)
-    node, candidate, score, shared, via = (
-        np.concatenate(column) for column in zip(*map(parts.pop, range(len(blocks))), strict=True)
-    )
+    # Members of one community walk the same rows, which then stay in the cache.
+    order = np.argsort(communities[sources], kind="stable")
+    lengths, *columns = _in_blocks(rank, sources[order].astype(np.int32), n, top, team, report)
+    starts, back = lengths.cumsum() - lengths, np.argsort(order)
+    lengths = lengths[back]
+    entries = np.repeat(starts[back] - (lengths.cumsum() - lengths), lengths)
+    entries += np.arange(entries.size)
+    node = np.repeat(sources.astype(np.int32), lengths)
+    candidate, score, shared, via = (column.take(entries, axis=0) for column in columns)
     own = communities.take(node)
     together = (own == communities.take(candidate)) & (own != NONE)
     return Links(node, candidate, score, shared, via, together, sides is not None)
+
+
+def _in_blocks(
+    rank: Callable[[np.ndarray, tuple[np.ndarray, ...]], tuple[np.ndarray, ...]],
+    sources: np.ndarray,
+    n: int,
+    top: int,
+    team: Team,
+    report: Callable[[float], None],
+) -> list[np.ndarray]:
+    """Rank blocks of sources on whichever thread is free, and join the columns in order."""
+    shares = team.shares(sources.size * _VISITS_FOR_A_NODE)
+    step = max(1, min(_LINKS_IN_A_BLOCK // top, sources.size // (4 * shares)))
+    firsts = range(0, sources.size or 1, step)
+    waiting = iter(firsts)
+    parts: dict[int, tuple[np.ndarray, ...]] = {}
+
+    def work(share: int) -> None:
+        lists = np.empty((3, n + 1), np.int32)
+        scratch = np.zeros(n), np.zeros(n, np.uint8), lists, np.empty(max(BEAM, top))
+        try:
+            for first in waiting:
+                parts[first] = rank(sources[first : first + step], scratch)
+                if share == 0:
+                    report(len(parts) / len(firsts))
+        finally:
+            deque(waiting, maxlen=0)  # After Ctrl-C, the other threads stop too.
+
+    team.run(work, shares)
+    return [np.concatenate(column) for column in zip(*map(parts.pop, firsts), strict=True)]
 
 
 def _short_rows(

@@ -6,41 +6,53 @@ from coterie.kernels.jit import helper, kernel
 
 NONE = -1
 # A node's part in the walks from the present source.
-_UNSEEN, _REACHED, _LINKED = 0, 1, 2
+_UNSEEN, _REACHED, _LINKED = 0, 1, 3
+_ONE = np.uint64(1)
 
 
 @helper
-def _is_worse(values: np.ndarray, one: int, other: int) -> bool:
-    return values[one] < values[other] or (values[one] == values[other] and one > other)
+def _is_worse(value: float, slot: int, other_value: float, other_slot: int) -> bool:
+    return (value < other_value) | ((value == other_value) & (slot > other_slot))
 
 
-@kernel
-def _sink(values: np.ndarray, heap: np.ndarray, size: int, slot: int, node: int) -> None:
-    while 2 * slot + 1 < size:
-        child = 2 * slot + 1
-        if child + 1 < size and _is_worse(values, heap[child + 1], heap[child]):
-            child += 1
-        if not _is_worse(values, heap[child], node):
+@helper
+def _sink(values: np.ndarray, slots: np.ndarray, size: int, value: float, slot: int) -> None:
+    """Replace the root of a heap whose root is its worst."""
+    place, child = np.uint64(0), _ONE
+    while child < np.uint64(size):
+        other = min(child + _ONE, np.uint64(size - 1))
+        child += np.uint64(_is_worse(values[other], slots[other], values[child], slots[child]))
+        if not _is_worse(values[child], slots[child], value, slot):
             break
-        heap[slot] = heap[child]
-        slot = child
-    heap[slot] = node
+        values[place], slots[place] = values[child], slots[child]
+        place, child = child, child + child + _ONE
+    values[place], slots[place] = value, slot
 
 
-@kernel
-def _bring_best_forward(values: np.ndarray, nodes: np.ndarray, count: int, most: int) -> int:
-    """Overwrite the start of ``nodes[:count]`` with its best few, in order; return how many."""
-    size = min(count, most)
-    for slot in range(size // 2 - 1, -1, -1):
-        _sink(values, nodes, size, slot, np.int64(nodes[slot]))
-    root = np.int64(0)
-    for slot in range(size, count):
-        if _is_worse(values, nodes[0], nodes[slot]):
-            _sink(values, nodes, size, root, np.int64(nodes[slot]))
+@helper
+def _keep_best(
+    values: np.ndarray, slots: np.ndarray, size: int, most: int, value: float, slot: int
+) -> int:
+    """Add to a heap, in place of its worst if it holds ``most``. Return its new size."""
+    if size == most:
+        _sink(values, slots, size, value, slot)
+        return size
+    place = size
+    while place > 0 and value <= values[(place - 1) >> 1]:
+        parent = (place - 1) >> 1
+        values[place], slots[place] = values[parent], slots[parent]
+        place = parent
+    values[place], slots[place] = value, slot
+    return size + 1
+
+
+@helper
+def _sort(values: np.ndarray, slots: np.ndarray, size: int) -> None:
+    """Turn a heap into a ranking, with the best first."""
     for last in range(size - 1, 0, -1):
-        node, nodes[last] = np.int64(nodes[last]), nodes[0]
-        _sink(values, nodes, last, root, node)
-    return size
+        value, slot = values[last], np.int64(slots[last])
+        values[last], slots[last] = values[0], slots[0]
+        _sink(values, slots, last, value, slot)
 
 
 @helper
@@ -50,19 +62,20 @@ def _step(
     chances: np.ndarray,
     node: int,
     mass: float,
+    origin: int,
     scores: np.ndarray,
     states: np.ndarray,
-    before: np.ndarray,
     reached: np.ndarray,
+    origins: np.ndarray,
     count: int,
 ) -> int:
-    """Spread ``mass`` from a node, listing the nodes that it is the first to reach."""
+    """Spread ``mass`` from a node, listing with ``origin`` the nodes that are reached anew."""
     for entry in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
         end = np.uint32(ends[entry])
         scores[end] += mass * chances[entry]
-        if states[end] == _UNSEEN:
-            states[end], before[end], reached[count] = _REACHED, node, end
-            count += 1
+        reached[np.uint64(count)], origins[np.uint64(count)] = end, origin
+        count += states[end] == _UNSEEN
+        states[end] |= _REACHED
     return count
 
 
@@ -89,7 +102,7 @@ def best_links(
     scores: np.ndarray,
     states: np.ndarray,
     lists: np.ndarray,
-    masses: np.ndarray,
+    values: np.ndarray,
     found: np.ndarray,
     found_scores: np.ndarray,
     paths: np.ndarray,
@@ -99,63 +112,70 @@ def best_links(
     ``starts``, ``ends`` and ``chances`` are the rows with those of hubs cut short. ``scores`` and
     ``states`` come and are left all zero. With ``across``, two steps end on the wrong side.
     """
-    before, reached, ranking = lists[0], lists[1], lists[2]
+    # At two steps a node's origin is a neighbour of the source; at three, a slot of `reached`.
+    reached, origins, ranking = lists[0], lists[1], lists[2]
+    top = found.shape[1]
     for row in range(sources.size):
         source = sources[row]
         first, stop = indptr[source], indptr[source + 1]
         states[source] = _LINKED
         for entry in range(first, stop):
-            states[indices[entry]] = _LINKED
-        count = np.int64(0)
+            states[indices[entry]], reached[entry - first] = _LINKED, indices[entry]
+        in_one = count = stop - first
         for entry in range(first, stop):
-            node, mass = indices[entry], np.float64(first_chances[entry])
-            count = _step(starts, ends, chances, node, mass, scores, states, before, reached, count)
+            node, mass = np.int64(indices[entry]), first_chances[entry]
+            count = _step(
+                starts, ends, chances, node, mass, node, scores, states, reached, origins, count
+            )
         in_two = count
 
-        size = np.int64(0)
-        for slot in range(in_two + stop - first):
-            node = reached[slot] if slot < in_two else indices[first + slot - in_two]
-            ranking[size] = node
-            size += scores[node] > 0 and leads_on[node]
-        size = _bring_best_forward(scores, ranking, size, beam)
-        for slot in range(size):
-            masses[slot] = third_step * scores[ranking[slot]]
-        for slot in range(size):
-            node, mass = ranking[slot], masses[slot]
-            count = _step(starts, ends, chances, node, mass, scores, states, before, reached, count)
+        size, least = np.int64(0), 0.0
+        for slot in range(in_two):
+            end = np.uint32(reached[slot])
+            if scores[end] > least and leads_on[end]:
+                size = _keep_best(values, ranking, size, beam, scores[end], slot)
+                least = values[0] if size == beam else 0.0
+        _sort(values, ranking, size)
+        for rank in range(size):
+            slot, mass = np.int64(ranking[rank]), third_step * values[rank]
+            node = np.int64(reached[slot])
+            count = _step(
+                starts, ends, chances, node, mass, slot, scores, states, reached, origins, count
+            )
+        in_three = count
 
         pool = wanted_pools[source]
         if pool != NONE:
             # Enough of the community's leaders to fill the row, however many are linked already.
-            missing = found.shape[1]
+            missing = top
             for slot in range(leader_starts[pool], leader_starts[pool + 1]):
-                node = leaders[slot]
-                missing -= states[node] != _LINKED
-                if states[node] == _UNSEEN:
-                    states[node], before[node], reached[count] = _REACHED, NONE, node
+                leader = leaders[slot]
+                missing -= states[leader] != _LINKED
+                if states[leader] == _UNSEEN:
+                    reached[count] = leader
                     count += 1
                 if missing == 0:
                     break
 
-        size = np.int64(0)
-        for slot in range(in_two if across else 0, count):
-            node = reached[slot]
-            if pool != NONE and pools[node] == pool:
-                scores[node] = boost * scores[node] + pulls[node]
-            ranking[size] = node
-            size += allowed[node] and scores[node] > 0
-        size = _bring_best_forward(scores, ranking, size, found.shape[1])
-        for slot in range(size):
-            node = ranking[slot]
-            found[row, slot], found_scores[row, slot] = node, scores[node]
-            last = before[node]
-            if last != NONE and states[last] != _LINKED:
-                paths[row, slot, 0], paths[row, slot, 1] = before[last], last
+        size, least = np.int64(0), 0.0
+        for slot in range(in_two if across else in_one, count):
+            end = np.uint32(reached[slot])
+            score = scores[end]
+            if pool != NONE and pools[end] == pool:
+                score = boost * score + pulls[end]
+            if score > least and allowed[end]:
+                size = _keep_best(values, ranking, size, top, score, slot)
+                least = values[0] if size == top else 0.0
+        _sort(values, ranking, size)
+        for rank in range(size):
+            slot = ranking[rank]
+            found[row, rank], found_scores[row, rank] = reached[slot], values[rank]
+            if in_two <= slot < in_three:
+                paths[row, rank, 0] = origins[origins[slot]]
+                paths[row, rank, 1] = reached[origins[slot]]
 
         for slot in range(count):
             scores[reached[slot]], states[reached[slot]] = 0.0, _UNSEEN
-        for entry in range(first, stop):
-            scores[indices[entry]], states[indices[entry]] = 0.0, _UNSEEN
         scores[source], states[source] = 0.0, _UNSEEN
 
 
