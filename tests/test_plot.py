@@ -235,3 +235,15 @@ def test_without_matplotlib():
         "except ct.CoterieError as error: print(error)"
     )
     assert "coterie[all]" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_the_discs_of_a_family_lie_together():
+    random = np.random.default_rng(0)
+    sizes, family = random.integers(1, 50, 200), np.arange(200) % 7 * 3
+    links = layout.group_links(ct.Graph(nx.gnm_random_graph(200, 600, seed=0)), np.arange(200))
+    discs = layout.place_families(sizes, links, family)
+    one, other = np.triu_indices(200, 1)
+    assert (pdist(discs.centres) >= discs.radii[one] + discs.radii[other]).all()
+    middles = np.array([discs.centres[family == number * 3].mean(axis=0) for number in range(7)])
+    nearest = np.linalg.norm(discs.centres[:, None] - middles, axis=2).argmin(axis=1)
+    assert np.array_equal(nearest * 3, family)

@@ -7,6 +7,7 @@ import numpy as np
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
 from coterie.graph import Graph
+from coterie.hierarchy import Hierarchy
 from coterie.io.cells import printable
 from coterie.io.edges import counted
 from coterie.partition import Partition
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 # Users' names are text, whatever dollar signs they hold.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LONGEST_NAME = 24
+_MOST_UNGROUPED = 300
 
 
 class Divided(NamedTuple):
@@ -31,6 +33,16 @@ class Divided(NamedTuple):
     @property
     def fills(self) -> np.ndarray:
         return np.array(colours(self.partition.ids, background_of(self.partition)), str)
+
+    @property
+    def families(self) -> np.ndarray:
+        """A coarser group for each community, where they are too many to take in one by one."""
+        k = self.partition.n_communities
+        family = np.arange(k)
+        if k > _MOST_UNGROUPED:
+            hierarchy = Hierarchy(self.partition)
+            family[self.partition.codes] = hierarchy.cut(hierarchy.most_modular).codes
+        return family
 
     @property
     def title(self) -> str:

@@ -36,11 +36,7 @@ def group_links(graph: Graph, codes: np.ndarray) -> Links:
     """The graph of the groups, given each node's group as a number from 0."""
     k = int(codes.max(initial=0)) + 1
     source = np.repeat(codes.astype(np.int64), np.diff(graph.indptr))
-    target = codes[graph.indices]
-    across = source < target
-    pairs, pair = np.unique(source[across] * k + target[across], return_inverse=True)
-    weights = None if graph.weights is None else graph.weights[across]
-    return Links(pairs // k, pairs % k, np.bincount(pair, weights).astype(np.float64))
+    return _summed(source, codes[graph.indices], graph.weights, k)
 
 
 def place_discs(sizes: np.ndarray, links: Links) -> Discs:
@@ -65,6 +61,26 @@ def place_discs(sizes: np.ndarray, links: Links) -> Discs:
     reach = (np.abs(centres[core]) + room[core]).max(initial=0)
     centres[rest] = _rings(room[rest], bearing[rest], reach)
     return Discs(np.column_stack([centres.real, centres.imag]), radii)
+
+
+def place_families(sizes: np.ndarray, links: Links, family: np.ndarray) -> Discs:
+    """As `place_discs`, but discs of one ``family``, such as a coarser community, lie together."""
+    family = np.unique(family, return_inverse=True)[1]
+    k, counts = family.size, np.bincount(family)
+    if counts.size == k:
+        return place_discs(sizes, links)
+    centres, radii = np.zeros((k, 2)), np.sqrt(sizes.astype(np.float64))
+    place = _ranks(family, np.arange(k))
+    one, other = family[links.source], family[links.target]
+    kin = Links(*(column[one == other] for column in links))
+    for number in np.flatnonzero(counts > 1):
+        members, own = family == number, family[kin.source] == number
+        among = Links(place[kin.source[own]], place[kin.target[own]], kin.weight[own])
+        centres[members] = place_discs(sizes[members], among).centres
+    reach = np.zeros(counts.size)
+    np.maximum.at(reach, family, np.hypot(*centres.T) + radii)
+    between = _summed(np.minimum(one, other), np.maximum(one, other), links.weight, counts.size)
+    return Discs(centres + place_discs(reach**2, between).centres[family], radii)
 
 
 def place_nodes(graph: Graph, codes: np.ndarray, discs: Discs) -> np.ndarray:
@@ -96,9 +112,19 @@ def place_nodes(graph: Graph, codes: np.ndarray, discs: Discs) -> np.ndarray:
     return np.column_stack([points.real, points.imag])
 
 
+def _summed(source: np.ndarray, target: np.ndarray, weights: np.ndarray | None, k: int) -> Links:
+    """Add up the links with ``source < target``, pair by pair."""
+    across = source < target
+    pairs, pair = np.unique(source[across] * k + target[across], return_inverse=True)
+    total = np.bincount(pair, None if weights is None else weights[across])
+    return Links(pairs // k, pairs % k, total.astype(np.float64))
+
+
 def _balance(ties: np.ndarray, room: np.ndarray) -> np.ndarray:
     """Where springs and repulsion would put the discs, then spread evenly from the middle."""
     k = room.size
+    if k < 3:  # Any arrangement is as good as another.
+        return np.zeros(k, complex)
     volume = np.sqrt(ties.sum(axis=1)).clip(1e-100)
     ties = ties / volume / volume[:, None]
     points = _spiral(np.arange(k)) / np.sqrt(k)

@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.view.canvas import PLAIN, Divided, axes, divided, names
-from coterie.view.layout import Discs, Links, group_links, place_discs, place_nodes
+from coterie.view.layout import Discs, Links, group_links, place_families, place_nodes
 from coterie.view.palette import INK, text_colour
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def network(
             "use plot.communities or plot.matrix"
         )
     ax = axes(ax, 8, 8)
-    discs = place_discs(shown.partition.sizes, group_links(graph, codes))
+    discs = place_families(shown.partition.sizes, group_links(graph, codes), shown.families)
     points = place_nodes(graph, codes, discs)
     degree, fills = np.diff(graph.indptr), shown.fills
     source, target = np.repeat(np.arange(n), degree), graph.indices
@@ -57,7 +57,8 @@ def network(
             _write(ax, x, y, name, 8 if n <= _MOST_NAMES / 2 else 6.5)
     else:
         for code in _roomy(discs, 0.055):
-            _write(ax, *discs.centres[code], str(shown.partition.ids[code]), 9)
+            x, y = discs.centres[code]
+            _write(ax, x, y, str(shown.partition.ids[code]), 9)
     return _frame(ax, discs, title)
 
 
@@ -73,7 +74,7 @@ def communities(graph: Any, result: Any = None, *, ax: "Axes | None" = None) -> 
     if drawn.size < sizes.size:
         title += f"\nthe largest {drawn.size:,} drawn, with {sizes[drawn].sum():,} nodes"
     links = _links_among(shown, drawn)
-    discs, fills = place_discs(sizes[drawn], links), shown.fills[drawn]
+    discs, fills = place_families(sizes[drawn], links, shown.families[drawn]), shown.fills[drawn]
     heaviest = np.argsort(-links.weight, kind="stable")[:_MOST_LINKS]
     if heaviest.size:
         source, target, weight = (column[heaviest] for column in links)

@@ -12,11 +12,10 @@ if TYPE_CHECKING:
 
 _MOST_CELLS = 300
 _MOST_NAMES = 80
-_MOST_OUTLINES = 200
 
 
 def matrix(graph: Any, result: Any = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw the adjacency matrix with the largest community first, and hubs first within each.
+    """Draw the adjacency matrix ordered by community, with the hubs first within each.
 
     Call it as ``matrix(result)`` or ``matrix(graph, result)``. Past 300 nodes a cell covers
     several, and shows their mean weight for each pair.
@@ -29,18 +28,19 @@ def matrix(graph: Any, result: Any = None, *, ax: "Axes | None" = None) -> "Axes
         return ax
     from matplotlib.patches import Rectangle
 
-    ranking = np.argsort(-sizes, kind="stable")
+    family = shown.families
+    ranking = np.lexsort((-sizes, family, -np.bincount(family, sizes)[family]))
     order = np.lexsort((-graph.strengths, np.argsort(ranking)[shown.codes]))
     _add_cells(ax, _cells(graph, order), graph)
     sizes, fills = sizes[ranking], shown.fills[ranking]
     starts = np.cumsum(sizes) - sizes
-    for start, size, fill in zip(starts[:_MOST_OUTLINES], sizes, fills, strict=False):
+    for start, size, fill in zip(starts, sizes, fills, strict=True):
         if size * _MOST_CELLS >= n:
             ax.add_patch(Rectangle((start, start), size, size, fill=False, ec=fill, lw=1.4))
     wide = sizes >= n / 45
     middles, ids = (starts + sizes / 2)[wide], shown.partition.ids[ranking[wide]].astype(str)
     ax.set_xticks(middles, ids, size=8)
-    ax.set_xlabel("community")
+    ax.set_xlabel("community" if wide.any() else "nodes, by community")
     if n <= _MOST_NAMES:
         ax.set_yticks(np.arange(n) + 0.5, names(graph, order), size=min(9, 420 / n), **PLAIN)
     else:

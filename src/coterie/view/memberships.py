@@ -79,7 +79,8 @@ def _add_dots(ax: "Axes", mean: np.ndarray, bounds: np.ndarray | None, fills: np
     count = shown.sum(axis=1)[row]
     x = row + 0.6 * ((shown.cumsum(axis=1)[shown] - 0.5) / count - 0.5)
     if bounds is not None:
-        ax.vlines(x, *bounds[:, shown], colors=list(fills[community]), lw=1.2, alpha=0.7)
+        low, high = bounds[:, shown]
+        ax.vlines(x, low, high, colors=list(fills[community]), lw=1.2, alpha=0.7)
     ax.scatter(x, mean[shown], 20, list(fills[community]), zorder=3)
     for stripe in range(1, len(mean), 2):
         ax.axvspan(stripe - 0.5, stripe + 0.5, color="#f3f3f3", lw=0, zorder=0)
@@ -98,5 +99,6 @@ def _add_bars(ax: "Axes", mean: np.ndarray, bounds: np.ndarray | None, fills: np
     corners: Any = np.stack([xs, ys], axis=-1)[visible]
     ax.add_collection(PolyCollection(corners, fc=fills[order[visible]], lw=0, antialiased=False))
     if bounds is not None:
-        ax.vlines(x, *bounds[:, x, order[:, 0]], colors=INK, lw=0.5, alpha=0.5)
+        low, high = bounds[:, x, order[:, 0]]
+        ax.vlines(x, low, high, colors=INK, lw=0.5, alpha=0.5)
     ax.set_ylim(0, 1)

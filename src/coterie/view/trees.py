@@ -111,7 +111,8 @@ def _unfold(
     branches: list[_Branch], roots: list[int], by_size: bool
 ) -> tuple[list[int], list[int]]:
     """Open the largest or the earliest forks while there is room. Returns the rows and forks."""
-    rows, forks = list(roots), []
+    rows = list(roots)
+    forks: list[int] = []
     waiting: list[tuple[float, int]] = []
     fresh: Any = roots
     while True:
