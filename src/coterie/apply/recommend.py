@@ -1,6 +1,7 @@
 """Recommending new links, each with its reason."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -111,10 +112,9 @@ def reasons(graph: Graph, links: Links) -> tuple[list[str], np.ndarray]:
     named = np.flatnonzero(np.bincount(links.via[rows].ravel() + 1)[1:])
     names = np.empty(graph.n_nodes + 1, object)
     names[named] = _display_names(graph, named)
-    parts = *names[links.via[rows].T], links.shared[rows], links.together[rows]
-    texts = [
-        _reason(*part, links.across) for part in zip(*(p.tolist() for p in parts), strict=True)
-    ]
+    ones, others = names[links.via[rows].T].tolist()
+    counts, together = links.shared[rows].tolist(), links.together[rows].tolist()
+    texts = list(map(_reason, ones, others, counts, together, repeat(links.across)))
     return texts, codes
 
 
