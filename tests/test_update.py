@@ -76,3 +76,22 @@ def test_limits_still_hold():
     before = ct.detect(network, k=4)
     network.add_edge(0, 30)
     assert ct.update(before, network).n_communities == 4
+
+
+@pytest.mark.parametrize("name", ["result.csv", "result.json"])
+def test_a_saved_result_is_updated_from_its_path(tmp_path, name):
+    ring = nx.ring_of_cliques(8, 6)
+    before = ct.detect(ring)
+    ct.save(before, tmp_path / name)
+    assert ct.update(tmp_path / name, ring).to_dict() == before.to_dict()
+
+
+@pytest.mark.parametrize("limits", [{"k": 25}, {"max_size": 20}])
+def test_communities_that_limits_cut_up_keep_their_members(limits):
+    network = nx.planted_partition_graph(6, 30, 0.4, 0.02, seed=1)
+    before = ct.detect(network, **limits)
+    network.add_edges_from([(3, 100), (3, 180)])
+    after = ct.update(before, network)
+    assert np.mean(after.labels[:180] == before.labels) >= 0.95
+    assert after.n_communities == limits.get("k", after.n_communities)
+    assert after.sizes.max() <= limits.get("max_size", 181)

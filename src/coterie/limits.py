@@ -24,6 +24,8 @@ class Limits:
     most: float
     anchors: np.ndarray
     ids: np.ndarray
+    # Labels that met these limits before the graph changed, and are the better start; -1 if new.
+    earlier: np.ndarray | None = None
 
     @classmethod
     def of(

@@ -1,5 +1,9 @@
 """Keeping a result current as its graph changes."""
 
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,6 +11,7 @@ import numpy as np
 from coterie.detection import Detection
 from coterie.graph import Graph, as_graph
 from coterie.identities import NEW
+from coterie.io.objects import is_instance
 from coterie.kernels.ranks import neighbour_sums
 from coterie.labels import locate
 from coterie.limits import Limits
@@ -14,10 +19,14 @@ from coterie.methods.inquiry import Inquiry, Start
 from coterie.methods.options import check_whole
 from coterie.methods.running import running
 from coterie.progress import Report
+from coterie.saving import load
+from coterie.search.moves import Mover
 
 # Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
 # no reason that a user would see, so it must win by a share of the evidence.
 _UPHEAVAL, _FRESH_MARGIN = 0.2, 0.005
+# Two ways to bend one partition to limits differ far more, and by chance.
+_REBENDING_MARGIN = 0.2
 
 
 def update(
@@ -37,7 +46,8 @@ def update(
     Parameters
     ----------
     previous
-        A result, or labels by node name. With labels alone, every node is revisited.
+        A result, the path of a saved one, or labels by node name. Only a result in memory knows
+        its old graph; with the others, every node is revisited.
     graph
         The whole graph as it is now.
     seed, threads, progress
@@ -55,6 +65,10 @@ def update(
     """
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
+    if isinstance(previous, str | os.PathLike):
+        previous = load(previous, graph=graph)
+    elif is_instance(previous, "coterie.bayes.posterior", "Posterior"):
+        previous = previous.partition
     options = (
         getattr(previous, "options", {}) if getattr(previous, "method", "") == "detect" else {}
     )
@@ -63,18 +77,32 @@ def update(
     start = Start.of(previous, graph.nodes)
     changed = _changed_nodes(getattr(previous, "graph", None), graph)
     with running("updating communities", seed, threads, progress) as mover:
-        inquiry = Inquiry(graph, options.get("null", "auto"), limits, mover)
-        known = (start.codes != NEW).any()
-        if known:
-            inquiry.search(start._replace(changed=changed))
-        if not known or changed.mean() > _UPHEAVAL:
-            inquiry.search(margin=_FRESH_MARGIN * max(inquiry.evidence, 0))
-        inquiry.conform()
+        revised = partial(_revised, graph, start._replace(changed=changed), options, mover)
+        bends = limits.bind and (start.codes != NEW).any()
+        inquiry = revised(replace(limits, earlier=start.codes) if bends else limits)
+        if bends and changed.mean() > _UPHEAVAL:
+            rival = revised(limits)
+            if rival.evidence - inquiry.evidence > _REBENDING_MARGIN * abs(rival.evidence):
+                inquiry = rival
     ids = start.communities
     if ids.dtype.kind not in "iu" or ids.min(initial=0) < 0:
         ids = np.arange(ids.size)
-    next_id = max(getattr(previous, "next_id", 0), int(ids.max(initial=-1)) + 1)
+    next_id = max(getattr(previous, "next_id", None) or 0, int(ids.max(initial=-1)) + 1)
     return inquiry.result(seed, np.append(ids, NEW)[start.codes], next_id)
+
+
+def _revised(
+    graph: Graph, start: Start, options: Mapping[str, Any], mover: Mover, limits: Limits
+) -> Inquiry:
+    assert start.changed is not None
+    inquiry = Inquiry(graph, options.get("null", "auto"), limits, mover)
+    known = (start.codes != NEW).any()
+    if known:
+        inquiry.search(start)
+    if not known or start.changed.mean() > _UPHEAVAL:
+        inquiry.search(margin=_FRESH_MARGIN * max(inquiry.evidence, 0))
+    inquiry.conform()
+    return inquiry
 
 
 def _changed_nodes(old: Graph | None, new: Graph) -> np.ndarray:

@@ -27,6 +27,8 @@ class Reshaper:
     def run(self, labels: np.ndarray, has_structure: bool) -> np.ndarray:
         """Conform, move nodes within the limits, and mend any community that this parted."""
         found = labels.max() + 1
+        if self._limits.earlier is not None:
+            labels = self._completed(self._limits.earlier)
         conformed = self._conform(self._pieces(self._anchored(labels)), mending=False)
         if conformed is None:
             raise CoterieError(
@@ -43,6 +45,15 @@ class Reshaper:
         grouping.improve(self._base, self._mover, free=free, settled=self._ground.settled / 10)
         mended = self._conform(self._pieces(grouping.labels), mending=True)
         return conformed if mended is None else mended
+
+    def _completed(self, earlier: np.ndarray) -> np.ndarray:
+        """Each new node alone or, where that would upset an exact k, with the nearest old one."""
+        labels = np.where(earlier < 0, FREE, earlier).astype(np.int32)
+        if self._limits.k is not None and (labels == FREE).any():
+            _spread(self._base, np.zeros_like(labels), labels)
+        new = labels == FREE
+        labels[new] = labels.max() + 1 + np.arange(new.sum())
+        return _numbered(labels)
 
     def _conform(self, labels: np.ndarray, mending: bool) -> np.ndarray | None:
         limits, (fewest, most) = self._limits, self._counts
