@@ -1,0 +1,101 @@
+"""Following communities through a table of timed edges."""
+
+from typing import Any
+
+import numpy as np
+
+from coterie.apply.lineage import Lineage
+from coterie.apply.timeline import Timeline
+from coterie.apply.windows import Window
+from coterie.graph import Graph
+from coterie.io.columns import Request
+from coterie.io.edges import AUTO, Edges
+from coterie.io.events import read_events
+from coterie.io.times import Clock
+from coterie.limits import Limits
+from coterie.methods.inquiry import Inquiry
+from coterie.methods.options import check_choice, check_whole
+from coterie.methods.running import running
+from coterie.progress import Report, reporting
+from coterie.search.contest import NULLS
+
+
+def track(
+    events: Any,
+    *,
+    time: Any = "time",
+    window: Any = "1D",
+    time_format: str | None = None,
+    tz: Any = None,
+    weight: Any = AUTO,
+    source: Any = None,
+    target: Any = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    null: str = "auto",
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Report = False,
+) -> Timeline:
+    """Find the communities of each window of time, with ids that last from one to the next.
+
+    Each window is searched on its own edges alone, so its evidence means what `detect`'s does.
+
+    Parameters
+    ----------
+    events
+        A data frame, or a table in text, a workbook or Parquet, with a row for each contact.
+    time
+        The column of times: datetimes, dates as text, or Unix seconds.
+    window
+        Such as ``"6h"``, ``"1D"``, ``"1W"`` or ``"3M"``. Days start at midnight, weeks on Monday
+        and months on the 1st. Windows without edges are left out.
+    time_format
+        For times that could be read in two ways: a pattern such as ``"%d/%m/%Y"``, or the unit of
+        Unix times: ``"s"``, ``"ms"``, ``"us"`` or ``"ns"``.
+    tz
+        The zone whose calendar to follow. By default it is the times' own, or else UTC.
+    weight, source, target, header, encoding, sheet
+        As in `read`. Without weights a pair counts once in a window, unless ``weight="count"``.
+    null, seed, threads, progress
+        As in `detect`.
+
+    Examples
+    --------
+    >>> import networkx as nx, pandas as pd
+    >>> edges = nx.to_pandas_edgelist(nx.ring_of_cliques(6, 5))
+    >>> track(pd.concat([edges.assign(time="2024-03-01"), edges.assign(time="2024-03-04")]))
+    <Timeline: 6 communities over 2 windows>
+    """
+    check_choice("null", null, NULLS)
+    seed, span = check_whole("seed", seed), Window.of(window)
+    clock = Clock(time_format, tz, span.seconds)
+    request = Request(weight, source, target, header, sheet)
+    with reporting(progress) as report:
+        report("reading", 0.0)
+        edges, times = read_events(events, time, clock, request, encoding)
+        starts, windows = span.divide(times)
+        lineage, partitions = Lineage(edges.nodes.size), []
+        for rows in windows:
+            present, graph = _graph_of(edges, rows)
+            with running("tracking", seed, threads, False) as mover:
+                inquiry = Inquiry(graph, null, Limits.of(graph.nodes, None, None, None), mover)
+                inquiry.search()
+            claims = lineage.claims(present, inquiry.result(seed).codes)
+            partitions.append(inquiry.result(seed, claims, lineage.next_id))
+            lineage.record(present, partitions[-1])
+            report("tracking communities", len(partitions) / len(windows))
+    notes = list(edges.notes)
+    if times.tz is not None:
+        notes.append(f"Windows follow the clock of {times.tz}; tz= (--tz) sets another zone.")
+    return Timeline(starts, partitions, lineage.events(), notes)
+
+
+def _graph_of(edges: Edges, rows: np.ndarray) -> tuple[np.ndarray, Graph]:
+    """The nodes that these rows name, as positions among all, and their graph."""
+    present, ends = np.unique([edges.source[rows], edges.target[rows]], return_inverse=True)
+    source, target = ends.reshape(2, -1)
+    weights = None if edges.weights is None else edges.weights[rows]
+    part = Edges(edges.nodes[present], source, target, weights, count_rows=edges.count_rows)
+    return present, Graph(part)

@@ -1,0 +1,151 @@
+"""A column of times, however it is written, as datetimes."""
+
+import re
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
+
+from coterie.errors import CoterieError
+from coterie.io.dialect import shown
+
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_USUAL_SECONDS = 3.15e8, 4.2e9  # 1980 to 2103
+_MAX_SECONDS = 9e9  # 2255, which nanoseconds can still count
+_DATE_IN_DIGITS = r"(1[89]|20)\d\d((0[1-9]|1[012])([0-3]\d([0-2]\d([0-5]\d){0,2})?)?)?"
+_NUMBER = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"
+_ZONE = r"(?:[T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)? ?)(?:Z|[-+]\d\d(?::?\d\d)?)$"
+_OPTION = "time_format= (--time-format)"
+
+Place = Callable[[int], str]
+
+
+class Clock(NamedTuple):
+    """How to read times."""
+
+    format: str | None  # a strptime pattern, or the unit of Unix times
+    zone: Any
+    window_seconds: float  # small numbers pass for seconds only if they span a window
+
+    def read(self, column: pd.Series, place: Place) -> pd.DatetimeIndex:
+        """The times: in ``zone``, or else their own, or without one."""
+        if not len(column):
+            raise CoterieError("there are no edges: the table has no rows")
+        if (missing := column.isna().to_numpy()).any():
+            raise CoterieError(f"{place(int(missing.argmax()))}: the time is missing")
+        times = self._parse(column, place)
+        if self.zone is None:
+            return times
+        try:
+            zone = pd.Timestamp(0, tz=self.zone).tz
+        except (KeyError, ValueError, TypeError, OSError):
+            raise CoterieError(f"{self.zone!r} is not a time zone such as 'Europe/Paris'") from None
+        return on_clocks_of(times, zone) if times.tz is None else times.tz_convert(zone)
+
+    def _parse(self, column: pd.Series, place: Place) -> pd.DatetimeIndex:
+        if column.dtype.kind == "M":
+            return pd.DatetimeIndex(column)
+        if column.dtype.kind == "m":
+            raise CoterieError("the times are durations: add the time at which they start")
+        counts = self.format is None or self.format in _PER_SECOND
+        if column.dtype.kind in "iuf" and counts:
+            return self._from_numbers(column.to_numpy(), place)
+        cells = column.astype(str).str.strip()
+        if counts and (self.format or re.fullmatch(_NUMBER, cells.iloc[0])):
+            _check(cells.str.fullmatch(_NUMBER), cells, place, "is not a number")
+            return self._from_numbers(_numbers(cells), place)
+        if self.format is None:
+            return _from_text(cells, place)
+        try:
+            times = _by_pattern(cells, self.format)
+        except (ValueError, re.error) as error:
+            raise CoterieError(f"{_OPTION} is not a strptime pattern: {error}") from None
+        _check(times.notna(), cells, place, f"does not fit the format {self.format!r}")
+        return times
+
+    def _from_numbers(self, values: np.ndarray, place: Place) -> pd.DatetimeIndex:
+        if self.format is None:
+            self._refuse_other_units(values, place)
+        per_second = _PER_SECOND[self.format or "s"]
+        fits = np.abs(values / per_second) < _MAX_SECONDS
+        _check(fits, pd.Series(values), place, "is too far from 1970 in this unit")
+        seconds = (values // per_second).astype(np.int64)
+        return pd.DatetimeIndex(seconds.astype("M8[s]"), tz="UTC")
+
+    def _refuse_other_units(self, values: np.ndarray, place: Place) -> None:
+        low, high = values.min(), values.max()
+        row = int(values.argmax())
+        subject = f"{place(row)}: the time {f'{high:f}'.rstrip('0').rstrip('.')}"
+        if all(re.fullmatch(_DATE_IN_DIGITS, f"{value:.0f}") for value in _spread(values)):
+            raise CoterieError(
+                f"{subject} could be a date or Unix seconds: set {_OPTION} to a pattern such as "
+                "'%Y%m%d' or '%Y', or to 's'"
+            )
+        if high > _USUAL_SECONDS[1] or (
+            high < _USUAL_SECONDS[0] and high - low < self.window_seconds
+        ):
+            raise CoterieError(
+                f"{subject} does not look like Unix seconds: set {_OPTION} to its unit, "
+                "'s', 'ms', 'us' or 'ns', or save the times as dates"
+            )
+
+
+def on_clocks_of(times: pd.DatetimeIndex, zone: Any) -> pd.DatetimeIndex:
+    """Give clock times a zone, even those that daylight saving repeats or skips."""
+    earlier = np.ones(len(times), bool)
+    return times.tz_localize(zone, ambiguous=earlier, nonexistent="shift_forward")
+
+
+def _spread(values: np.ndarray) -> np.ndarray:
+    return values[:: 1 + len(values) // 1000]
+
+
+def _numbers(cells: pd.Series) -> np.ndarray:
+    plain = pa.array(cells.str.replace(",", "."))
+    with suppress(pa.ArrowInvalid):
+        return np.asarray(pc.cast(plain, pa.int64()))
+    return np.asarray(pc.cast(plain, pa.float64()))
+
+
+def _from_text(cells: pd.Series, place: Place) -> pd.DatetimeIndex:
+    if re.match(r"\d{4}[-/.]?\d\d?", cells.iloc[0]):
+        return _from_iso(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), place)
+    with warnings.catch_warnings(action="ignore"):  # of a day that can only come first, or second
+        guesses = {guess_datetime_format(cells.iloc[0], first) for first in (False, True)}
+    readings = [_by_pattern(cells, pattern) for pattern in sorted(filter(None, guesses))]
+    whole = [times for times in readings if not times.hasnans]
+    if not whole:
+        fits = max((t.notna() for t in readings), key=np.sum, default=np.zeros(1, bool))
+        _check(fits, cells, place, f"is not a date such as 2024-01-31: set {_OPTION}")
+    advice = f"could have the day or the month first: set {_OPTION}, such as '%d/%m/%Y'"
+    _check(whole[0] == whole[-1], cells, place, advice)
+    return whole[0]
+
+
+def _from_iso(cells: pd.Series, place: Place) -> pd.DatetimeIndex:
+    is_zoned = cells.str.contains(_ZONE).to_numpy()
+    fault = "lacks a zone, and earlier ones have one" if is_zoned[0] else "is the first with a zone"
+    times = _by_pattern(cells, "ISO8601")
+    _check(times.notna(), cells, place, f"is not a date such as 2024-01-31: set {_OPTION}")
+    _check(is_zoned == is_zoned[0], cells, place, f"{fault}: write all alike")
+    return times
+
+
+def _by_pattern(cells: pd.Series, pattern: str) -> pd.DatetimeIndex:
+    """NaT where a cell does not fit. Times with several offsets are put in UTC."""
+    # pandas 2 warns of several offsets, and pandas 3 refuses them.
+    with suppress(ValueError, FutureWarning), warnings.catch_warnings(action="error"):
+        return pd.DatetimeIndex(pd.to_datetime(cells, format=pattern, errors="coerce"))
+    return pd.DatetimeIndex(pd.to_datetime(cells, format=pattern, errors="coerce", utc=True))
+
+
+def _check(fits: Any, cells: pd.Series, place: Place, fault: str) -> None:
+    if not np.all(fits):
+        row = int(np.argmin(np.asarray(fits)))
+        raise CoterieError(f"{place(row)}: the time {shown(str(cells.iloc[row]))} {fault}")
