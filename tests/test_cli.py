@@ -311,3 +311,79 @@ def test_memberships_need_a_posterior_and_a_place_of_their_own(run):
     assert "is the input" in run(f"{line} ring.csv", 1).err
     assert "two outputs" in run(f"{line} -", 1).err
     assert "standard output" in run(f"{line} - -o out.csv --json", 2).err
+
+
+def test_controls_reach_detect(run):
+    def sizes(options):
+        run(f"detect ring.csv -o out.csv {options}")
+        return ct.load("out.csv").to_frame().community.value_counts()
+
+    assert len(sizes("-k 5")) == 5
+    assert sizes("--min-size 12").min() >= 12
+    assert sizes("--max-size 4").max() <= 4
+    Path("fixed.csv").write_text("node,community\n0,70\n30,80\n")
+    assert sizes("--fixed fixed.csv")[[70, 80]].tolist() == [6, 6]
+    run("detect ring.csv -o start.json")
+    assert len(sizes("--initial start.json")) == 12
+    assert "is the input" in run("detect ring.csv --fixed fixed.csv -o fixed.csv", 1).err
+    assert "does not apply" in run("detect ring.csv --method bisect --min-size 3", 2).err
+
+
+@pytest.mark.parametrize("saved", ["result.csv", "result.json"])
+def test_update_keeps_ids_and_may_replace_its_input(run, saved):
+    run(f"detect ring.csv -o {saved}")
+    before = ct.load(saved).to_dict()
+    ring = nx.ring_of_cliques(12, 6).subgraph(range(6, 72))
+    nx.to_pandas_edgelist(ring).to_csv("later.csv", index=False)
+    run(f"update {saved} later.csv -o {saved}")
+    assert ct.load(saved).to_dict() == {node: before[node] for node in ring}
+
+
+def test_track_writes_members_and_events(run):
+    edges = nx.ring_of_cliques(12, 6).edges
+    rows = [f"0{day}/03/2024,{u},{v}\n" for day in (1, 2) for u, v in edges if day == 1 or u > 5]
+    Path("timed.csv").write_text("when,from,to\n" + "".join(rows))
+    assert "day or the month first" in run("track timed.csv --time when", 1).err
+    out, err = run("track timed.csv --time when --time-format %d/%m/%Y --events events.csv")
+    assert out.splitlines()[0] == "window,node,community"
+    first = out.splitlines()[1].split(",")
+    assert first[:2] == ["2024-03-01", "0"]
+    assert Path("events.csv").read_text().splitlines()[1:] == [f'2024-03-02,death,{first[2]},"",6']
+    assert "12 communities over 2 windows" in err
+
+
+def test_recommend_prints_the_librarys_links(run):
+    Path("some.txt").write_text("product\n7\n8\n9\n")
+    links = ct.recommend("ring.csv", [0, 2], top=2, candidates=[7, 8, 9])
+    found = run("recommend ring.csv --node 0 --node 2 --top 2 --candidates some.txt --json").out
+    assert len(links)
+    assert json.loads(found) == links.to_dict("list")
+    assert "nobody" in run("recommend ring.csv --node nobody", 1).err
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["detect ring.csv", "scan ring.csv --steps 3", "detect ring.csv --method block-model"],
+)
+def test_plot_writes_a_picture(run, command):
+    run(f"{command} --plot picture.png")
+    assert Path("picture.png").read_bytes().startswith(b"\x89PNG")
+    assert "end the name in .png" in run(f"{command} --plot picture.csv", 1).err
+
+
+def test_the_tutorial_runs_as_written(run):
+    text = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if language == "python":
+            exec(block, {})
+        elif language == "sh":
+            said = "".join(
+                "".join(run(line.removeprefix("coterie "))) for line in block.splitlines()
+            )
+        else:
+            assert all(line in said for line in block.splitlines())
+    assert "<html" in Path("report.html").read_text(encoding="utf-8")
+    assert (
+        ct.load("communities.json").to_dict()["Newcomer"]
+        == ct.load("communities.json").to_dict()["Myriel"]
+    )

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from coterie.cli import compare, detect, generate, points, scan, score
+from coterie.cli import compare, detect, generate, points, recommend, scan, score, track, update
 from coterie.cli.console import INTERRUPTED, complain, heeding_interrupts
 from coterie.errors import CoterieError
 from coterie.version import __version__
@@ -21,7 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-_COMMANDS = detect.detect, scan.scan, points.points, score.score, compare.compare, generate.generate
+_COMMANDS = (
+    *(detect.detect, update.update, track.track, recommend.recommend),
+    *(scan.scan, points.points, score.score, compare.compare, generate.generate),
+)
 for _command in _COMMANDS:
     app.command()(_command)
 

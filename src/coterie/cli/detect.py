@@ -1,31 +1,11 @@
 """coterie detect"""
 
-from typing import Annotated
-
-from typer import Context, Option
+from typer import Context
 
 import coterie
-from coterie.cli import options
-from coterie.cli.console import show_figures, tell, working
-
-# Each method's function in `coterie`. Its signature says which of METHOD_OPTIONS apply to it.
-METHODS = {
-    "detect": "detect",
-    "modularity": "maximize_modularity",
-    "p-clique": "p_clique",
-    "local-clique": "local_clique",
-    "bisect": "bisect",
-    "spectral": "spectral",
-    "block-model": "block_model",
-    "mixed-membership": "mixed_membership",
-}
-METHOD_OPTIONS = (
-    *("null", "cut", "resolution", "p", "alpha", "k", "objective", "regularize", "search"),
-    *("refine", "degree_corrected", "link", "inference", "chains", "draws", "seed", "threads"),
-)
-# For these, --cut is no argument of the method, but a level of its result.
-WITH_HIERARCHY = {"detect"}
-WITH_POSTERIOR = {"block-model", "mixed-membership"}
+from coterie.cli import methods, options, results
+from coterie.cli.console import working
+from coterie.cli.methods import LABEL_OPTIONS, METHOD_OPTIONS, METHODS
 
 
 def detect(
@@ -33,61 +13,29 @@ def detect(
     file: options.File = None,
     example: options.Example = None,
     output: options.Output = None,
-    method: Annotated[str, Option(metavar="NAME", help="One of the methods above.")] = "detect",
-    null: Annotated[
-        str | None, Option(metavar="NAME", help="What chance means: auto, degree or uniform.")
-    ] = None,
-    cut: Annotated[
-        str | None,
-        Option(
-            metavar="K|NAME",
-            help="Cut the hierarchy at K communities. For bisect: sweep (default) or zero.",
-        ),
-    ] = None,
-    resolution: Annotated[
-        float | None, Option(help="Higher gives smaller communities.  [default: 1]")
-    ] = None,
-    p: Annotated[
-        float | None, Option("--p", help="The least density; with weights, the least mean weight.")
-    ] = None,
-    alpha: Annotated[
-        float | None,
-        Option(
-            help="The share of nodes that chance may split off (default 0.025), "
-            "or a Bayesian model's Dirichlet prior."
-        ),
-    ] = None,
-    k: Annotated[
-        int | None, Option("--k", "-k", help="The number of communities.  [default: estimated]")
-    ] = None,
-    objective: Annotated[
-        str | None,
-        Option(metavar="NAME", help="modularity (default), likelihood, ncut or ratio_cut."),
-    ] = None,
-    regularize: Annotated[
-        bool | None,
-        Option("--regularize/--no-regularize", help="Add the mean degree to D.  [default: auto]"),
-    ] = None,
-    search: Annotated[
-        str | None, Option(metavar="NAME", help="multilevel (default) or spectral.")
-    ] = None,
-    refine: Annotated[
-        bool | None, Option("--refine/--no-refine", help="Whether to refine.  [default: refine]")
-    ] = None,
-    degree_corrected: Annotated[
-        bool | None,
-        Option("--degree-corrected/--plain", help="The form of block model.  [default: auto]"),
-    ] = None,
-    link: Annotated[str | None, Option(metavar="NAME", help="scaled (default) or cosine.")] = None,
-    inference: Annotated[
-        str | None, Option(metavar="NAME", help="auto (default), mcmc or variational.")
-    ] = None,
-    chains: Annotated[int | None, Option(help="The number of Markov chains.")] = None,
-    draws: Annotated[int | None, Option(help="The draws from each chain.")] = None,
-    memberships: Annotated[
-        str | None,
-        Option(metavar="OUT", help="Also write each node's membership of each community."),
-    ] = None,
+    method: methods.Method = "detect",
+    null: methods.Null = None,
+    cut: methods.Cut = None,
+    resolution: methods.Resolution = None,
+    p: methods.P = None,
+    alpha: methods.Alpha = None,
+    k: methods.K = None,
+    min_size: methods.MinSize = None,
+    max_size: methods.MaxSize = None,
+    initial: methods.Initial = None,
+    fixed: methods.Fixed = None,
+    objective: methods.Objective = None,
+    regularize: methods.Regularize = None,
+    search: methods.Search = None,
+    refine: methods.Refine = None,
+    degree_corrected: methods.DegreeCorrected = None,
+    link: methods.Link = None,
+    inference: methods.Inference = None,
+    chains: methods.Chains = None,
+    draws: methods.Draws = None,
+    memberships: methods.Memberships = None,
+    report: results.Report = None,
+    plot: results.Plot = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
     source: options.Source = None,
@@ -107,7 +55,8 @@ def detect(
     Writes node,community as CSV to standard output or OUT, and a summary to standard error.
 
     \b
-    detect        the communities with the most evidence  [--null --cut]
+    detect        the communities with the most evidence  [--null --cut --k --min-size --max-size
+                  --initial --fixed]
     modularity    Leiden's objective  [--resolution --search --no-refine]
     p-clique      communities of density at least --p  [--search --no-refine]
     local-clique  a tree of splits that beat chance  [--alpha --null --no-refine]
@@ -119,45 +68,30 @@ def detect(
     block-model       any pattern of links among groups  [--degree-corrected --plain]
     mixed-membership  overlapping communities  [--link --inference]
     """
-    from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import TABLES, format_of, write_columns
-    from coterie.saving import write_result
-
     method = options.choose(method, METHODS, "method")
     function = getattr(coterie, METHODS[method])
-    level = _level(cut) if cut is not None and method in WITH_HIERARCHY else None
+    level = _level(cut) if cut is not None and method in methods.WITH_HIERARCHY else None
     names = [name for name in METHOD_OPTIONS if name != "cut" or level is None]
     arguments = options.arguments_for(function, context, names, f"--method {method}")
-    if method not in WITH_POSTERIOR:
+    if level is not None:
+        options.refuse(context, ["k", "min_size", "max_size", "fixed"], "--cut")
+    if method not in methods.WITH_POSTERIOR:
         options.refuse(context, ["memberships"], f"--method {method}")
     file = options.file_or_pipe(file, example)
-    output = STANDARD if output is None else output
-    form = "json" if as_json and output == STANDARD else format_of(output)
-    table_form = "" if memberships is None else format_of(memberships, TABLES)
-    if as_json and memberships == STANDARD:
-        raise options.UsageError("--json and --memberships cannot both use standard output")
-    check_destinations(
-        [output] if memberships is None else [output, memberships], options.inputs(context, file)
-    )
+    label_files = options.given(context, LABEL_OPTIONS)
+    options.check_one_pipe(None if example else file, nodes, *label_files.values())
+    outputs = results.Outputs(context, [*options.inputs(context, file), *label_files.values()])
 
-    with working(quiet) as report:
-        report("reading", 0.0)
+    with working(quiet) as progress:
+        progress("reading", 0.0)
         graph = options.read_graph(context, file)
-        result = function(graph, progress=report, **arguments)
+        for name, path in label_files.items():
+            arguments[name] = coterie.load(path, graph=graph, encoding=encoding)
+        result = function(graph, progress=progress, **arguments)
         if level is not None:
             result = result.hierarchy.cut(level)
-        facts = result.describe() if as_json and output != STANDARD else {}
-        summary = "" if quiet else result.summary()
-
-    with opened(output) as stream:
-        write_result(stream, form, result)
-        if memberships is not None:  # Within the block, so that a failure leaves both files whole.
-            with opened(memberships) as table:
-                write_columns(table, table_form, result.columns())
-    if as_json and output != STANDARD:
-        show_figures(facts, as_json)
-    if summary:
-        tell(summary)
+        outputs.prepare(result)
+    outputs.write(result)
 
 
 def _level(cut: str) -> int:

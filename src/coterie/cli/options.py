@@ -120,9 +120,16 @@ def file_or_pipe(file: str | None, example: str | None) -> str:
     """The input of a command that takes a FILE, a pipe or an example."""
     if file is not None and example is not None:
         raise UsageError("give a FILE or --example, not both")
-    if file is None and example is None and (sys.stdin is None or sys.stdin.isatty()):
-        raise UsageError("name an edge list, or try --example les-miserables")
+    if file is None and example is None:
+        return pipe("name an edge list, or try --example les-miserables")
     return "-" if file is None else file
+
+
+def pipe(advice: str) -> str:
+    """Standard input, unless that would wait for a person to type."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError(advice)
+    return "-"
 
 
 def inputs(context: Context, file: str) -> list[str]:

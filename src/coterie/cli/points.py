@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 import coterie
-from coterie.cli import options
-from coterie.cli.console import show_figures, tell, working
+from coterie.cli import options, results
+from coterie.cli.console import working
 
 
 def points(
@@ -39,14 +39,9 @@ def points(
     Writes node,community as CSV to standard output or OUT, and a summary to standard error.
     Without a column of names, the points are numbered from 0.
     """
-    from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import format_of
     from coterie.io.points import read_points
-    from coterie.saving import write_result
 
-    output = STANDARD if output is None else output
-    form = "json" if as_json and output == STANDARD else format_of(output)
-    check_destinations([output], [file])
+    outputs = results.Outputs(context, [file])
 
     with working(quiet) as report:
         report("reading", 0.0)
@@ -54,12 +49,5 @@ def points(
         table = read_points(file, columns=chosen, name=name, header=header, encoding=encoding)
         arguments = options.given(context, ("k", "neighbors", "seed", "threads"))
         result = coterie.cluster_points(table, progress=report, **arguments)
-        facts = result.describe() if as_json and output != STANDARD else {}
-        summary = "" if quiet else result.summary()
-
-    with opened(output) as stream:
-        write_result(stream, form, result)
-    if as_json and output != STANDARD:
-        show_figures(facts, as_json)
-    if summary:
-        tell(summary)
+        outputs.prepare(result)
+    outputs.write(result)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 import coterie
-from coterie.cli import options
+from coterie.cli import options, pictures, results
 from coterie.cli.console import show_figures, tell, working
 
 SCAN_OPTIONS = ("over", "values", "steps", "seed", "threads")
@@ -26,6 +26,7 @@ def scan(
     steps: Annotated[
         int | None, Option(help="How many to try, if --values is not given.  [default: 24]")
     ] = None,
+    plot: results.Plot = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
     source: options.Source = None,
@@ -51,7 +52,8 @@ def scan(
     file = options.file_or_pipe(file, example)
     output = STANDARD if output is None else output
     form = "json" if as_json and output == STANDARD else format_of(output, TABLES)
-    check_destinations([output], options.inputs(context, file))
+    pictures.check(plot)
+    check_destinations([output, plot] if plot else [output], options.inputs(context, file))
 
     with working(quiet) as report:
         report("reading", 0.0)
@@ -64,6 +66,8 @@ def scan(
             write_json(stream, facts)
         else:
             write_table(stream, form, columns)
+        if plot:
+            pictures.save(plot, coterie.plot.scan(result))
     if as_json and output != STANDARD:
         show_figures(facts, as_json)
     if not quiet:

@@ -1,0 +1,101 @@
+"""coterie recommend"""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Context, Option
+
+import coterie
+from coterie.cli import options
+from coterie.cli.console import tell, working
+
+if TYPE_CHECKING:
+    from coterie.graph import Graph
+
+
+def recommend(
+    context: Context,
+    file: options.File = None,
+    example: options.Example = None,
+    output: options.TableOutput = None,
+    node: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A node to recommend to; repeat for more.  [default: all]"),
+    ] = None,
+    top: Annotated[int | None, Option(help="The most links for each node.  [default: 10]")] = None,
+    partition: Annotated[
+        str | None, Option(metavar="LABELS", help="The communities.  [default: detected]")
+    ] = None,
+    candidates: Annotated[
+        str | None, Option(metavar="LIST", help="Recommend only the nodes in this file.")
+    ] = None,
+    seed: options.Seed = None,
+    threads: options.Threads = None,
+    source: options.Source = None,
+    target: options.Target = None,
+    weight: options.Weight = None,
+    no_weight: options.NoWeight = False,
+    header: options.Header = None,
+    encoding: options.Encoding = None,
+    format: options.Format = None,
+    sheet: options.Sheet = None,
+    nodes: options.Nodes = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Recommend new links.
+
+    Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
+    """
+    from coterie.io.destination import STANDARD, check_destinations, opened
+    from coterie.io.output import TABLES, format_of, write_columns
+
+    file = options.file_or_pipe(file, example)
+    options.check_one_pipe(None if example else file, nodes, partition, candidates)
+    output = STANDARD if output is None else output
+    form = "json" if as_json and output == STANDARD else format_of(output, TABLES)
+    lists = options.given(context, ("partition", "candidates")).values()
+    check_destinations([output], [*options.inputs(context, file), *lists])
+
+    with working(quiet) as progress:
+        progress("reading", 0.0)
+        graph = options.read_graph(context, file)
+        arguments = options.given(context, ("top", "seed", "threads"))
+        if node:
+            arguments["nodes"] = _spelled(node, graph)
+        if partition is not None:
+            arguments["partition"] = coterie.load(partition, graph=graph, encoding=encoding)
+        if candidates is not None:
+            arguments["candidates"] = _spelled(_read_names(candidates, graph, encoding), graph)
+        links = coterie.recommend(graph, progress=progress, **arguments)
+
+    with opened(output) as stream:
+        write_columns(stream, form, {name: links[name].to_numpy() for name in links})
+    if not quiet:
+        from coterie.io.cells import printable
+        from coterie.io.edges import counted
+
+        tell(f"{counted(len(links), 'link')} for {counted(links['node'].nunique(), 'node')}.")
+        for note in graph.notes:
+            tell(printable(note))
+
+
+def _spelled(texts: list[str], graph: "Graph") -> list[Any]:
+    """The nodes that are written so. Other names stay, for the library to refuse."""
+    named = {str(name): name for name in graph.nodes.tolist()}
+    return [named.get(text, text) for text in texts]
+
+
+def _read_names(file: str, graph: "Graph", encoding: str | None) -> list[str]:
+    """The first cell of each row. A first row that names no node is a header."""
+    from coterie.io.cells import unshielded
+    from coterie.io.files import opened
+    from coterie.io.tables import text_rows
+
+    with opened(file, encoding) as source:
+        rows = list(text_rows(source.text.read().removeprefix("\ufeff"), ","))
+    known = set(map(str, graph.nodes.tolist()))
+    names = []
+    for row in rows:
+        whole = ",".join(row.cells)
+        names.append(whole if whole in known else unshielded(row.cells[0]))
+    return names[1:] if len(names) > 1 and names[0] not in known else names
