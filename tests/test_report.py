@@ -143,11 +143,9 @@ def test_map_drills_from_groups_to_a_member_and_zooms(page):
     graph = ct.Graph(nx.ring_of_cliques(3400, 5))  # more nodes than unpack together
     result = ct.detect(graph)
     page.open(graph, result)
-    for kind in ("Group", "Community"):
+    while not page.texts("#details h2")[0].startswith("Community"):
         page.click_disc()
-        while kind == "Community" and page.texts("#details h2")[0].startswith("Group"):
-            page.click_disc()
-        assert page.texts("#trail button")[-1].startswith(kind)
+    assert page.texts("#trail button")[1].startswith("Group")
     members = result.communities()[int(page.texts("#details h2")[0].split()[1])]
     assert len(page.find("#map .point")) == len(members)
     page.click_disc()
@@ -196,7 +194,7 @@ def test_kept_ids_display_names_and_attributes(page):
 
 
 @pytest.mark.parametrize(
-    "network", [nx.empty_graph(0), nx.empty_graph(70), nx.gnm_random_graph(500, 4000, seed=1)]
+    "network", [nx.empty_graph(0), nx.empty_graph(200), nx.gnm_random_graph(500, 4000, seed=1)]
 )
 def test_no_structure_is_said(page, network):
     result = ct.detect(network)

@@ -8,8 +8,9 @@ from coterie.detection import Detection
 from coterie.hierarchy import Hierarchy
 from coterie.partition import Partition
 
-MOST_PARTS = 60
+MOST_PARTS = 90
 _MOST_POOLS = 8
+_FEW_ALONE = 3  # More lone nodes than this share one disc.
 _SHRINKAGE = 6  # A part has at most this fraction of its group's communities.
 
 
@@ -67,10 +68,14 @@ class _Folder:
     def group(self, parts: list[int], pooled: bool = False) -> int:
         parts = sorted(parts, key=lambda part: (-self.size[part], part))
         pools = []
-        if len(parts) > MOST_PARTS:
-            parts, rest = parts[: MOST_PARTS - _MOST_POOLS], parts[MOST_PARTS - _MOST_POOLS :]
+        alone = [part for part in parts if self.size[part] == 1]
+        if _FEW_ALONE < len(alone) < len(parts):
+            parts, pools = parts[: -len(alone)], [self.group(alone, True)]
+        if len(parts) + len(pools) > MOST_PARTS:
+            shown = MOST_PARTS - _MOST_POOLS - len(pools)
+            parts, rest = parts[:shown], parts[shown:]
             count = min(_MOST_POOLS, -(-len(rest) // MOST_PARTS))
-            pools = [self.group(pool.tolist(), True) for pool in np.array_split(rest, count)]
+            pools[:0] = [self.group(pool.tolist(), True) for pool in np.array_split(rest, count)]
         self.children.append(parts + pools)
         self.pooled.append(pooled)
         self.size.append(sum(self.size[part] for part in parts + pools))

@@ -110,9 +110,9 @@ def _verdict(facts: dict[str, Any]) -> dict[str, str]:
     words = summarize(facts | {"largest": [], "notes": []}).replace("\n", " ")
     if "has_structure" not in facts:
         grade, headline = "untested", "Not tested against chance"
-        words += " This method finds groups even in a random graph; detect weighs the evidence."
+        words += " A random graph can be divided too, so the groups alone prove nothing."
     elif not facts["has_structure"]:
-        grade, headline = "none", "No evidence for these communities"
+        grade, headline = "none", "No better than chance"
     elif facts["evidence"] < WEAK_EVIDENCE:
         grade, headline = "weak", "These communities may be chance"
     else:
@@ -127,8 +127,6 @@ def _figures(facts: dict[str, Any]) -> str:
         "Edges": f"{facts['n_edges']:,}",
         "Modularity": f"{round(facts['modularity'], 3) + 0:.3f}",
     }
-    if "has_structure" in facts:
-        figures["Evidence, nats"] = f"{facts['evidence']:,.1f}"
     return "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in figures.items())
 
 

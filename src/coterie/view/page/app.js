@@ -32,7 +32,7 @@ function showItem(net, item) {
 function groupDetails(net, group) {
   const communities = counted(communitiesOf(net, group).length, "community", "communities");
   const parts = childrenOf(net, group).map((part) => entry(
-    itemLink(net, part, part < net.k ? `${titleOf(net, part)}, around ${leader(net, part)}` : titleOf(net, part)),
+    itemLink(net, part, part < net.k ? `${titleOf(net, part)} · ${leader(net, part)}` : titleOf(net, part)),
     counted(net.size[part], "node"),
   ));
   return [quiet(`${counted(net.size[group], "node")} in ${communities}`), section("Parts", "parts", parts)];

@@ -26,7 +26,7 @@ function arrange(radii, links, aspect) {
       for (let b = 0; b < a; b++) {
         const dx = x[b] - x[a] || 1e-6, dy = y[b] - y[a], squared = dx * dx + dy * dy;
         const room = radii[a] + radii[b] + 0.7 * spacing;
-        const charge = strength[a] && strength[b] ? heat : heat / 8; // Or unlinked discs fly off.
+        const charge = strength[a] && strength[b] ? heat : heat / 2.5; // Or unlinked discs fly off.
         const overlap = squared < room * room ? (room / Math.sqrt(squared) - 1) / 2 : 0;
         shift(a, b, dx, dy, -overlap - (charge * spacing * spacing) / (squared + room * room));
       }

@@ -93,6 +93,10 @@ const leader = (net, item) => net.names[net.start[item]];
 function titleOf(net, item) {
   if (item === net.root) return "Whole network";
   if (item < net.k) return `${item === net.background ? "Background" : "Community"} ${net.ids[item]}`;
-  if (net.pooled[item - net.k]) return `${communitiesOf(net, item).length.toLocaleString("en")} smaller communities`;
-  return `Group around ${leader(net, item)}`;
+  if (net.pooled[item - net.k]) {
+    const count = communitiesOf(net, item).length;
+    return count === net.size[item] ? counted(count, "lone node") : counted(count, "other community", "other communities");
+  }
+  const nested = net.parent[item] !== net.root && !net.pooled[net.parent[item] - net.k];
+  return `${nested ? "Subgroup" : "Group"} around ${leader(net, item)}`;
 }

@@ -13,10 +13,13 @@ const shortened = (text) => ([...text].length > LABEL_LENGTH ? `${[...text].slic
 function partsScene(net, item) {
   const parts = childrenOf(net, item);
   const partOf = new Int32Array(net.names.length).fill(-1);
-  parts.forEach((part, at) => partOf.fill(at, net.start[part], net.start[part] + net.size[part]));
+  parts.forEach((part, at) => {
+    // A pool of leftovers is no group, and its ties would make it look like a hub.
+    if (!net.pooled[part - net.k]) partOf.fill(at, net.start[part], net.start[part] + net.size[part]);
+  });
   const between = new Float64Array(parts.length ** 2);
   eachEdge(net, item, (node, other, weight) => {
-    if (partOf[other] > partOf[node]) between[partOf[node] * parts.length + partOf[other]] += weight;
+    if (partOf[node] >= 0 && partOf[other] > partOf[node]) between[partOf[node] * parts.length + partOf[other]] += weight;
   });
   const links = [];
   between.forEach((weight, at) => weight && links.push([Math.floor(at / parts.length), at % parts.length, weight]));
@@ -31,7 +34,7 @@ function partsScene(net, item) {
       item: part,
       radius: Math.max(0.12, Math.sqrt(net.size[part] / largest)),
       colour: net.colour[part],
-      label: net.pooled[part - net.k] ? "Others" : leader(net, part),
+      label: net.pooled[part - net.k] ? titleOf(net, part) : leader(net, part),
       hint: [titleOf(net, part), counted(net.size[part], "node")],
     })),
     caption: "Each disc is a community or a group of them, sized by its nodes and named after a key member. Lines are its strongest ties. Click to open",
@@ -108,7 +111,7 @@ function fittingLabels({ discs, focus }, { x, y }, scale, sizes) {
       box("middle right", reach + across, 0), box("middle left", -reach - across, 0),
     ].filter((spot) => !circles.some(meets(spot)));
     const upon = box("middle center", 0, 0);
-    const spots = 2 * across < sizes[at] ? [upon] : rank < ALWAYS_NAMED ? [...beside, upon] : beside;
+    const spots = 2 * across + 16 < sizes[at] ? [upon] : rank < ALWAYS_NAMED ? [...beside, upon] : beside;
     const spot = spots.find((candidate) => !taken.some(meets(candidate)));
     if (!spot) return;
     taken.push(spot);
@@ -125,8 +128,8 @@ function fitted({ x, y }, radii, width, height) {
     return [values.map((value) => value - (high + low) / 2), Math.max(high - low, 1)];
   };
   const [[xs, wide], [ys, tall]] = [centred(x), centred(y)];
-  const scale = Math.min(70, (width - 150) / wide, (height - 50) / tall);
-  const stretch = Math.min(1.5, (width - 150) / wide / scale);
+  const scale = Math.min(70, 0.76 * width / wide, (height - 50) / tall);
+  const stretch = Math.min(1.5, 0.76 * width / wide / scale);
   return { places: { x: xs.map((value) => value * stretch), y: ys }, scale };
 }
 
