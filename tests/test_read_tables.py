@@ -246,3 +246,14 @@ def test_node_lists(text):
 def test_a_bad_node_table_is_explained(text, message):
     with pytest.raises(ct.CoterieError, match=message):
         ct.Graph(FRAME, nodes=io.StringIO(text))
+
+
+def test_customer_7_is_not_product_7(tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text("customer,product\nann,tea\nbo,jam\n")
+    assert ct.read(path).n_edges == 2
+    path.write_text("order,Product ID,Customer ID\n1,7,3\n2,3,7\n")
+    for data in (path, pd.read_csv(path)):
+        with pytest.raises(ct.CoterieError, match="3 is in both column 'Customer ID' and"):
+            ct.Graph(data)
+    assert ct.read(path, format="bip").n_nodes == 4

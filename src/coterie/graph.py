@@ -64,6 +64,8 @@ class Graph:
     weights: np.ndarray | None
     loops: np.ndarray
     strengths: np.ndarray
+    # The nodes of a table's target column, if it shares none with the source column.
+    second_column: np.ndarray | None = None
 
     def __init__(
         self,
@@ -74,12 +76,17 @@ class Graph:
         target: Any = None,
         nodes: Any = None,
     ) -> None:
-        self._build(_joined(_edges_of(data, weight, source, target), nodes))
+        edges = _joined(_edges_of(data, weight, source, target), nodes)
+        self._build(edges)
+        if not edges.is_matrix and not hasattr(data, "is_directed"):
+            self.__dict__["second_column"] = _second_column(edges)
 
     @classmethod
     def from_edges(cls, source: Any, target: Any, weights: Any = None, *, nodes: Any) -> Self:
         """Build a graph from positions in ``nodes``, which is an array of names or their count."""
-        return cls(from_positions(source, target, weights, nodes))
+        graph = cls.__new__(cls)
+        graph._build(from_positions(source, target, weights, nodes))
+        return graph
 
     def _build(self, edges: Edges) -> None:
         from coterie.io.rows import merge  # loads Numba
@@ -188,6 +195,15 @@ def read(
 def as_graph(data: Any) -> Graph:
     """Return a ``Graph`` as it is, and convert or read anything else."""
     return data if isinstance(data, Graph) else Graph(data)
+
+
+def _second_column(edges: Edges) -> np.ndarray | None:
+    first, second = np.zeros((2, len(edges.nodes)), np.bool_)
+    for rows in slice(1000), slice(None):  # The first rows rule out most large graphs.
+        first[edges.source[rows]] = second[edges.target[rows]] = True
+        if (first & second).any():
+            return None
+    return second if min(first.sum(), second.sum()) > 1 else None
 
 
 def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.apply.links import Links, find_links
-from coterie.apply.sides import Sides, graph_and_sides, sides_of
+from coterie.apply.sides import Sides, sides_of
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph import Graph, as_graph
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
 from coterie.labels import align, locate
@@ -62,12 +62,14 @@ def recommend(
     """
     import pandas as pd
 
-    graph, sides = graph_and_sides(graph)
+    graph = as_graph(graph)
     sources, targets = (
         _positions("nodes", nodes, graph),
         _positions("candidates", candidates, graph),
     )
-    links = _links(graph, sides, sources, top, partition, targets, seed, threads, progress)
+    links = _links(
+        graph, sides_of(graph), sources, top, partition, targets, seed, threads, progress
+    )
     texts, codes = reasons(graph, links)
     names = pd.Series(graph.nodes).array
     columns = {

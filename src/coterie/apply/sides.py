@@ -1,11 +1,10 @@
 """Whether a graph has two sides, such as customers and products, and which side is which."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from coterie.graph import Graph, _edges_of
-from coterie.io.edges import AUTO
+from coterie.graph import Graph
 
 
 class Sides(NamedTuple):
@@ -13,23 +12,10 @@ class Sides(NamedTuple):
     is_ordered: bool  # False where nothing tells which of the two sides holds the customers
 
 
-def graph_and_sides(data: Any) -> tuple[Graph, Sides | None]:
-    """Make a graph of ``data``, minding the columns of a table, which a `Graph` forgets."""
-    if isinstance(data, Graph):
-        return data, sides_of(data)
-    edges = _edges_of(data, AUTO, None, None)
-    graph = Graph(edges)
-    first, second = np.zeros((2, graph.n_nodes), np.bool_)
-    first[edges.source] = second[edges.target] = True
-    is_table = not edges.is_matrix and not hasattr(data, "is_directed")
-    if is_table and min(first.sum(), second.sum()) > 1 and not (first & second).any():
-        return graph, _stated(graph) or Sides(second, True)
-    return graph, sides_of(graph)
-
-
 def sides_of(graph: Graph) -> Sides | None:
-    """The sides that the nodes' attributes state, or else those that the links show."""
-    return _stated(graph) or _shown(graph)
+    """The sides that the nodes' attributes state, or a table's columns, or else the links show."""
+    columns = None if graph.second_column is None else Sides(graph.second_column, True)
+    return _stated(graph) or columns or _shown(graph)
 
 
 def _stated(graph: Graph) -> Sides | None:

@@ -5,11 +5,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, listed
+from coterie.io.edges import AUTO, COUNT, Edges, listed
 
 SAMPLE_ROWS = 1000
 
+# Columns of two kinds of thing, where customer 7 is not product 7.
+_TWO_KINDS = (
+    re.compile("(customer|client|buyer|shopper|user|viewer|reader|author|actor)(id|no|key|name)?"),
+    re.compile("(product|item|sku|movie|film|book|song|artist|paper|article)(id|no|key|name)?"),
+)
 # Names are compared in lower case, without spaces or punctuation. Earlier pairs win.
 _END_WORDS = [
     ("source", "target"),
@@ -52,6 +59,7 @@ class Request(NamedTuple):
     target: Any = None
     header: bool | None = None
     sheet: str | None = None
+    two_sided: bool = False  # each column has ids of its own
 
 
 class Columns(NamedTuple):
@@ -62,6 +70,23 @@ class Columns(NamedTuple):
     weight: int | None
     count_rows: bool
     notes: tuple[str, ...]
+    kinds: tuple[Any, ...] = ()  # the two headings, if they name different kinds of thing
+
+    def edges(
+        self, nodes: np.ndarray, source: np.ndarray, target: np.ndarray, weights: Any
+    ) -> Edges:
+        """The edges of these columns, unless one name would stand for two kinds of thing."""
+        if self.kinds:
+            in_source, in_target = np.zeros((2, len(nodes)), np.bool_)
+            in_source[source] = in_target[target] = True
+            if (both := in_source & in_target).any():
+                raise CoterieError(
+                    f"{nodes.item(int(both.argmax()))!r} is in both column {self.kinds[0]!r} and "
+                    f"column {self.kinds[1]!r}. If those are different things, give the ids "
+                    "different prefixes or, for a text file, use format='bip' (--format bip). If "
+                    "they are one, name the columns source and target"
+                )
+        return Edges(nodes, source, target, weights, self.notes, self.count_rows)
 
     @property
     def used(self) -> list[int]:
@@ -117,7 +142,12 @@ def choose_columns(
     blank = [c for c in free if sample[c] and not any(sample[c]) and _WEIGHT.fullmatch(keys[c])]
     if ignored := [labels[column] for column in rest + blank if column != weight]:
         notes.append(f"Ignored column{'s' * (len(ignored) > 1)} {listed(ignored)}.")
-    return Columns(source, target, weight, count_rows, tuple(notes))
+    kinds = (
+        ()
+        if request.two_sided or not _are_two_kinds(keys[source], keys[target])
+        else (labels[source], labels[target])
+    )
+    return Columns(source, target, weight, count_rows, tuple(notes), kinds)
 
 
 def names_the_ends(cells: Sequence[str]) -> bool:
@@ -192,7 +222,13 @@ def _worded_ends(keys: list[str]) -> tuple[int, int] | None:
             )
             if first and second:
                 return first[0], second[0]
-    return None
+    who, what = ([c for c, key in enumerate(keys) if kind.fullmatch(key)] for kind in _TWO_KINDS)
+    return (who[0], what[0]) if len(who) == len(what) == 1 else None
+
+
+def _are_two_kinds(one: str, other: str) -> bool:
+    who, what = _TWO_KINDS
+    return any(who.fullmatch(a) and what.fullmatch(b) for a, b in ((one, other), (other, one)))
 
 
 def _named_ends(keys: list[str]) -> tuple[int, int] | None:

@@ -50,7 +50,7 @@ def from_columns(
         if (row := _first_missing(end)) is not None:
             raise CoterieError(f"{place(row)}: the node in column {names[column]!r} is missing")
     weights = None if chosen.weight is None else _weights(plain_column(used.pop()), place)
-    return Edges(*_number(*ends), weights, chosen.notes, chosen.count_rows)
+    return chosen.edges(*_number(*ends), weights)
 
 
 def _is_matrix(frame: Any) -> bool:

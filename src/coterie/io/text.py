@@ -90,11 +90,9 @@ def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -
     if layout.columns.weight is not None:
         cells = pa.chunked_array([part.columns.pop() for part in parts], pa.string())
         weights = parse_weights(cells, layout.delimiter, place)
-    edges = Edges(
+    edges = layout.columns.edges(
         *number_text_columns([p.columns[0] for p in parts], [p.columns[1] for p in parts]),
         weights,
-        layout.columns.notes,
-        layout.columns.count_rows,
     )
     if layout.first_row_in_doubt and len(edges.source):
         _confirm_first_row(edges, place(0))

@@ -13,7 +13,7 @@ from coterie.io.text import read_text
 def read(source: Opened, request: Request) -> Edges:
     if request.source is None and re.match(rb"\W*%[ \t]*bip\s", source.start.replace(b"\0", b"")):
         request = request._replace(source=1, target=2, header=False)
-    edges = read_text(source.text, request)
+    edges = read_text(source.text, request._replace(two_sided=True))
     (left, sources), (right, targets) = (_used(edges.nodes, ends) for ends in edges[1:3])
     nodes, attributes = side_names(left, right)
     note = "The two columns are different nodes, named left:ID and right:ID."
