@@ -85,6 +85,11 @@ def test_windows_follow_the_calendar(window, expected):
     assert [start[:13] for start in starts(times, window=window)] == expected
 
 
+def test_a_twelve_hour_clock_is_read():
+    times = ["3/14/2024 9:05 PM", "3/1/2024 12:10 AM"]
+    assert starts(times, window="1h") == ["2024-03-01T00:00:00", "2024-03-14T21:00:00"]
+
+
 def test_days_follow_the_zone_through_daylight_saving():
     times = pd.to_datetime(["2024-03-30 23:30", "2024-03-31 21:30", "2024-03-31 22:30"], utc=True)
     expected = ["2024-03-31T00:00:00+01:00", "2024-04-01T00:00:00+02:00"]
@@ -113,6 +118,7 @@ def test_ambiguous_times_need_a_format(times, message, time_format):
         (["2024-03-01", None], {}, "row 1: the time is missing"),
         (["2024-03-01", "soon"], {}, "row 1: the time 'soon' is not a date"),
         (["2024-03-01 10:00", "2024-03-01 10:00Z"], {}, "row 1: .* first with a zone"),
+        (["2024-03-01", "now"], {}, "row 1: the time 'now' is not a date"),
         ([1, 2, 3], {}, "not look like Unix seconds"),
         ([NOON], {"window": "1m"}, "window must be"),
         ([NOON], {"tz": "Paris"}, "not a time zone"),
@@ -132,7 +138,9 @@ def test_every_kind_of_table_gives_one_timeline(tmp_path):
     dated.to_parquet(tmp_path / "dated.parquet")
     dated.to_excel(tmp_path / "dated.xlsx", index=False)
     expected = ct.track(events).columns()
-    timelines = list(map(ct.track, [*tmp_path.iterdir(), pl.from_pandas(dated)]))
+    timelines = list(
+        map(ct.track, [*tmp_path.iterdir(), pl.from_pandas(dated), dated.set_index("time")])
+    )
     events.to_csv(tmp_path / "bare.txt", sep=" ", index=False, header=False)
     for timeline in [*timelines, ct.track(tmp_path / "bare.txt", time=3)]:
         np.testing.assert_equal(timeline.columns(), expected)

@@ -77,6 +77,8 @@ def _from_frame(
         raise CoterieError(
             f"track takes a data frame or a file of timed edges, not a {type(frame).__name__}"
         )
+    if time in frame.index.names and time not in frame.columns:
+        frame = frame.reset_index()
     names = frame.columns.tolist()
     sample = [list(map(str, column.iloc[:SAMPLE_ROWS])) for _, column in frame.items()]
     with _as_the_third_column():
@@ -130,6 +132,7 @@ def _from_text(
     edges = text.read_text(io.StringIO("".join(b.text for b in blocks)), request, delimiter)
     if len(edges.source) != len(times):
         raise CoterieError("some rows could be comments or edges: remove the comments")
+    at = at if named or str(time).isdecimal() else time  # as a header in a comment names it
     notes = [note for note in edges.notes if note != f"Ignored column {at!r}."]
     notes = [note.replace(f"{at!r}, ", "").replace(f", {at!r}", "") for note in notes]
     return Events(edges._replace(notes=tuple(notes)), times)

@@ -60,6 +60,7 @@ class Clock(NamedTuple):
         if counts and (self.format or re.fullmatch(_NUMBER, cells.iloc[0])):
             _check(cells.str.fullmatch(_NUMBER), cells, place, "is not a number")
             return self._from_numbers(_numbers(cells), place)
+        _check(~cells.isin(["now", "today"]), cells, place, "is not a date")  # as pandas thinks
         if self.format is None:
             return _from_text(cells, place)
         try:
@@ -116,8 +117,10 @@ def _numbers(cells: pd.Series) -> np.ndarray:
 def _from_text(cells: pd.Series, place: Place) -> pd.DatetimeIndex:
     if re.match(r"\d{4}[-/.]?\d\d?", cells.iloc[0]):
         return _from_iso(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), place)
+    # pandas finds the pattern of a twelve-hour clock only before noon.
+    example = re.sub(r"(?i)\d\d?(:[\d:]+ ?)[ap]m\b", r"10\1AM", cells.iloc[0])
     with warnings.catch_warnings(action="ignore"):  # of a day that can only come first, or second
-        guesses = {guess_datetime_format(cells.iloc[0], first) for first in (False, True)}
+        guesses = {guess_datetime_format(example, first) for first in (False, True)}
     readings = [_by_pattern(cells, pattern) for pattern in sorted(filter(None, guesses))]
     whole = [times for times in readings if not times.hasnans]
     if not whole:
