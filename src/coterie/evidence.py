@@ -42,13 +42,18 @@ class Model:
         return Model(self.null, entries)
 
 
-def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None) -> Level:
-    """A graph with the masses that the evidence needs, and any ranks as a second channel."""
+def node_masses(indptr: np.ndarray) -> np.ndarray:
     degrees = np.diff(indptr)
     masses = np.zeros((degrees.size, terms.MASS_COLUMNS))
     masses[:, terms.SIZE] = 1
     masses[:, terms.VOLUME] = degrees
     masses[:, terms.STUB_PAIRS] = degrees * (degrees - 1)
+    return masses
+
+
+def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None) -> Level:
+    """A graph with the masses that the evidence needs, and any ranks as a second channel."""
+    masses = node_masses(indptr)
     if ranks is None:
         return Level(indptr, indices, (NO_WEIGHTS,), masses, (terms.EDGES,))
     return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))

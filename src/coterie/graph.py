@@ -11,6 +11,7 @@ from coterie.errors import CoterieError
 from coterie.io.columns import Request
 from coterie.io.edges import AUTO, Edges, counted
 from coterie.io.objects import from_object, from_positions, is_instance
+from coterie.spread import Spread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -76,6 +77,13 @@ class Graph:
         target: Any = None,
         nodes: Any = None,
     ) -> None:
+        if _is_dask(data):
+            from coterie.distributed.ingest import from_dask
+
+            if nodes is not None:
+                raise CoterieError("a table of nodes cannot be joined to edges on a cluster")
+            self._assemble(*from_dask(data, Request(weight, source, target)))
+            return
         edges = _joined(_edges_of(data, weight, source, target), nodes)
         self._build(edges)
         if not edges.is_matrix and not hasattr(data, "is_directed"):
@@ -91,17 +99,18 @@ class Graph:
     def _build(self, edges: Edges) -> None:
         from coterie.io.rows import merge  # loads Numba
 
-        (indptr, indices, weights), loops, notes = merge(edges)
-        weighted = len(weights) > 0 or bool(((loops != 0) & (loops != 1)).any())
-        strengths = np.diff(indptr).astype(np.float64)
-        if len(weights):
-            linked = np.flatnonzero(strengths)
-            strengths[linked] = np.add.reduceat(weights, indptr[linked])
+        self._assemble(edges, *merge(edges))
+
+    def _assemble(self, edges: Edges, rows: Any, loops: np.ndarray, notes: list[str]) -> None:
+        from coterie.sums import row_sums
+
+        indptr, indices, weights = rows
+        weighted = weights.size > 0 or bool(((loops != 0) & (loops != 1)).any())
         self.__setstate__(
             {
                 "nodes": edges.nodes,
                 "n_nodes": len(edges.nodes),
-                "n_edges": len(indices) // 2 + int(np.count_nonzero(loops)),
+                "n_edges": indices.size // 2 + int(np.count_nonzero(loops)),
                 "weighted": weighted,
                 "notes": (*edges.notes, *notes),
                 "_attributes": dict(edges.attributes),
@@ -109,7 +118,7 @@ class Graph:
                 "indices": indices,
                 "weights": weights if weighted else None,
                 "loops": loops,
-                "strengths": strengths + 2 * loops,
+                "strengths": row_sums(indptr, weights) + 2 * loops,
             }
         )
 
@@ -123,6 +132,7 @@ class Graph:
         """A new symmetric matrix of the weights, with each self-loop's weight on the diagonal."""
         from scipy.sparse import csr_array, diags_array
 
+        as_graph(self)
         weights = np.ones(len(self.indices)) if self.weights is None else self.weights.copy()
         # Much of SciPy and scikit-learn takes 32-bit indices only.
         index = np.int32 if len(self.indices) + self.n_nodes < 2**31 else np.int64
@@ -192,8 +202,17 @@ def read(
     return Graph(_joined(read_edges(file, request, encoding, format), nodes, encoding))
 
 
-def as_graph(data: Any) -> Graph:
-    """Return a ``Graph`` as it is, and convert or read anything else."""
+def as_graph(data: Any, *, on_cluster: bool = False) -> Graph:
+    """Return a ``Graph`` as it is, and convert or read anything else.
+
+    Its edges may be on a Dask cluster only if the caller can work ``on_cluster``.
+    """
+    spread = isinstance(data.indices, Spread) if isinstance(data, Graph) else _is_dask(data)
+    if spread and not on_cluster:
+        raise CoterieError(
+            "on a Dask cluster only detect (without k, size limits or fixed), maximize_modularity "
+            "(multilevel) and the metrics run: for anything else, pass frame.compute()"
+        )
     return data if isinstance(data, Graph) else Graph(data)
 
 
@@ -204,6 +223,10 @@ def _second_column(edges: Edges) -> np.ndarray | None:
         if (first & second).any():
             return None
     return second if min(first.sum(), second.sum()) > 1 else None
+
+
+def _is_dask(data: Any) -> bool:
+    return is_instance(data, "dask.dataframe", "DataFrame")
 
 
 def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:

@@ -11,6 +11,7 @@ from coterie.graph import Graph
 from coterie.io.edges import counted
 from coterie.notebook import html
 from coterie.search.level import renumber
+from coterie.spread import Spread
 from coterie.summary import count_communities, summarize
 from coterie.tally import Tally, tally
 from coterie.version import __version__
@@ -82,6 +83,8 @@ class Partition:
                 "version": __version__,
             }
         )
+        if isinstance(graph.indices, Spread):
+            _ = self._tally  # Now, since the cluster may be gone when it is wanted.
 
     @property
     def nodes(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 
 from coterie.evidence import base_level
 from coterie.graph import Graph
-from coterie.ranks import adjust_ranks, rank_weights, some_nodes_are_busier
+from coterie.ranks import rank_weights, some_nodes_are_busier, with_adjusted_ranks
 from coterie.search.level import Level, components, subgraph
 from coterie.threads import Team
 
@@ -46,7 +46,7 @@ class Subject:
             return False
         _, _, weights = self._rows(self.graph.weights)
         assert weights is not None
-        adjust_ranks(base, weights)
+        self.base = with_adjusted_ranks(base, weights)
         self._discounted = True
         return True
 

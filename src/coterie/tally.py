@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.graph import Graph
-from coterie.kernels.links import inner_links
+from coterie.sums import inner_and_outer
 
 
 class Tally(NamedTuple):
@@ -51,9 +51,7 @@ def tally(graph: Graph, labels: np.ndarray, n_groups: int) -> Tally:
         return np.bincount(labels, values, n_groups)
 
     def by_node(weights: np.ndarray) -> np.ndarray:
-        inner, outer = sums = np.empty((2, graph.n_nodes))
-        inner_links(graph.indptr, graph.indices, weights, labels, inner, outer)
-        return sums
+        return inner_and_outer(graph.indptr, graph.indices, weights, labels)
 
     counts = by_node(np.empty(0))
     inner, outer = counts if graph.weights is None else by_node(graph.weights)

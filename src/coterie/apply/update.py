@@ -12,7 +12,6 @@ from coterie.detection import Detection
 from coterie.graph import Graph, as_graph
 from coterie.identities import NEW
 from coterie.io.objects import is_instance
-from coterie.kernels.ranks import neighbour_sums
 from coterie.labels import locate
 from coterie.limits import Limits
 from coterie.methods.inquiry import Inquiry, Start
@@ -21,6 +20,7 @@ from coterie.methods.running import running
 from coterie.progress import Report
 from coterie.saving import load
 from coterie.search.moves import Mover
+from coterie.sums import neighbour_sums
 
 # Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
 # no reason that a user would see, so it must win by a share of the evidence.
@@ -114,7 +114,6 @@ def _changed_nodes(old: Graph | None, new: Graph) -> np.ndarray:
     was = np.arange(old.n_nodes)
     if not np.array_equal(old.nodes, new.nodes):
         was = locate(new.nodes, old.nodes)
-    before, after = np.empty(old.n_nodes), np.empty(new.n_nodes)
-    neighbour_sums(old.indptr, old.indices, tokens[:-1], before)
-    neighbour_sums(new.indptr, new.indices, tokens[was], after)
+    before = neighbour_sums(old.indptr, old.indices, tokens[:-1])
+    after = neighbour_sums(new.indptr, new.indices, tokens[was])
     return (was < 0) | (before[was] != after) | (old.strengths[was] != new.strengths)

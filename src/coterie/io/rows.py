@@ -39,28 +39,49 @@ def merge(edges: Edges) -> tuple[Rows, np.ndarray, list[str]]:
         mirrored = mirrored and n_pairs > 0 and not edges.count_rows
         if mirrored:
             np.multiply(upper.weights, 0.5, out=upper.weights)
-        with np.errstate(over="ignore"):
-            if not np.isfinite(2 * (upper.weights.sum() + loops.sum())):
-                raise CoterieError("the weights add up to more than a float holds: scale them down")
+        check_total(upper.weights, loops)
         if (upper.weights == 1).all() and ((loops == 0) | (loops == 1)).all():
             upper = upper._replace(weights=np.empty(0))
         rows = _transpose(team, shares, upper, keep=True)
 
+    counts = n_rows, n_zeros, n_pairs, int(np.count_nonzero(loops))
+    notes = merge_notes(
+        *counts, mirrored=mirrored, weighted=weights is not None, is_matrix=edges.is_matrix
+    )
+    return rows, loops, notes
+
+
+def check_total(*weights: np.ndarray) -> None:
+    with np.errstate(over="ignore"):
+        if not np.isfinite(2 * sum(part.sum() for part in weights)):
+            raise CoterieError("the weights add up to more than a float holds: scale them down")
+
+
+def merge_notes(
+    n_rows: int,
+    n_zeros: int,
+    n_pairs: int,
+    n_loops: int,
+    *,
+    mirrored: bool,
+    weighted: bool,
+    is_matrix: bool,
+) -> list[str]:
     notes = []
     if n_zeros:
         notes.append(f"Left out {counted(n_zeros, 'edge')} of weight zero.")
-    if mirrored and not edges.is_matrix:
+    if mirrored and not is_matrix:
         notes.append("Every edge is given in both directions with one weight, and counts once.")
-    n_repeats = n_rows - n_zeros - n_pairs * (1 + mirrored) - int(np.count_nonzero(loops))
-    if edges.is_matrix and not mirrored and n_pairs:
-        if weights is not None:
+    n_repeats = n_rows - n_zeros - n_pairs * (1 + mirrored) - n_loops
+    if is_matrix and not mirrored and n_pairs:
+        if weighted:
             notes.append("The matrix is not symmetric, so the two directions of a pair add up.")
         elif n_repeats < n_pairs:
             notes.append("The matrix is not symmetric: an entry in either direction is an edge.")
     elif n_repeats > 0:
-        how = "" if weights is None else ", adding up the weights"
+        how = ", adding up the weights" if weighted else ""
         notes.append(f"Merged {counted(n_repeats, 'repeated or reversed edge')}{how}.")
-    return rows, loops, notes
+    return notes
 
 
 def _file_edges(team: Team, shares: int, edges: Edges, weights: np.ndarray | None) -> Rows:

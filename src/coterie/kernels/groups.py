@@ -105,3 +105,18 @@ def join_pieces(
             if votes[group] == 0:
                 main_piece[group] = parent[node]
             votes[group] += 1 if main_piece[group] == parent[node] else -1
+
+
+@kernel
+def first_links(
+    indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, first: int, found: np.ndarray
+) -> None:
+    """Write up to two neighbours within its group for each node from ``first`` on."""
+    for row in range(found.size // 2):
+        node, used = first + row, 0
+        for entry in range(indptr[node], indptr[node + 1]):
+            if labels[indices[entry]] == labels[node]:
+                found[2 * row + used] = indices[entry]
+                used += 1
+                if used == 2:
+                    break

@@ -52,6 +52,7 @@ def aggregate_rows(
     labels: np.ndarray,
     members: np.ndarray,
     starts: np.ndarray,
+    groups: np.ndarray,
     links: np.ndarray,
     touched: np.ndarray,
     lengths: np.ndarray,
@@ -59,7 +60,7 @@ def aggregate_rows(
     new_indices: np.ndarray,
     new_weights: np.ndarray,
 ) -> None:
-    """Write one coarse row for each group of ``starts``."""
+    """Write one coarse row for each of ``groups``, whose members begin at ``starts``."""
     written = 0
     for row in range(starts.size - 1):
         count = 0
@@ -71,7 +72,7 @@ def aggregate_rows(
         before = written
         for slot in range(count):
             group = touched[slot]
-            if group == labels[members[starts[row]]]:
+            if group == groups[row]:
                 inner[row] = links[group] / 2
             else:
                 new_indices[written] = group
@@ -86,25 +87,24 @@ def keep_inner_rows(
     indptr: np.ndarray,
     indices: np.ndarray,
     weights: np.ndarray,
-    members: np.ndarray,
+    nodes: np.ndarray,
     starts: np.ndarray,
     place: np.ndarray,
-    first: int,
-    stop: int,
     lengths: np.ndarray,
     new_indices: np.ndarray,
     new_weights: np.ndarray,
 ) -> None:
-    """Copy the rows of ``members[first:stop]``, keeping only the links within a run of ``starts``.
+    """Copy the rows of ``nodes``, keeping only the links whose ends lie in one run of ``starts``.
 
-    ``place`` is each node's position in ``members``. New ids count from the first run's start.
+    ``place`` is each node's new position, and rises along ``nodes``. New ids count from the first
+    run's start.
     """
-    written, run = np.uint64(0), 0
-    for position in range(first, stop):
-        fetch_ahead(indptr, indices, members, position, stop)
-        while starts[run + 1] <= position:
+    written, run, origin = np.uint64(0), 0, starts[0]
+    for position in range(nodes.size):
+        fetch_ahead(indptr, indices, nodes, position, nodes.size)
+        before, node = written, nodes[position]
+        while starts[run + 1] <= place[node]:
             run += 1
-        before, node, origin = written, members[position], starts[0]
         low, width = starts[run], np.uint64(starts[run + 1] - starts[run])
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             neighbour = place[np.uint32(indices[entry])]
@@ -112,7 +112,7 @@ def keep_inner_rows(
             if weights.size:
                 new_weights[written] = weights[entry]
             written += np.uint64(np.uint64(neighbour - low) < width)
-        lengths[position - origin] = written - before
+        lengths[position] = written - before
 
 
 @kernel
@@ -121,15 +121,16 @@ def inner_links(
     indices: np.ndarray,
     weights: np.ndarray,
     labels: np.ndarray,
+    row_labels: np.ndarray,
     inner: np.ndarray,
     outer: np.ndarray,
 ) -> None:
     """For each node, the weight of its links inside and outside its own group."""
-    for node in range(labels.size):
+    for node in range(row_labels.size):
         inside = outside = 0.0
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             weight = weights[entry] if weights.size else 1.0
-            share = weight * (labels[np.uint32(indices[entry])] == labels[node])
+            share = weight * (labels[np.uint32(indices[entry])] == row_labels[node])
             inside += share
             outside += weight - share
         inner[node] = inside

@@ -6,15 +6,15 @@ from coterie.kernels.jit import kernel
 
 
 @kernel
-def look_up(values: np.ndarray, floors: np.ndarray, results: np.ndarray, out: np.ndarray) -> None:
-    """Give each value the result of the highest of the sorted ``floors`` that it reaches."""
+def look_up(values: np.ndarray, floors: np.ndarray, out: np.ndarray) -> None:
+    """Give each value the position of the highest of the sorted ``floors`` that it reaches."""
     for position in range(values.size):
         low, width = 0, floors.size
         while width > 1:
             half = width // 2
             low += half * (floors[np.uint64(low + half)] <= values[position])
             width -= half
-        out[position] = results[low]
+        out[position] = low
 
 
 @kernel
@@ -22,7 +22,7 @@ def neighbour_sums(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, out: np.ndarray
 ) -> None:
     """For each node, the sum of its neighbours' values."""
-    for node in range(values.size):
+    for node in range(out.size):
         total = 0.0
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             total += values[np.uint32(indices[entry])]
@@ -30,8 +30,14 @@ def neighbour_sums(
 
 
 @kernel
-def pair_sums(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
+def pair_sums(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+    row_values: np.ndarray,
+    out: np.ndarray,
+) -> None:
     """For each link, the sum of its two nodes' values."""
-    for node in range(values.size):
+    for node in range(row_values.size):
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            out[entry] = values[node] + values[np.uint32(indices[entry])]
+            out[entry] = row_values[node] + values[np.uint32(indices[entry])]

@@ -64,7 +64,7 @@ def maximize_modularity(
         "refine": bool(refine),
     }
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_graph(graph, on_cluster=search == "multilevel")
     labels = identity(graph.n_nodes)
     with running("maximising modularity", seed, threads, progress) as mover:
         if graph.indices.size:

@@ -63,7 +63,7 @@ def quality(
     graph: Any, labels: Any, *, resolution: float = 1.0, p: float | None = None
 ) -> dict[str, float]:
     """All the scores, with those of single communities averaged over the nodes."""
-    graph = as_graph(graph)
+    graph = as_graph(graph, on_cluster=True)
     sums = _tally(graph, labels)
     return {
         "nodes": graph.n_nodes,
@@ -81,7 +81,7 @@ def quality(
 def _tally(graph: Any, labels: Any) -> "Tally":
     from coterie.tally import tally  # loads Numba
 
-    graph = as_graph(graph)
+    graph = as_graph(graph, on_cluster=True)
     labelling = align(labels, graph.nodes)
     return tally(graph, labelling.codes, len(labelling.communities))
 

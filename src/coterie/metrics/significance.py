@@ -26,7 +26,7 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     from coterie.threads import Team
 
     check_choice("null", null, NULLS)
-    graph = as_graph(graph)
+    graph = as_graph(graph, on_cluster=True)
     codes, communities, _ = align(labels, graph.nodes)
     groups = codes.astype(np.int32) + 1
     if (background := getattr(labels, "background", None)) is not None:

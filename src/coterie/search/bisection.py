@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.search.eigen import Operator, dot, leading_eigenpairs
-from coterie.search.level import Blocks, Level, components, identity, row_sums
+from coterie.search.level import Blocks, Level, components, identity
 from coterie.search.moves import Form, Mover
+from coterie.sums import row_sums
 
 _ROUNDING = 1e-9
 # An eigenvector may peel off one component at a time, which takes quadratic time.

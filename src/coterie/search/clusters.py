@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from coterie.kernels.evidence import SIZE
-from coterie.search.level import Level, row_sums
+from coterie.search.level import Level
+from coterie.sums import row_sums
 
 FREE = -1
 

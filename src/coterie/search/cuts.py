@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.search.level import Level, aggregate, row_sums
+from coterie.search.level import Level, aggregate
 from coterie.search.moves import Form, Mover
+from coterie.sums import row_sums
 
 OBJECTIVES = ("modularity", "likelihood", "ncut", "ratio_cut")
 _MOST_PASSES = 10

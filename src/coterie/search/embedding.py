@@ -7,8 +7,9 @@ import numpy as np
 from coterie.search.blas import serial_blas
 from coterie.search.kmeans import kmeans
 from coterie.search.laplacian import Components, Spectrum, is_long, mean_degree, spectrum
-from coterie.search.level import Level, aggregate, row_sums, sum_rows
+from coterie.search.level import Level, aggregate, sum_rows
 from coterie.search.moves import Mover
+from coterie.sums import row_sums
 
 _TRIED_COUNTS = 16, 64
 _FEWEST_VALUES, _COUNTS_COMPARED = 5, 10

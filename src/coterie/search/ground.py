@@ -9,6 +9,7 @@ from coterie.search.level import (
     Level,
 )
 from coterie.search.moves import Form, Mover
+from coterie.spread import by_entries
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
@@ -47,7 +48,7 @@ class Ground:
 
     def sharpened(self) -> np.ndarray:
         """The guide, with the top ranks set well apart from the rest."""
-        return self.base.channels[self.guide] ** 4
+        return by_entries(_fourth_power, self.base.indptr, [self.base.channels[self.guide]])
 
     def scales(self, groups: np.ndarray) -> np.ndarray:
         """Factors on x that make resolution 1 the mean link rate within each group."""
@@ -74,3 +75,7 @@ class Ground:
         balanced = sizes.max() <= 0.9 * self.base.n_nodes and not sizes[BACKGROUND]
         if balanced and self.is_weak(grouping.evidence):
             self.balanced = Grouping(self.model, grouping.labels[holder], grouping.groups.copy())
+
+
+def _fourth_power(first: int, stop: int, indptr: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.maximum(values**4, np.finfo(np.float32).tiny)

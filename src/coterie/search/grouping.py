@@ -1,7 +1,5 @@
 """A partition together with its evidence, and the steps that raise it."""
 
-from functools import partial
-
 import numpy as np
 
 from coterie.evidence import Model
@@ -19,11 +17,9 @@ from coterie.kernels.evidence import (
     VOLUME,
     fit_model,
 )
-from coterie.kernels.groups import take_active
-from coterie.search.level import NO_WEIGHTS, Level, identity, sort_by_group, sum_rows
+from coterie.search.level import Level, identity, sort_by_group, sum_rows
 from coterie.search.moves import Mover
-
-_ENTRIES_A_BATCH = 4_000_000
+from coterie.search.screen import Screen, evidence_rows
 
 
 class Grouping:
@@ -101,7 +97,7 @@ class Grouping:
         losses = np.full(wanted.size, np.inf)
         leaders = 1 + np.argsort(2 * self.groups[1:, EDGES] - self.groups[1:, VOLUME])[:3]
         regroup.merge_losses(
-            *(*_rows(level), self.groups, self.entries, self.totals),
+            *(*evidence_rows(level), self.groups, self.entries, self.totals),
             *(np.empty((3, TOTAL_ENTRIES)), leaders, wanted, losses),
         )
         return losses
@@ -139,43 +135,20 @@ class Grouping:
         Only ``free`` nodes move, and the ``active`` ones are tried first. Threads pick out the
         nodes that would move; one thread then moves them, in order.
         """
-        n, team = level.n_nodes, mover.team
+        n = level.n_nodes
         active = np.ones(n, np.bool_) if active is None else active
-        order = identity(n) if n > 5000 else mover.order(n)
-        if free is not None:
-            order = order[free.take(order)]
-        taken = np.empty(n, np.int32)
-        work_a_node = level.indices.size / n + 20
-        batch = int(_ENTRIES_A_BATCH / work_a_node) + 1
         n_labels = self.n_labels
         slots = n_labels + min(n, int(level.masses[:, SIZE].sum()) - n) + 1
         groups = np.zeros((slots, MASS_COLUMNS))
         groups[:n_labels] = self.groups
-        buffers: dict[int, tuple[np.ndarray, ...]] = {}
-
-        def visit(nodes: np.ndarray, shares: int, commit: bool, share: int) -> tuple[int, int]:
-            if share not in buffers:
-                touched = np.empty(slots + 1, np.int32)
-                buffers[share] = *np.zeros((2, slots)), touched, np.empty((3, TOTAL_ENTRIES))
-            part = nodes[nodes.size * share // shares : nodes.size * (share + 1) // shares]
-            return regroup.improve_nodes(
-                *(*_rows(level), level.masses),
-                *(self.labels, groups, n_labels, self.entries, self.totals, active, part),
-                *(*buffers[share], tries, commit),
-            )
-
+        screen = Screen(level, mover, free, slots)
         moves = 0
         for _ in range(sweeps):
             before, moves_before = self.evidence, moves
-            for first in range(0, n, batch):
-                mover.on_sweep()
-                nodes = order[first : first + batch]
-                count = take_active(nodes, active, taken)
-                if count * work_a_node > 100_000:
-                    shares = team.shares(count * work_a_node)
-                    team.run(partial(visit, taken[:count], shares, False), shares)
-                    count = take_active(nodes, active, taken)
-                moved, n_labels = visit(taken[:count], 1, True, 0)
+            state = [self.labels, groups, n_labels, self.entries, self.totals, active]
+            for rows, nodes in screen.likely_movers(state, tries):
+                moved, n_labels = screen.visit(rows, state, nodes, tries, commit=True)
+                state[2] = n_labels
                 moves += moved
             if moves == moves_before:
                 break
@@ -185,8 +158,3 @@ class Grouping:
                 break
         self.groups = groups[:n_labels]
         return moves
-
-
-def _rows(level: Level) -> tuple[np.ndarray, ...]:
-    counts, ranks = (*level.channels, NO_WEIGHTS)[:2]
-    return level.indptr, level.indices, counts, ranks

@@ -7,8 +7,9 @@ import numpy as np
 
 from coterie.search.blas import serial_blas
 from coterie.search.eigen import Operator, leading_eigenpairs
-from coterie.search.level import Blocks, Level, components, row_sums
+from coterie.search.level import Blocks, Level, components
 from coterie.search.moves import Mover
+from coterie.sums import row_sums
 
 # In a small world, half of the nodes lie within this many steps of the busiest.
 _SMALL_WORLD = 10

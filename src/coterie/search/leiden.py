@@ -7,15 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coterie.search.level import (
-    Blocks,
-    Level,
-    aggregate,
-    connected_pieces,
-    identity,
-    row_sums,
-)
+from coterie.search.level import Blocks, Level, aggregate, connected_pieces, identity
 from coterie.search.moves import Form, Mover
+from coterie.spread import by_entries, by_rows
+from coterie.sums import row_sums
 
 # A smaller graph gets more passes, up to about this much work in entries, and at most this many.
 _WORK, _MOST_PASSES = 1_000_000, 2
@@ -35,10 +30,8 @@ def form_level(
     """
     unit, scaled = 1.0, np.empty(0, np.float32)
     if weights is not None and weights.size:
-        unit = float(weights.max())
-        scaled = np.empty(weights.size, np.float32)
-        np.divide(weights, unit, out=scaled, casting="same_kind")
-        np.maximum(scaled, np.finfo(np.float32).tiny, out=scaled)
+        unit = float(max(by_rows(_heaviest, indptr, [weights])))
+        scaled = by_entries(_scaled, indptr, [weights], unit)
     x = np.ones(indptr.size - 1)
     if loops is not None:
         x = row_sums(indptr, scaled) + 2 * np.minimum(loops / unit, 1e30).astype(np.float32)
@@ -122,6 +115,16 @@ def _climb(
         community_of_piece[pieces] = labels
         start = community_of_piece, count
         level = aggregate(level, pieces, n_pieces, mover.team)
+
+
+def _heaviest(first: int, stop: int, indptr: np.ndarray, weights: np.ndarray) -> float:
+    return weights.max(initial=0)
+
+
+def _scaled(first: int, stop: int, _: np.ndarray, weights: np.ndarray, unit: float) -> np.ndarray:
+    scaled = np.empty(weights.size, np.float32)
+    np.divide(weights, unit, out=scaled, casting="same_kind")
+    return np.maximum(scaled, np.finfo(np.float32).tiny, out=scaled)
 
 
 def _form(level: Level, resolution: float) -> Form:

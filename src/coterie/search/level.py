@@ -6,7 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from coterie.kernels import groups as group_kernels
-from coterie.kernels.links import aggregate_rows, inner_links, keep_inner_rows
+from coterie.kernels.links import aggregate_rows, keep_inner_rows
+from coterie.search.parts import coarse_rows, inner_rows, two_links
+from coterie.spread import Spread, by_nodes
+from coterie.sums import inner_and_outer
 from coterie.threads import Team
 
 NO_WEIGHTS = np.empty(0, np.float32)
@@ -58,23 +61,31 @@ def sum_rows(rows: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
     return sums
 
 
-def row_sums(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each node's weight of links, in float64; empty ``weights`` are all ones."""
-    sums = np.diff(indptr).astype(np.float64)
-    if weights.size:
-        linked = np.flatnonzero(sums)
-        sums[linked] = np.add.reduceat(weights, indptr[linked], dtype=np.float64)
-    return sums
-
-
 def connected_pieces(
     indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, n_groups: int
 ) -> tuple[np.ndarray, int]:
     """Label the connected pieces of each group, and count them."""
+    if isinstance(indices, Spread):
+        return _pieces_of_spread_rows(indptr, indices, labels, n_groups)
     pieces = identity(labels.size)
     main_piece, votes = np.zeros((2, n_groups), np.int32)
     group_kernels.join_pieces(indptr, indices, labels, pieces, main_piece, votes)
     return pieces, renumber(pieces, pieces.size)
+
+
+def _pieces_of_spread_rows(
+    indptr: np.ndarray, indices: Spread, labels: np.ndarray, n_groups: int
+) -> tuple[np.ndarray, int]:
+    """Two links of each node join most pieces, and the graph of those is far smaller."""
+    ends = by_nodes(two_links, indptr, [indices], labels)
+    pieces, count = connected_pieces(2 * np.arange(labels.size + 1), ends, labels, n_groups)
+    group_of_piece = np.empty(count, np.int32)
+    group_of_piece[pieces] = labels
+    if count in (labels.size, np.count_nonzero(np.bincount(group_of_piece))):
+        return pieces, count
+    coarse = indices.new_rows(coarse_rows, [indices, NO_WEIGHTS], (pieces, count), count, True)
+    joined, count = connected_pieces(*coarse[:2], group_of_piece, n_groups)
+    return joined.take(pieces), count
 
 
 def components(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int]:
@@ -91,6 +102,21 @@ def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
 
 def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Level:
     """The graph of the groups."""
+    if isinstance(level.indices, Spread):
+        arrays = level.indices, *level.channels
+        rows = level.indices.new_rows(coarse_rows, arrays, (labels, n_groups), n_groups, True)
+    else:
+        rows = _coarse_rows(level, labels, n_groups, team)
+    indptr, indices, channels, inner = rows
+    masses = sum_rows(level.masses, labels, n_groups)
+    for channel, column in enumerate(level.inner_columns):
+        masses[:, column] += inner[channel]
+    return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def _coarse_rows(
+    level: Level, labels: np.ndarray, n_groups: int, team: Team
+) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...], np.ndarray]:
     members, starts = sort_by_group(labels, n_groups)
     shares = team.shares(level.indices.size / 8)
     cuts, offsets = [0, n_groups], [0, min(level.indices.size, n_groups**2)]
@@ -109,25 +135,27 @@ def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Le
         for channel, weights in enumerate(level.channels):
             aggregate_rows(
                 *(level.indptr, level.indices, weights, labels),
-                *(members, starts[first : stop + 1], links, touched),
+                *(
+                    members,
+                    starts[first : stop + 1],
+                    np.arange(first, stop, dtype=np.int32),
+                    links,
+                    touched,
+                ),
                 *(indptr[first + 1 :], inner[channel, first:]),
                 *(indices[offset:], channels[channel][offset:]),
             )
 
     team.run(fill, shares)
     _close_gaps(indptr, (indices, *channels), cuts, offsets)
-    masses = sum_rows(level.masses, labels, n_groups)
-    for channel, column in enumerate(level.inner_columns):
-        masses[:, column] += inner[channel]
-    return Level(indptr, indices, channels, masses, level.inner_columns)
+    return indptr, indices, channels, inner
 
 
 def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
     """The masses that `aggregate` would give, without the links between groups."""
     masses = sum_rows(level.masses, labels, n_groups)
-    inner, outer = np.empty((2, labels.size))
     for weights, column in zip(level.channels, level.inner_columns, strict=True):
-        inner_links(level.indptr, level.indices, weights, labels, inner, outer)
+        inner, _ = inner_and_outer(level.indptr, level.indices, weights, labels)
         masses[:, column] += np.bincount(labels, inner, n_groups) / 2
     return masses
 
@@ -162,6 +190,11 @@ class Blocks:
     def cut_out(self, starts: np.ndarray, team: Team) -> Level:
         """The nodes ``members[starts[0]:starts[-1]]``, with the links within each run of starts."""
         level, first, stop = self.level, starts[0], starts[-1]
+        masses = level.masses.take(self.members[first:stop], axis=0)
+        if isinstance(level.indices, Spread):
+            arrays, shared = (level.indices, *level.channels), (self.place, starts)
+            rows = level.indices.new_rows(inner_rows, arrays, shared, int(stop - first), False)
+            return Level(*rows[:3], masses, level.inner_columns)
         before = self._entries_before[first : stop + 1] - self._entries_before[first]
         shares = team.shares(before[-1] / 8)
         cuts = even_cuts(before, shares).tolist()
@@ -170,16 +203,16 @@ class Blocks:
         channels = tuple(np.empty(min(old.size, before[-1]), old.dtype) for old in level.channels)
 
         def fill(share: int) -> None:
+            nodes = self.members[first + cuts[share] : first + cuts[share + 1]]
             for weights, kept in zip(level.channels, channels, strict=True):
                 keep_inner_rows(
-                    *(level.indptr, level.indices, weights, self.members, starts, self.place),
-                    *(first + cuts[share], first + cuts[share + 1], indptr[1:]),
+                    *(level.indptr, level.indices, weights, nodes, starts, self.place),
+                    indptr[cuts[share] + 1 :],
                     *(indices[offsets[share] :], kept[offsets[share] :]),
                 )
 
         team.run(fill, shares)
         _close_gaps(indptr, (indices, *channels), cuts, offsets)
-        masses = level.masses.take(self.members[first:stop], axis=0)
         return Level(indptr, indices, channels, masses, level.inner_columns)
 
 

@@ -16,8 +16,9 @@ from coterie.search.bisection import (
     total_weight,
 )
 from coterie.search.eigen import dot
-from coterie.search.level import NO_WEIGHTS, Level, row_sums
+from coterie.search.level import NO_WEIGHTS, Level
 from coterie.search.moves import Form, Mover
+from coterie.sums import row_sums
 from coterie.thresholds import upper_bound
 
 _REFITS = 3

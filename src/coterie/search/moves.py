@@ -9,11 +9,12 @@ import numpy as np
 from coterie.kernels.groups import shuffle
 from coterie.kernels.moves import apply_chunks, fill_table, visit_chunks
 from coterie.search.level import Level, even_cuts, identity, renumber
+from coterie.spread import Spread
 from coterie.threads import Team
 
 # The graph alone decides how it is swept, never the number of threads, so labels do not vary.
 _CHUNKS_A_ROUND = 16
-_FEWEST_ROUNDS = 8
+FEWEST_ROUNDS = 8
 _ENTRIES_A_ROUND = 8_000_000
 _ENTRIES_WORTH_ROUNDS = 300_000
 _NODES_WORTH_ROUNDS = 2_000
@@ -60,9 +61,11 @@ class Mover:
         """
         n = level.n_nodes
         labels, spare = start or (identity(n), 0)
-        problem = _Problem(level, form, spare, loners_only)
+        problem = Problem(level, form, spare, loners_only)
         sweeper: _InTurn | _InRounds
-        if level.indices.size >= _ENTRIES_WORTH_ROUNDS and n >= _NODES_WORTH_ROUNDS:
+        if isinstance(level.indices, Spread):
+            sweeper = level.indices.sweeper(problem, labels, self)
+        elif level.indices.size >= _ENTRIES_WORTH_ROUNDS and n >= _NODES_WORTH_ROUNDS:
             sweeper = _InRounds(problem, labels, self)
         else:
             sweeper = _InTurn(problem, labels, self)
@@ -75,7 +78,7 @@ class Mover:
         return labels, renumber(labels, spare + n)
 
 
-class _Problem:
+class Problem:
     """What the move kernels read and never write."""
 
     def __init__(self, level: Level, form: Form, spare: int, loners_only: bool) -> None:
@@ -83,20 +86,24 @@ class _Problem:
         self.rows = level.indptr, level.indices, form.weights
         self.rules = form.x, float(form.resolution), spare, loners_only
 
-    def new_state(self, labels: np.ndarray) -> tuple[np.ndarray, ...]:
-        x, _, spare, _ = self.rules
-        table, counts = np.zeros(2 * (spare + x.size)), np.zeros(spare + x.size, np.int32)
-        labels = labels.astype(np.int32)
-        fill_table(x, labels, table, counts)
-        return labels, table, counts
+
+def new_state(
+    rules: tuple[np.ndarray, float, int, bool], labels: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """A copy of the labels, with the table and the counts of their groups."""
+    x, _, spare, _ = rules
+    table, counts = np.zeros(2 * (spare + x.size)), np.zeros(spare + x.size, np.int32)
+    labels = labels.astype(np.int32)
+    fill_table(x, labels, table, counts)
+    return labels, table, counts
 
 
 class _InTurn:
     """Sweeps a small graph in random order, each move seeing all those before it."""
 
-    def __init__(self, problem: _Problem, labels: np.ndarray, mover: Mover) -> None:
+    def __init__(self, problem: Problem, labels: np.ndarray, mover: Mover) -> None:
         n = labels.size
-        self._state = problem.new_state(labels)
+        self._state = new_state(problem.rules, labels)
         self._active = np.empty(n, np.bool_)
         self._all_active = True
         self._arguments = (
@@ -123,11 +130,11 @@ class _InRounds:
     copy would spend their time passing cache lines back and forth.
     """
 
-    def __init__(self, problem: _Problem, labels: np.ndarray, mover: Mover) -> None:
+    def __init__(self, problem: Problem, labels: np.ndarray, mover: Mover) -> None:
         level, n = problem.level, labels.size
         self._problem, self._team = problem, mover.team
         self._shares = min(mover.team.size, _CHUNKS_A_ROUND)
-        rounds = max(_FEWEST_ROUNDS, level.indices.size // _ENTRIES_A_ROUND)
+        rounds = max(FEWEST_ROUNDS, level.indices.size // _ENTRIES_A_ROUND)
         cuts = even_cuts(level.indptr + 6 * np.arange(n + 1), rounds * _CHUNKS_A_ROUND)
         chunks = np.column_stack([cuts[:-1], cuts[1:], np.zeros_like(cuts[1:])])
         self._rounds = list(chunks[mover.order(len(chunks))].reshape(rounds, -1, 3))
@@ -139,7 +146,8 @@ class _InRounds:
         self._seen = np.empty((self._shares, n), np.int32)
         self._states: dict[int, tuple[np.ndarray, ...]] = {}
         self._team.run(
-            lambda share: self._states.update({share: problem.new_state(labels)}), self._shares
+            lambda share: self._states.update({share: new_state(problem.rules, labels)}),
+            self._shares,
         )
 
     def sweep(self, marking: bool) -> int:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from coterie.search.level import Level, aggregate, row_sums
+from coterie.search.level import Level, aggregate
 from coterie.search.moves import Form, Mover
+from coterie.sums import row_sums
 
 _COARSEST, _ROUGH_NODES = 300, 1_500
 _SPARE_VECTORS, _SHRINK = 3, 5

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from coterie.kernels.ranks import neighbour_sums
 from coterie.search.level import Level, renumber
 from coterie.search.moves import Mover
+from coterie.sums import neighbour_sums
 
 _STEPS = 20
 
@@ -24,9 +24,9 @@ def ripple_pieces(
     growth = np.sqrt(np.maximum(np.bincount(labels, degrees**2) / volume - 1, 1)).take(labels)
     fading, pieces = (degrees - 1) / growth**2, labels.copy()
     for _ in range(waves):
-        wave, earlier, around = mover.order(n) - (n - 1) / 2, np.zeros(n), np.empty(n)
+        wave, earlier = mover.order(n) - (n - 1) / 2, np.zeros(n)
         for _ in range(_STEPS):
-            neighbour_sums(level.indptr, level.indices, wave, around)
+            around = neighbour_sums(level.indptr, level.indices, wave)
             wave, earlier = around / growth - fading * earlier, wave
             wave -= degrees * (np.bincount(labels, wave) / volume).take(labels)
         mover.on_sweep()

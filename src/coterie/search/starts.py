@@ -7,15 +7,12 @@ import numpy as np
 from coterie.search.ground import Ground
 from coterie.search.grouping import Grouping
 from coterie.search.leiden import leiden
-from coterie.search.level import (
-    Level,
-    group_masses,
-    row_sums,
-)
+from coterie.search.level import Level, group_masses
 from coterie.search.merging import connect_and_merge
 from coterie.search.moves import Form
 from coterie.search.splitting import rippled
 from coterie.search.tree import best_cut, flat_cuts, grow_tree
+from coterie.sums import row_sums
 
 # A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05

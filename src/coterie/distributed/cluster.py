@@ -1,0 +1,68 @@
+"""Reaching or starting a cluster, and reading Parquet on it, for the command line."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from coterie.errors import CoterieError
+
+_PATIENCE_SECONDS = 5
+
+
+@contextmanager
+def connected(
+    scheduler: str | None, workers: int | None, memory_limit: str = "auto"
+) -> Iterator[None]:
+    """Make the current client one for ``scheduler``, or for so many new processes on loopback."""
+    try:
+        import dask
+        import distributed
+    except ImportError:
+        raise CoterieError(
+            'a cluster needs Dask: run pip install ".[dask]" in a clone of Coterie'
+        ) from None
+    with ExitStack() as stack:
+        # A task's error reaches the user as one line, so the workers need not print it too.
+        stack.enter_context(dask.config.set({"logging.distributed": "critical"}))
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        address: Any = scheduler
+        if scheduler is None:
+            address = distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                memory_limit=memory_limit,
+                host="127.0.0.1",
+                dashboard_address=None,
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(address)
+        try:
+            client = stack.enter_context(distributed.Client(address, timeout=_PATIENCE_SECONDS))
+        except (OSError, ValueError) as error:
+            raise CoterieError(f"cannot reach a Dask scheduler at {scheduler!r}: {error}") from None
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+        except TimeoutError:
+            raise CoterieError(f"the Dask scheduler at {scheduler!r} has no workers") from None
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise CoterieError(
+                "the same task killed several workers: give each more memory"
+            ) from None
+
+
+def read_parquet(path: str) -> Any:
+    """A Dask table of a Parquet file or folder, which every worker must find at this path."""
+    import dask.dataframe
+
+    if not Path(path).exists():
+        raise CoterieError(f"{path}: no such file or folder")
+    try:
+        return dask.dataframe.read_parquet(Path(path).absolute(), blocksize="32MiB")
+    except (OSError, ValueError) as error:
+        raise CoterieError(
+            f"{path}: a cluster reads only Parquet, and this is not: {error}"
+        ) from None

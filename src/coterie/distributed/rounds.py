@@ -1,0 +1,111 @@
+"""Sweeps of local moves on a cluster: the rounds of search/moves.py, with a shard for a thread."""
+
+import threading
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from coterie.distributed.shards import Shards, padded, share, submit, writable
+from coterie.kernels.moves import apply_chunks, visit_chunks
+from coterie.search.level import even_cuts, identity
+from coterie.search.moves import FEWEST_ROUNDS, Mover, Problem, new_state
+
+Proposals = tuple[np.ndarray, np.ndarray]
+
+_NO_MARKS = np.empty(0, np.bool_)
+# Each worker thread keeps the state that it last reached. It is only a memo: any task can rebuild
+# it from the labels at the start of the sweep and the proposals since.
+_memo = threading.local()
+
+
+class OnCluster:
+    """In each round every shard proposes moves for one chunk of its nodes."""
+
+    def __init__(self, shards: Shards, problem: Problem, labels: np.ndarray, mover: Mover) -> None:
+        self._shards, self._problem, self._labels = shards, problem, labels.astype(np.int32)
+        self._active = np.ones(labels.size, np.bool_)
+        layout, indptr = shards.layout, problem.level.indptr
+        self._rules = share(layout.client, problem.rules)
+        # With few shards, more rounds keep each chunk a small share of the graph.
+        rounds = FEWEST_ROUNDS * (2 if layout.cuts.size < 5 else 1)
+        self._chunks = []
+        for first, stop in zip(layout.cuts[:-1], layout.cuts[1:], strict=True):
+            work = indptr[first : stop + 1] - indptr[first] + 6 * np.arange(stop - first + 1)
+            cuts = (first + even_cuts(work, rounds)).tolist()
+            self._chunks.append([(cuts[i], cuts[i + 1]) for i in mover.order(rounds)])
+
+    def sweep(self, marking: bool) -> int:
+        layout, problem = self._shards.layout, self._problem
+        client, token = layout.client, uuid4().hex
+        start = share(client, (self._labels, self._active))
+        earlier: list[Any] = []
+        marks = []
+        for chunks in zip(*self._chunks, strict=True):
+            visits = [
+                submit(
+                    *(client, _visit, token, self._rules, start, list(earlier), chunk, marking),
+                    *(int(layout.cuts[shard]), layout.indptrs[shard]),
+                    self._shards.of_shard(shard, problem.rows[1:]),
+                )
+                for shard, chunk in enumerate(chunks)
+            ]
+            earlier.append(submit(client, _proposals, visits))
+            marks.append(submit(client, _marks, visits))
+        state, moved = new_state(problem.rules, self._labels), 0
+        self._active = np.full(self._labels.size, not marking)
+        for proposals, marked in zip(earlier, marks, strict=True):
+            moved += _apply(problem.rules, state, writable(proposals.result()), self._active)
+            self._active |= np.unpackbits(marked.result(), count=self._labels.size).view(np.bool_)
+        self._labels = state[0]
+        return moved
+
+    def state(self) -> tuple[np.ndarray, ...]:
+        return (self._labels,)
+
+
+def _apply(rules: Any, state: Any, proposals: Proposals, marks: np.ndarray) -> int:
+    count = proposals[1].size
+    apply_chunks(*rules, *state, np.array([[0, count, count]]), marks, *proposals)
+    return count
+
+
+def _visit(
+    token: str,
+    rules: Any,
+    start: Any,
+    earlier: list[Proposals],
+    chunk: tuple[int, int],
+    marking: bool,
+    first: int,
+    indptr: np.ndarray,
+    arrays: Any,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    rules, (labels, active) = writable(rules), start
+    if getattr(_memo, "token", None) != token or _memo.rounds > len(earlier):
+        _memo.state = None
+        _memo.state, _memo.token, _memo.rounds = new_state(rules, labels), token, 0
+    for proposals in earlier[_memo.rounds :]:
+        _apply(rules, _memo.state, writable(proposals), _NO_MARKS)
+    _memo.rounds = len(earlier)
+
+    n, (low, high) = labels.size, chunk
+    awake = np.empty(n, np.bool_)
+    awake[low:high] = active[low:high]
+    marks, chunks = np.zeros(n, np.bool_), np.array([[0, high - low, 0]])
+    moves, margins = np.empty((high - low, 2), np.int32), np.empty(high - low)
+    count = visit_chunks(
+        *(padded(indptr, first, n), *writable(arrays), *rules, *_memo.state),
+        *(np.empty(np.diff(indptr).max(initial=0), np.int32), low + identity(high - low), chunks),
+        *(awake, marks if marking else _NO_MARKS, moves, margins, np.empty((high - low, 3))),
+    )
+    return moves[:count].copy(), margins[:count].copy(), np.packbits(marks)
+
+
+def _proposals(visits: list[tuple[np.ndarray, ...]]) -> Proposals:
+    moves, margins, _ = zip(*visits, strict=True)
+    return np.concatenate(moves), np.concatenate(margins)
+
+
+def _marks(visits: list[tuple[np.ndarray, ...]]) -> np.ndarray:
+    return np.bitwise_or.reduce([visit[2] for visit in visits])

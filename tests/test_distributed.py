@@ -1,0 +1,120 @@
+"""Against one machine, on real worker processes."""
+
+import os
+import signal
+
+import numpy as np
+import pandas as pd
+import pytest
+from graphs import assert_valid
+from scipy.sparse import triu
+
+import coterie as ct
+from coterie.distributed import shards
+from coterie.spread import Spread
+
+dd = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(2, **settings) as cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def small_shards(monkeypatch):
+    """So that a small graph has several shards, and its first coarse levels stay on the workers."""
+    monkeypatch.setattr(shards, "ENTRIES_A_SHARD", 80_000)
+    monkeypatch.setattr(shards, "ENTRIES_ON_THE_DRIVER", 30_000)
+
+
+@pytest.fixture(scope="module")
+def edges():
+    """Planted groups, with repeats, a loop and a small component."""
+    graph = ct.generators.degree_corrected_block_model([50, 100, 250] * 30, mixing=0.3).graph
+    source, target = triu(graph.adjacency).nonzero()
+    table = pd.DataFrame({"source": source * 7, "target": target * 7})
+    extra = pd.DataFrame({"source": [target[0] * 7, 14, -1], "target": [source[0] * 7, 14, -2]})
+    return pd.concat([table, extra], ignore_index=True).sample(frac=1, random_state=0)
+
+
+def gathered(array):
+    if not isinstance(array, Spread):
+        return array
+    return np.concatenate([part.result() for part in array.parts])
+
+
+@pytest.mark.parametrize("weight", [None, "count", "summed", "mirrored", "ones"])
+@pytest.mark.parametrize("text", [False, True])
+def test_a_table_means_what_it_means_on_one_machine(client, monkeypatch, weight, text):
+    monkeypatch.setattr(shards, "ENTRIES_A_SHARD", 150)
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(60, size=(300, 2)), columns=["source", "target"])
+    table.loc[:199, "source"] = 7  # A hub whose row is longer than a shard.
+    table["weight"] = random.choice([0, 0.1, 0.2, 3], 300)
+    if weight == "ones":
+        table = table[table.source < table.target].drop_duplicates(["source", "target"])
+        table["weight"] = 1.0
+    if weight in ("mirrored", "ones"):
+        table = pd.concat([table, table.rename(columns={"source": "target", "target": "source"})])
+    if text:
+        table[["source", "target"]] = "n" + table[["source", "target"]].astype(str)
+    option = weight if weight in (None, "count") else "auto"
+    table = table.reset_index(drop=True)
+    here, there = ct.Graph(table, weight=option), ct.Graph(dd.from_pandas(table, 5), weight=option)
+    assert (there.notes, there.n_edges, there.weighted) == (here.notes, here.n_edges, here.weighted)
+    for name in ("nodes", "indptr", "indices", "weights"):
+        assert np.array_equal(gathered(getattr(there, name)), getattr(here, name))
+    assert there.strengths == pytest.approx(here.strengths)
+
+
+@pytest.mark.parametrize("method", [ct.detect, ct.maximize_modularity])
+def test_the_answer_is_one_machine_s_for_any_partitions(client, edges, method):
+    here, there = method(edges), method(dd.from_pandas(edges, 3, sort=False))
+    assert_valid(there, here.graph)
+    assert there.modularity == pytest.approx(here.modularity, abs=0.002)
+    assert there.modularity == pytest.approx(ct.metrics.modularity(edges, there))
+    if method is ct.detect:
+        assert ct.metrics.nmi(here, there) > 0.99
+        assert there.evidence == pytest.approx(ct.metrics.evidence(edges, there))
+        assert there.hierarchy.cut(10).n_communities == 10
+    assert np.array_equal(method(dd.from_pandas(edges[::-1], 7, sort=False)).labels, there.labels)
+
+
+def test_weights_with_busy_nodes(client, edges):
+    table = edges.assign(weight=(1.0 + edges.source % 11) * (1 + edges.target % 11))
+    assert ct.metrics.nmi(ct.detect(table), ct.detect(dd.from_pandas(table, 3))) > 0.99
+
+
+def test_a_killed_worker_changes_nothing(client, edges):
+    frame, killed = dd.from_pandas(edges, 4), []
+    expected = ct.detect(frame).labels
+
+    def kill(stage, fraction):
+        if fraction > 0.1 and not killed:
+            killed.append(max(client.run(os.getpid).values()))
+            os.kill(killed[0], signal.SIGKILL)
+
+    assert np.array_equal(ct.detect(frame, progress=kill).labels, expected)
+    assert killed
+    client.wait_for_workers(2, timeout=60)
+
+
+def test_a_bad_row_is_named(client):
+    table = pd.DataFrame({"source": range(90), "target": range(1, 91), "weight": 1.0})
+    table.loc[70, "weight"] = -2
+    with pytest.raises(ct.CoterieError, match="partition 2, row 70: the weight is negative"):
+        ct.detect(dd.from_pandas(table, 3))
+
+
+def test_next_to_nothing_and_what_cannot_run(client):
+    table = pd.DataFrame({"source": [1, 3], "target": [2, 3]})
+    frame = dd.from_pandas(table, 2)
+    assert ct.detect(frame).communities() == [{1, 2}, {3}]
+    assert ct.detect(frame[frame.source > 5]).n_communities == 0
+    for call in (ct.spectral, lambda frame: ct.detect(frame, k=2)):
+        with pytest.raises(ct.CoterieError, match=r"frame\.compute"):
+            call(frame)
