@@ -135,8 +135,9 @@ class Inquiry:
             if outcome and outcome.evidence > 0:
                 labels = outcome.summit.grouping.labels
             if subject.discount_busy_nodes(labels):
+                settled = contest.is_settled()
                 contest = Contest(subject.base, self._asked_null, self._mover)
-                outcome = contest.run()
+                outcome = contest.resume(labels) if settled else contest.run()
         else:
             labels = start.groups(subject.searched)
             subject.discount_busy_nodes(labels)

@@ -49,15 +49,19 @@ class Contest:
 
     def run(self) -> Outcome | None:
         """None if the graph has no split at all, as a clique or a star has none."""
-        first = self._grounds[0]
+        first, n, m = self._grounds[0], self._base.n_nodes, self._base.indices.size // 2
+        weighted = len(self._base.channels) > 1
+        if m == n * (n - 1) // 2 and not weighted:
+            return None
         self._climb(first, from_scratch(first, _FIRST_RESOLUTION))
         if self._uniform_may_win():
             self._grounds.append(Ground(self._base, Model.of(self._base, "uniform"), self._mover))
             self._try_uniform(self._grounds[-1])
-        if self._is_weak():
+        # Without cycles there is nothing dense or faint for another start to find.
+        if self._is_weak() and m >= n:
             for ground in self._contenders():
                 self._restart(ground)
-        if len(self._base.channels) > 1:
+        if weighted:
             self._follow_weights()
         if self._evidence <= 0:
             splits = [(g.balanced, g) for g in self._grounds if g.balanced is not None]
@@ -68,6 +72,10 @@ class Contest:
             self._evidence = self._net(self._best.grouping)
         assert self._best is not None
         return Outcome(self._best, self._evidence)
+
+    def is_settled(self) -> bool:
+        """Whether the best partition is too clear for a fresh search to be worth its time."""
+        return self._grounds[0].large and not self._is_weak()
 
     def resume(self, labels: np.ndarray, changed: np.ndarray | None = None) -> Outcome | None:
         """Climb from given labels, or only mend them around the ``changed`` nodes.

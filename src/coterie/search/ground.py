@@ -27,7 +27,7 @@ class Ground:
         self.large = model.entries[N_EDGES] > _LARGE
         self.settled = 2e-2 if self.large else 1e-4
         # With less evidence than this, a far better partition may lie elsewhere.
-        self.strong_evidence = 0.2 * float(model.entries[N_EDGES])
+        self.strong_evidence = float(min(0.2 * model.entries[N_EDGES], 4 * base.n_nodes))
         self.balanced: Grouping | None = None
 
     def is_weak(self, evidence: float) -> bool:
