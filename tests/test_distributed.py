@@ -1,7 +1,11 @@
 """Against one machine, on real worker processes."""
 
+import io
 import os
 import signal
+import socket
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -118,3 +122,31 @@ def test_next_to_nothing_and_what_cannot_run(client):
     for call in (ct.spectral, lambda frame: ct.detect(frame, k=2)):
         with pytest.raises(ct.CoterieError, match=r"frame\.compute"):
             call(frame)
+
+
+def coterie(*arguments):
+    command = [sys.executable, "-m", "coterie", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_the_command_line_with_a_scheduler_and_with_its_own_workers(client, edges, tmp_path):
+    dd.from_pandas(edges, 3).to_parquet(tmp_path / "edges")
+    clusters = ("--scheduler", client.scheduler.address), ("--workers", 1)
+    first, second = (coterie("detect", tmp_path / "edges", *cluster) for cluster in clusters)
+    assert "Strong evidence" in first.stderr
+    assert first.stdout == second.stdout
+    assert ct.metrics.nmi(pd.read_csv(io.StringIO(first.stdout)), ct.detect(edges)) > 0.99
+
+
+def test_a_failure_is_one_line_and_leaves_no_output(tmp_path):
+    table = pd.DataFrame({"source": range(90), "target": range(1, 91), "weight": 1.0})
+    table.loc[70, "weight"] = np.nan
+    dd.from_pandas(table, 3).to_parquet(tmp_path / "edges")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        nowhere = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        cases = {"cannot reach": ("--scheduler", nowhere), "row 70": ("--workers", 1)}
+        for cause, cluster in cases.items():
+            run = coterie("detect", tmp_path / "edges", *cluster, "-q", "-o", tmp_path / "out.csv")
+            assert (run.returncode, run.stderr.count("\n"), cause in run.stderr) == (1, 1, True)
+    assert not (tmp_path / "out.csv").exists()

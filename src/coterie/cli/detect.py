@@ -3,7 +3,7 @@
 from typer import Context
 
 import coterie
-from coterie.cli import methods, options, results
+from coterie.cli import cluster, methods, options, results
 from coterie.cli.console import working
 from coterie.cli.methods import LABEL_OPTIONS, METHOD_OPTIONS, METHODS
 
@@ -38,6 +38,8 @@ def detect(
     plot: results.Plot = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
+    scheduler: cluster.Scheduler = None,
+    workers: cluster.Workers = None,
     source: options.Source = None,
     target: options.Target = None,
     weight: options.Weight = None,
@@ -82,9 +84,9 @@ def detect(
     options.check_one_pipe(None if example else file, nodes, *label_files.values())
     outputs = results.Outputs(context, [*options.inputs(context, file), *label_files.values()])
 
-    with working(quiet) as progress:
+    with working(quiet) as progress, cluster.reading(context, file) as read_graph:
         progress("reading", 0.0)
-        graph = options.read_graph(context, file)
+        graph = read_graph()
         for name, path in label_files.items():
             arguments[name] = coterie.load(path, graph=graph, encoding=encoding)
         result = function(graph, progress=progress, **arguments)

@@ -145,12 +145,17 @@ def read_graph(context: Context, file: str) -> "Graph":
         refuse(context, FILE_OPTIONS, "--example")
         name = choose(example, examples.NAMES, "example")
         return examples.load(name, weighted=not context.params["no_weight"])
+    check_one_pipe(file, context.params["nodes"])
+    return read(file, **file_arguments(context))
+
+
+def file_arguments(context: Context) -> dict[str, Any]:
+    """The file options that the user gave, by their names in the library."""
     arguments = given(context, FILE_OPTIONS)
-    check_one_pipe(file, arguments.get("nodes"))
     if context.params["no_weight"]:
         refuse(context, ["weight"], "--no-weight")
         arguments["weight"] = None
-    return read(file, **arguments)
+    return arguments
 
 
 def _flag(context: Context, name: str) -> str:

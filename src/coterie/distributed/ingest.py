@@ -57,8 +57,8 @@ def from_dask(frame: Any, request: Request) -> tuple[Edges, tuple[Any, ...], np.
     del merged
     layout = Layout(client, cuts, indptrs)
     indptr = layout.whole_indptr()
-    loops, mirrored, zeros, lightest, heaviest = zip(*client.gather(findings), strict=True)
-    loops, n_pairs = np.concatenate(loops), int(indptr[-1]) // 2
+    diagonals, mirrored, zeros, lightest, heaviest = zip(*client.gather(findings), strict=True)
+    loops, n_pairs = np.concatenate(diagonals), int(indptr[-1]) // 2
     has_weights = weight is not None or chosen.count_rows
     is_mirrored = weight is not None and n_pairs > 0 and all(mirrored)
     unit = 2.0 if is_mirrored else 1.0

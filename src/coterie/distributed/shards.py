@@ -52,7 +52,7 @@ def padded(indptr: np.ndarray, first: int, n_nodes: int) -> np.ndarray:
 def writable(values: Any) -> Any:
     """Arrays arrive read-only, for which Numba would compile every kernel again."""
     if isinstance(values, np.ndarray):
-        return np.require(values, requirements="CWA")
+        return np.require(values, requirements=("C", "W", "A"))
     if isinstance(values, tuple | list):
         items = map(writable, values)
         return type(values)(*items) if hasattr(values, "_fields") else tuple(items)

@@ -83,8 +83,8 @@ class Screen:
         indptr, *arrays = evidence_rows(level)
         # The masses of single nodes follow from their degrees, and need not travel.
         masses = None if (level.masses[:, SIZE] == 1).all() else level.masses
-        frozen = labels, groups[: n_labels + 2], n_labels, entries, totals, active
-        frozen = tuple(np.copy(value) if np.ndim(value) else value for value in frozen)
+        live = labels, groups[: n_labels + 2], n_labels, entries, totals, active
+        frozen = tuple(np.copy(value) if np.ndim(value) else value for value in live)
         active.fill(False)
         for nodes, starts, *picked in by_rows(_movers, indptr, arrays, frozen, masses, tries):
             self._mover.on_sweep()
