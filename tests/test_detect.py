@@ -207,3 +207,11 @@ def test_the_summary_shows_display_names(tmp_path):
     result = ct.detect(ct.Graph([(0, 1)], nodes=tmp_path / "nodes.csv"))
     assert "north, south" in result.summary()
     assert result.key_members(0) == [0, 1]
+
+
+@pytest.mark.parametrize("null", ["auto", "degree", "uniform"])
+def test_a_clique_is_never_the_background(null):
+    network = nx.disjoint_union_all([nx.complete_graph(size) for size in (20, 10, 10)])
+    network.add_edges_from([(0, 20), (20, 30)])
+    result = ct.detect(network, null=null)
+    assert (result.sizes.tolist(), result.background) == ([20, 10, 10], None)

@@ -148,5 +148,6 @@ def test_a_failure_is_one_line_and_leaves_no_output(tmp_path):
         cases = {"cannot reach": ("--scheduler", nowhere), "row 70": ("--workers", 1)}
         for cause, cluster in cases.items():
             run = coterie("detect", tmp_path / "edges", *cluster, "-q", "-o", tmp_path / "out.csv")
-            assert (run.returncode, run.stderr.count("\n"), cause in run.stderr) == (1, 1, True)
+            assert (run.returncode, run.stderr.count("\n")) == (1, 1), run.stderr
+            assert cause in run.stderr
     assert not (tmp_path / "out.csv").exists()

@@ -181,3 +181,13 @@ def test_any_labels_can_be_scored():
     noise = ct.generators.erdos_renyi(300, 0.05)
     assert ct.metrics.evidence(noise, ct.maximize_modularity(noise)) < 0
     assert ct.metrics.evidence(noise, [0] * 300) == 0
+
+
+def test_small_dense_graphs_reach_their_planted_evidence():
+    random, shortfalls = np.random.default_rng(0), []
+    for seed in range(150):
+        sizes = random.integers(6, 40, random.integers(2, 7))
+        inside, between = random.choice([1, 0.8, 0.6]), random.choice([0.002, 0.01, 0.03])
+        graph, groups = ct.generators.block_model(sizes, inside, between, seed=seed)
+        shortfalls.append(ct.metrics.evidence(graph, groups) - ct.detect(graph).evidence)
+    assert max(shortfalls) < 10

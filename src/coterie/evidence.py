@@ -59,6 +59,17 @@ def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None
     return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))
 
 
+def degree_variances(groups: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The variance of the degrees in each group, and what the uniform model expects of it."""
+    sizes, stubs, edges, stub_pairs, _ = groups.T
+    sizes = np.maximum(sizes, 1)
+    mean, inner = stubs / sizes, 2 * edges / sizes
+    outer = mean - inner
+    expected = inner * (1 - inner / np.maximum(sizes - 1, 1)) + outer * (1 - outer / n)
+    # A degree that is all but certain still has a bell of about this width.
+    return stub_pairs / sizes + mean - mean**2, np.maximum(expected, 0.16)
+
+
 class DegreeCodes:
     """How briefly a graph's degrees can be stated, in nats, to set one null against the other.
 
@@ -86,7 +97,13 @@ class DegreeCodes:
         """What stating the degrees outright saves, against the uniform model with these groups."""
         if groups is None:
             return self._outright - self._ungrouped
-        return self._outright - self._binomial(groups[:, terms.SIZE], groups[:, terms.VOLUME])
+        groups = groups[groups[:, terms.SIZE] > 0]
+        sizes, stubs = groups[:, terms.SIZE], groups[:, terms.VOLUME]
+        # In a dense group, degrees vary less than one binomial would have them.
+        seen, narrow = degree_variances(groups, self._n)
+        wide = np.maximum(stubs / sizes * (1 - stubs / sizes / (self._n - 1)), narrow)
+        narrowing = sizes @ (np.log(wide / narrow) + seen * (1 / wide - 1 / narrow)) / 2
+        return self._outright - self._binomial(sizes, stubs) - float(narrowing)
 
     def head_start(self, groups: np.ndarray) -> float:
         """What the degrees alone explain, with no communities: the uniform model must beat that.

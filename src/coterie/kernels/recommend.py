@@ -137,7 +137,7 @@ def best_links(
                 least = values[0] if size == beam else 0.0
         _sort(values, ranking, size)
         for rank in range(size):
-            slot, mass = np.int64(ranking[rank]), third_step * values[rank]
+            slot, mass = int(ranking[rank]), third_step * values[rank]
             node = np.int64(reached[slot])
             count = _step(
                 starts, ends, chances, node, mass, slot, scores, states, reached, origins, count

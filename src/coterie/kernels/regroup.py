@@ -130,11 +130,17 @@ def improve_nodes(
         for attempt in range(0 if model[LEAST_SIZE] else -2, min(tries, count)):
             if attempt == -2:
                 target = n_groups
-                if alone or not is_piece or n_groups == groups.shape[0] - 1:
+                if (alone and own != BACKGROUND) or not is_piece or n_groups == groups.shape[0] - 1:
                     continue
             elif attempt == -1:
                 target = BACKGROUND
                 if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and is_piece)):
+                    continue
+                # Under the degree null, one clear community would cost no more as the background.
+                size, volume = masses[node, SIZE], masses[node, VOLUME]
+                if size > groups[BACKGROUND, SIZE] and is_community(
+                    model, size, volume, masses[node, EDGES] / 1.5, masses[node, RANKS] / 1.5
+                ):
                     continue
             elif tries == ALL_NEIGHBOURS:
                 target = touched[attempt]

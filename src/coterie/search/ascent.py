@@ -1,5 +1,6 @@
 """The climb from a start to the most evidence near it."""
 
+from coterie.evidence import degree_variances
 from coterie.kernels.evidence import SIZE
 from coterie.search.ground import Ground
 from coterie.search.grouping import Grouping
@@ -25,8 +26,7 @@ def climb(ground: Ground, grouping: Grouping) -> Summit:
     grouping, summit = merge_and_polish(ground, grouping)
     for _ in range(_ROUNDS):
         before = grouping.evidence
-        # In a tiny graph the first pieces were already finer than any clear community.
-        if ground.base.n_nodes < _TINY and not ground.is_weak(before):
+        if _nothing_hides(ground, grouping):
             break
         changed = split(ground, grouping, trees, crossing=True)
         if grouping.groups[:, SIZE].max() >= SIZE_WORTH_RIPPLES:
@@ -39,6 +39,15 @@ def climb(ground: Ground, grouping: Grouping) -> Summit:
     summit = summit or connect_and_merge(ground, grouping)
     ground.note_balanced(summit.grouping, identity(ground.base.n_nodes))
     return summit
+
+
+def _nothing_hides(ground: Ground, grouping: Grouping) -> bool:
+    """In a tiny graph, a group that the first pieces missed shows in uneven degrees or sizes."""
+    if ground.base.n_nodes >= _TINY or ground.is_weak(grouping.evidence):
+        return False
+    seen, expected = degree_variances(grouping.groups, ground.base.n_nodes)
+    sizes = grouping.groups[1:, SIZE]
+    return bool((seen <= 1.7 * expected + 0.5).all() and sizes.max() <= 2 * sizes.min())
 
 
 def _split_where_it_pays(ground: Ground, grouping: Grouping) -> None:

@@ -19,6 +19,8 @@ NULLS = "auto", "degree", "uniform"
 _FIRST_RESOLUTION, _SECOND_RESOLUTION = 3.0, 1.5
 # Nats a node, and in all, by which stating the degrees must win before the uniform null is dropped.
 _CLEAR_SAVING_A_NODE, _CLEAR_SAVING = 0.15, 20.0
+# One small group that the degree model dissolved can pass for this much, or a nat a node.
+_DOUBT = 200
 
 
 class Outcome(NamedTuple):
@@ -112,12 +114,13 @@ class Contest:
         if self._codes is None or self._grounds[0].model.null == "uniform":
             return False
         saving = self._codes.saving(self._best and self._best.grouping.groups)
-        return saving < _CLEAR_SAVING_A_NODE * self._base.n_nodes + _CLEAR_SAVING
+        n = self._base.n_nodes
+        return saving < _CLEAR_SAVING_A_NODE * n + _CLEAR_SAVING + min(n, _DOUBT)
 
     def _try_uniform(self, ground: Ground) -> None:
         if self._best is not None and self._evidence > 0:
             self._climb(ground, ground.polished(self._best.grouping.copy(ground.model)))
-        if self._is_weak():
+        if self._is_weak() or (self.null == "degree" and not ground.large):
             self._climb(ground, from_scratch(ground, _FIRST_RESOLUTION))
 
     def _restart(self, ground: Ground) -> None:

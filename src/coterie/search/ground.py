@@ -41,7 +41,8 @@ class Ground:
     def pooled(self, grouping: Grouping) -> Grouping:
         """Try all the groups that have no evidence of their own as one background."""
         keep = grouping.evidence_alone() > 0
-        if keep[1:].all() or not keep.any():
+        # One group alone is no pool, and merging decides whether it is the background.
+        if np.count_nonzero(grouping.groups[~keep, SIZE]) < 2 or not keep.any():
             return grouping
         pooled = grouping.pooled(keep)
         return self.polished(pooled) if pooled.evidence > grouping.evidence else grouping
