@@ -15,6 +15,7 @@ from scipy.sparse import triu
 
 import coterie as ct
 from coterie.distributed import shards
+from coterie.distributed.cluster import connected
 from coterie.spread import Spread
 
 dd = pytest.importorskip("dask.dataframe")
@@ -23,7 +24,7 @@ distributed = pytest.importorskip("distributed")
 
 @pytest.fixture(scope="module")
 def client():
-    settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(2, **settings) as cluster, distributed.Client(cluster) as client:
         yield client
 
@@ -151,3 +152,12 @@ def test_a_failure_is_one_line_and_leaves_no_output(tmp_path):
             assert (run.returncode, run.stderr.count("\n")) == (1, 1), run.stderr
             assert cause in run.stderr
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_local_cluster_listens_on_loopback_alone():
+    import psutil
+
+    with connected(None, 1):
+        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [link for process in family for link in process.net_connections()]
+    assert {link.laddr.ip for link in sockets if link.status == "LISTEN"} == {"127.0.0.1"}

@@ -34,7 +34,9 @@ def connected(
                 threads_per_worker=1,
                 memory_limit=memory_limit,
                 host="127.0.0.1",
-                dashboard_address=None,
+                # Even with no dashboard there is a web server, which by default faces the network.
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
                 silence_logs=logging.CRITICAL,
             )
             stack.enter_context(address)
