@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel
+from coterie.kernels.jit import helper, kernel, prefetch
 
 
 @kernel
@@ -89,8 +89,16 @@ def join_pieces(
     for thorough in (False, True):
         for node in range(labels.size):
             group = labels[node]
-            if thorough and _root(parent, node) == _root(parent, main_piece[group]):
+            if thorough and (
+                parent[node] == main_piece[group]
+                or _root(parent, node) == _root(parent, main_piece[group])
+            ):
                 continue
+            if node + 16 < labels.size and not thorough:
+                prefetch(indices, indptr[node + 16])
+                for entry in range(indptr[node + 6], min(indptr[node + 6] + 3, indices.size)):
+                    prefetch(labels, np.int64(indices[entry]))
+                    prefetch(parent, np.int64(indices[entry]))
             used = 0
             for entry in range(indptr[node], indptr[node + 1]):
                 if labels[indices[entry]] == group:

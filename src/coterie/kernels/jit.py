@@ -13,6 +13,9 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from platformdirs import user_cache_dir
 
+# With more nodes than this, arrays indexed by node outgrow a core's own cache.
+NODES_IN_CACHE = 200_000
+
 _config: Any = numba.config
 _KERNEL_IMPORT = re.compile(r"^from coterie\.kernels\.(\w+) import", re.MULTILINE)
 

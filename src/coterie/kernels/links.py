@@ -5,19 +5,28 @@ An empty ``weights`` array means that every link weighs 1.
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel, prefetch
+from coterie.kernels.jit import NODES_IN_CACHE, helper, kernel, prefetch
 
 
 @helper
 def fetch_ahead(
-    indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray, position: int, stop: int
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    labels: np.ndarray,
+    nodes: np.ndarray,
+    position: int,
+    stop: int,
 ) -> None:
-    """Start loading the rows that come next: nodes visited out of order miss every cache."""
+    """Start loading the rows that come next, and their labels: out of order, all miss the cache."""
     if position + 8 < stop:
         prefetch(indptr, np.int64(nodes[position + 8]))
         start = indptr[nodes[position + 4]]
         prefetch(indices, start)
         prefetch(indices, start + 16)
+        if labels.size > 4 * NODES_IN_CACHE:
+            node = nodes[position + 1]
+            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                prefetch(labels, np.int64(indices[entry]))
 
 
 @helper
@@ -65,7 +74,7 @@ def aggregate_rows(
     for row in range(starts.size - 1):
         count = 0
         for position in range(starts[row], starts[row + 1]):
-            fetch_ahead(indptr, indices, members, position, starts[-1])
+            fetch_ahead(indptr, indices, labels, members, position, starts[-1])
             count = gather_links(
                 indptr, indices, weights, labels, members[position], links, touched, count
             )
@@ -101,7 +110,7 @@ def keep_inner_rows(
     """
     written, run, origin = np.uint64(0), 0, starts[0]
     for position in range(nodes.size):
-        fetch_ahead(indptr, indices, nodes, position, nodes.size)
+        fetch_ahead(indptr, indices, place, nodes, position, nodes.size)
         before, node = written, nodes[position]
         while starts[run + 1] <= place[node]:
             run += 1

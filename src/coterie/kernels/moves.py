@@ -8,12 +8,13 @@ that the node would gain.
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel, prefetch
+from coterie.kernels.jit import NODES_IN_CACHE, helper, kernel, prefetch
 
 LINKS, TOTAL = 0, 1
 
 # A gain must beat rounding, relative to the links at stake, or ties would trade places for ever.
 _TOLERANCE = 1e-9
+_AHEAD = 24
 
 
 @helper
@@ -56,7 +57,7 @@ def visit_chunks(
     moves are written there, from the start of its range, and then undone: no chunk sees another's.
     With ``loners_only`` a node may only leave a group of one, as in Leiden's refinement.
     """
-    moved = 0
+    moved, far = 0, labels.size > NODES_IN_CACHE and proposals.size > 0
     for chunk in range(chunks.shape[0]):
         first = written = chunks[chunk, 0]
         for position in range(first, chunks[chunk, 1]):
@@ -67,6 +68,13 @@ def visit_chunks(
             active[node] = False
             row = indices[indptr[node] : indptr[node + 1]]
             row_weights = weights[indptr[node] : indptr[node + 1]]
+            if far:
+                # Rows are read in order, so the entries to come are known. A large graph's labels
+                # and table miss the cache, and are asked for in two steps.
+                for entry in range(indptr[node], min(indptr[node + 1], indices.size - 2 * _AHEAD)):
+                    prefetch(labels, np.int64(indices[np.uint64(entry + 2 * _AHEAD)]))
+                    coming = labels[np.uint32(indices[np.uint64(entry + _AHEAD)])]
+                    prefetch(table, 2 * np.int64(coming))
             for slot in range(row.size):
                 seen[slot] = group = labels[np.uint32(row[slot])]
                 table[_at(group, LINKS)] += row_weights[slot] if weights.size else 1.0
@@ -132,6 +140,8 @@ def apply_chunks(
             if move + 8 < stop:
                 prefetch(table, 2 * np.int64(proposals[move + 8, 1]))
                 prefetch(counts, np.int64(proposals[move + 8, 1]))
+                prefetch(table, 2 * np.int64(labels[np.uint32(proposals[move + 8, 0])]))
+                prefetch(counts, np.int64(labels[np.uint32(proposals[move + 8, 0])]))
             node, best = np.uint32(proposals[move, 0]), proposals[move, 1]
             own = labels[node]
             growth = table[_at(best, TOTAL)] - table[_at(own, TOTAL)] + x[node]

@@ -107,7 +107,7 @@ def improve_nodes(
     current = evidence_of(totals, model)
     moved = 0
     for position in range(nodes.size):
-        fetch_ahead(indptr, indices, nodes, position, nodes.size)
+        fetch_ahead(indptr, indices, labels, nodes, position, nodes.size)
         node = nodes[position]
         if masses[node, SIZE] == 0:  # An empty background.
             continue

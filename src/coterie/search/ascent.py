@@ -14,7 +14,7 @@ SIZE_WORTH_RIPPLES = 300
 _TINY = 150
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A group with this share of the graph is large enough to have swallowed a small one.
-_GIANT = 0.02
+_GIANT = 0.05
 _FEW, _SAMPLE_EVERY, _WORTH_THE_REST = 50, 10, 0.1
 
 

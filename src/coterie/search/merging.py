@@ -16,6 +16,7 @@ from coterie.search.level import (
 )
 
 _ENTRIES_WORTH_EVERY_MERGE = 5_000
+_STRAYS = 0.01
 
 
 class Summit(NamedTuple):
@@ -44,8 +45,16 @@ def connect_and_merge(ground: Ground, grouping: Grouping, near: np.ndarray | Non
     while True:
         small = level.indices.size < _ENTRIES_WORTH_EVERY_MERGE
         tries = ALL_NEIGHBOURS if small else 8
+        # Moving the background costs a pass over the whole graph, which a few strays cannot repay.
+        free = np.ones(level.n_nodes, np.bool_)
+        free[BACKGROUND] = small or level.masses[BACKGROUND, SIZE] > _STRAYS * labels.size
         moves = grouping.improve(
-            level, ground.mover, None if small else active, tries=tries, settled=ground.settled
+            level,
+            ground.mover,
+            None if small else active,
+            free=free,
+            tries=tries,
+            settled=ground.settled,
         )
         communities = grouping.communities()
         if (grouping.groups[1:, SIZE] * ~communities[1:]).any():

@@ -59,8 +59,10 @@ def split(
 
 
 def trees(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
-    sweeps = 3 if ground.large else 5
-    return list(grow_tree(inner, form, ground.mover, _SPLIT_RESOLUTION, lowest=0.45, sweeps=sweeps))
+    sweeps, lowest = (3, 0.9) if ground.large else (5, 0.45)
+    return list(
+        grow_tree(inner, form, ground.mover, _SPLIT_RESOLUTION, lowest=lowest, sweeps=sweeps)
+    )
 
 
 def halves(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
