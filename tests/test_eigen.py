@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import coterie as ct
-from coterie.search.eigen import Operator, leading_eigenpairs
-from coterie.search.leiden import form_level
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.spectral.eigen import Operator, leading_eigenpairs
 from coterie.threads import Team
 
 NETWORKS = {

@@ -10,11 +10,11 @@ import pytest
 from graphs import largest_component, ranked_level, reweighted, set_partitions
 
 import coterie as ct
-from coterie.evidence import Model
 from coterie.kernels.evidence import _log_outer_pairings, log_choose_exactly
-from coterie.ranks import rank_weights
-from coterie.search.grouping import Grouping
-from coterie.search.level import aggregate
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.models import Model
+from coterie.search.evidence.ranks import rank_weights
+from coterie.search.multilevel.level import aggregate
 from coterie.threads import Team
 
 

@@ -10,12 +10,13 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.evidence import Model
 from coterie.kernels.evidence import EDGES
-from coterie.search import moves, splitting
-from coterie.search.grouping import Grouping
-from coterie.search.leiden import form_level
-from coterie.search.level import Blocks, aggregate, connected_pieces, subgraph
+from coterie.search.evidence import splitting
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.models import Model
+from coterie.search.multilevel import moves
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.multilevel.level import Blocks, aggregate, connected_pieces, subgraph
 from coterie.threads import Team
 
 seeds = st.integers(0, 1000)

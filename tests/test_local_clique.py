@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.search.bisection import Split, divide
-from coterie.search.leiden import form_level
-from coterie.search.moves import Mover
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.bisection import Split, divide
 from coterie.threads import Team
 
 PUBLISHED = {"null": "uniform", "refine": False}

@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 
 import coterie as ct
-from coterie.notebook import html
+from coterie.results.notebook import html
 
 NAMES = {node: f"<b>{node}</b> & 'co'" for node in range(24)}
 GRAPH = nx.relabel_nodes(nx.ring_of_cliques(3, 8), NAMES)

@@ -13,8 +13,8 @@ from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 import coterie as ct
 from coterie.cli import run
 from coterie.io.points import read_points
-from coterie.search.moves import Mover
-from coterie.search.neighbours import nearest
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.neighbours import nearest
 from coterie.threads import Team
 
 SHAPES = {

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.linalg import eigh
 
 import coterie as ct
-from coterie.search.laplacian import spectrum
-from coterie.search.leiden import form_level
-from coterie.search.moves import Mover
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.laplacian import spectrum
 from coterie.threads import Team
 
 

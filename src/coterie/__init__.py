@@ -9,12 +9,12 @@ from coterie.version import __version__
 if TYPE_CHECKING:
     from coterie import generators, metrics, plot, thresholds
     from coterie.apply.recommend import recommend
+    from coterie.apply.timeline import Timeline
     from coterie.apply.track import track
     from coterie.apply.update import update
     from coterie.bayes.block_model import block_model
     from coterie.bayes.mixed_membership import mixed_membership
     from coterie.bayes.posterior import Posterior
-    from coterie.detection import Detection
     from coterie.graph import Graph, read
     from coterie.methods.bisect import bisect
     from coterie.methods.detect import detect
@@ -24,22 +24,24 @@ if TYPE_CHECKING:
     from coterie.methods.points import cluster_points
     from coterie.methods.scan import scan
     from coterie.methods.spectral import spectral
-    from coterie.partition import Partition
-    from coterie.saving import load, save
+    from coterie.results.detection import Detection
+    from coterie.results.partition import Partition
+    from coterie.results.saving import load, save
     from coterie.view.report import report
 
 # Names load on first use, so that `import coterie` costs neither Numba nor pandas.
 _SUBMODULES = {"generators", "metrics", "plot", "thresholds"}
 _HOMES = {
-    "Detection": "detection",
+    "Detection": "results.detection",
     "Graph": "graph",
-    "Partition": "partition",
+    "Partition": "results.partition",
     "Posterior": "bayes.posterior",
+    "Timeline": "apply.timeline",
     "bisect": "methods.bisect",
     "block_model": "bayes.block_model",
     "cluster_points": "methods.points",
     "detect": "methods.detect",
-    "load": "saving",
+    "load": "results.saving",
     "local_clique": "methods.local_clique",
     "maximize_modularity": "methods.modularity",
     "mixed_membership": "bayes.mixed_membership",
@@ -47,7 +49,7 @@ _HOMES = {
     "read": "graph",
     "recommend": "apply.recommend",
     "report": "view.report",
-    "save": "saving",
+    "save": "results.saving",
     "scan": "methods.scan",
     "spectral": "methods.spectral",
     "track": "apply.track",
@@ -60,6 +62,7 @@ __all__ = [
     "Graph",
     "Partition",
     "Posterior",
+    "Timeline",
     "__version__",
     "bisect",
     "block_model",

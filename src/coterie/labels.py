@@ -33,7 +33,7 @@ def as_labelling(labels: Any) -> Labelling:
     """Accept a ``Partition``, an array of hashables, a dict, a list of sets or a pandas Series."""
     if isinstance(labels, Labelling):
         return labels
-    if is_instance(labels, "coterie.partition", "Partition"):
+    if is_instance(labels, "coterie.results.partition", "Partition"):
         return _labelling(labels.labels, labels.nodes)
     if isinstance(labels, Mapping):
         return _labelling(list(labels.values()), name_array(labels.keys()))
@@ -110,7 +110,7 @@ def locate(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def _by_position(given: Any, labelling: Labelling) -> Labelling:
     """Order labels to face a plain array, which follows the order of some graph's nodes."""
-    ordered = is_instance(given, "coterie.partition", "Partition") or is_instance(
+    ordered = is_instance(given, "coterie.results.partition", "Partition") or is_instance(
         given, "pandas", "Series"
     )
     if labelling.nodes is None or ordered:

@@ -6,7 +6,7 @@ docs/plots.md describes them.
 from typing import TYPE_CHECKING, Any
 
 from coterie.bayes.posterior import Posterior
-from coterie.scanning import Scan
+from coterie.results.scanning import Scan
 from coterie.view.canvas import divided
 from coterie.view.maps import communities, network
 from coterie.view.matrix import matrix

@@ -7,7 +7,7 @@ import math
 from statistics import NormalDist
 
 from coterie.errors import CoterieError
-from coterie.methods.options import check_number, check_whole
+from coterie.options import check_number, check_whole
 
 __all__ = ["lower_bound", "upper_bound"]
 

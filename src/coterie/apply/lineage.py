@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.detection import Detection
-from coterie.identities import NEW, overlaps
+from coterie.results.detection import Detection
+from coterie.results.identities import NEW, overlaps
 
 # To take an id, a group must share this much of itself, or of the community that had it.
 _LEAST_SHARE = 0.3

@@ -14,7 +14,7 @@ from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
 from coterie.labels import align, locate
 from coterie.methods.detect import detect
-from coterie.methods.options import check_whole
+from coterie.options import check_whole
 from coterie.progress import Report, reporting
 from coterie.threads import Team
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from coterie.apply.lineage import Event
-from coterie.detection import Detection
-from coterie.identities import NEW
 from coterie.io.cells import printable
 from coterie.io.edges import counted
-from coterie.summary import count_communities
+from coterie.results.detection import Detection
+from coterie.results.identities import NEW
+from coterie.results.summary import count_communities
 
 _KINDS = "birth", "death", "merge", "split"
 _LISTED_WINDOWS = 20

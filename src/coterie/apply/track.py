@@ -12,12 +12,12 @@ from coterie.io.columns import Request
 from coterie.io.edges import AUTO, Edges
 from coterie.io.events import read_events
 from coterie.io.times import Clock
-from coterie.limits import Limits
 from coterie.methods.inquiry import Inquiry
-from coterie.methods.options import check_choice, check_whole
 from coterie.methods.running import running
+from coterie.options import check_choice, check_whole
 from coterie.progress import Report, reporting
-from coterie.search.contest import NULLS
+from coterie.search.controls.limits import Limits
+from coterie.search.evidence.contest import NULLS
 
 
 def track(

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from coterie.detection import Detection
 from coterie.graph import Graph, as_graph
-from coterie.identities import NEW
 from coterie.io.objects import is_instance
 from coterie.labels import locate
-from coterie.limits import Limits
 from coterie.methods.inquiry import Inquiry, Start
-from coterie.methods.options import check_whole
 from coterie.methods.running import running
+from coterie.options import check_whole
 from coterie.progress import Report
-from coterie.saving import load
-from coterie.search.moves import Mover
+from coterie.results.detection import Detection
+from coterie.results.identities import NEW
+from coterie.results.saving import load
+from coterie.search.controls.limits import Limits
+from coterie.search.multilevel.moves import Mover
 from coterie.sums import neighbour_sums
 
 # Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for

@@ -9,13 +9,13 @@ from coterie.bayes.block_starts import Start, StartSearch
 from coterie.bayes.chains import run_chains
 from coterie.bayes.checks import check_alpha, check_k, check_memory, k_from_detect, sampling_bytes
 from coterie.bayes.posterior import Posterior
+from coterie.blas import serial_blas
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.kernels.random import stream
-from coterie.methods.options import check_whole
 from coterie.methods.running import running
+from coterie.options import check_whole
 from coterie.progress import Report, reporting
-from coterie.search.blas import serial_blas
 from coterie.threads import Team
 
 _SAMPLING_WORK, _LEAST_DRAWS, _USUAL_DRAWS = 100_000_000, 100, 2000

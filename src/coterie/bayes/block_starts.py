@@ -13,8 +13,8 @@ import numpy as np
 
 from coterie.bayes.block_chain import BlockChain, BlockModel
 from coterie.kernels.random import stream
-from coterie.search.kmeans import kmeans
-from coterie.search.moves import Mover
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.kmeans import kmeans
 
 # Merging costs the fourth power of the groups, and an embedding n times their square.
 _MOST_GROUPS = 48

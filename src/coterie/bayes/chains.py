@@ -7,8 +7,8 @@ import numpy as np
 
 from coterie.bayes.draws import Draws, joined
 from coterie.bayes.estimates import Estimates, RunningSums, from_draws
+from coterie.blas import serial_blas
 from coterie.progress import Report
-from coterie.search.blas import serial_blas
 from coterie.threads import Team
 
 # All the draws are kept while chains * draws * n * k is at most this.

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph
-from coterie.methods.options import check_number, check_whole
+from coterie.options import check_number, check_whole
 from coterie.progress import Report
 
 if TYPE_CHECKING:
-    from coterie.detection import Detection
+    from coterie.results.detection import Detection
 
 _MEMORY_IF_UNKNOWN = 16 << 30
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")

@@ -16,7 +16,7 @@ from coterie.bayes.variational import fit_variational
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.kernels.random import stream
-from coterie.methods.options import check_choice, check_number, check_whole
+from coterie.options import check_choice, check_number, check_whole
 from coterie.progress import Report, reporting
 from coterie.threads import Team
 

@@ -14,10 +14,10 @@ from coterie.bayes.summary import summarize_posterior
 from coterie.errors import CoterieError
 from coterie.graph import Graph
 from coterie.io.edges import counted
-from coterie.methods.options import check_number
-from coterie.notebook import html
-from coterie.partition import Partition
-from coterie.summary import count_communities
+from coterie.options import check_number
+from coterie.results.notebook import html
+from coterie.results.partition import Partition
+from coterie.results.summary import count_communities
 
 if TYPE_CHECKING:
     import pandas as pd

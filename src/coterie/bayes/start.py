@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coterie.detection import Detection
-from coterie.evidence import base_level
 from coterie.graph import Graph
 from coterie.methods.detect import detect
-from coterie.search.level import aggregate
+from coterie.results.detection import Detection
+from coterie.search.evidence.models import base_level
+from coterie.search.multilevel.level import aggregate
 from coterie.threads import Team
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from coterie.io.edges import counted
-from coterie.summary import summarize
+from coterie.results.summary import summarize
 
 # With fewer effective draws, the Monte Carlo error is over a tenth of the s.d.
 _FEW_DRAWS = 100

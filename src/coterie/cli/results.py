@@ -54,7 +54,7 @@ class Outputs:
     def write(self, result: Any) -> None:
         from coterie.io.destination import opened
         from coterie.io.output import write_columns
-        from coterie.saving import write_result
+        from coterie.results.saving import write_result
 
         with ExitStack() as files:  # A failure leaves all of these as they were.
             write_result(files.enter_context(opened(self._output)), self._form, result)

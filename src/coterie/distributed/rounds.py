@@ -1,4 +1,4 @@
-"""Sweeps of local moves on a cluster: the rounds of search/moves.py, with a shard for a thread."""
+"""Sweeps of local moves on a cluster: the rounds of `Mover`, with a shard for a thread."""
 
 import threading
 from typing import Any
@@ -8,8 +8,8 @@ import numpy as np
 
 from coterie.distributed.shards import Shards, padded, share, submit, writable
 from coterie.kernels.moves import apply_chunks, visit_chunks
-from coterie.search.level import even_cuts, identity
-from coterie.search.moves import FEWEST_ROUNDS, Mover, Problem, new_state
+from coterie.search.multilevel.level import even_cuts, identity
+from coterie.search.multilevel.moves import FEWEST_ROUNDS, Mover, Problem, new_state
 
 Proposals = tuple[np.ndarray, np.ndarray]
 

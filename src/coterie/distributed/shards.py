@@ -13,8 +13,8 @@ import dask
 import numpy as np
 from distributed import Client, Future
 
-from coterie.search.level import even_cuts, identity
-from coterie.search.parts import RowParts, picked_rows, sum_rows_by_group
+from coterie.search.multilevel.level import even_cuts, identity
+from coterie.search.multilevel.parts import RowParts, picked_rows, sum_rows_by_group
 from coterie.spread import RowJob, Spread
 
 ENTRIES_A_SHARD = 6_000_000

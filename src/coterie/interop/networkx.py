@@ -18,9 +18,9 @@ from coterie.io.edges import Edges, checked_weights, pair_namer
 from coterie.io.objects import attribute_values, networkx_edges
 from coterie.methods.modularity import maximize_modularity
 from coterie.methods.running import running
-from coterie.partition import Partition
-from coterie.search.leiden import form_level, levels, score
-from coterie.search.level import identity
+from coterie.results.partition import Partition
+from coterie.search.multilevel.leiden import form_level, levels, score
+from coterie.search.multilevel.level import identity
 
 Communities = list[set[Any]]
 

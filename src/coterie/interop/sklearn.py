@@ -11,10 +11,10 @@ from coterie.errors import CoterieError
 from coterie.graph import Graph
 from coterie.methods.detect import detect
 from coterie.methods.modularity import maximize_modularity
-from coterie.methods.options import check_whole
 from coterie.methods.points import cluster_points
 from coterie.methods.spectral import spectral
-from coterie.partition import Partition
+from coterie.options import check_whole
+from coterie.results.partition import Partition
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin

@@ -7,15 +7,15 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
-from coterie.methods.options import check_choice, check_whole
 from coterie.methods.running import running
-from coterie.partition import Partition
+from coterie.options import check_choice, check_whole
 from coterie.progress import Report
-from coterie.search import cuts
-from coterie.search.laplacian import Components, is_long, mean_degree, spectrum
-from coterie.search.leiden import form_level
-from coterie.search.level import Level
-from coterie.search.moves import Mover
+from coterie.results.partition import Partition
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.multilevel.level import Level
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral import cuts
+from coterie.search.spectral.laplacian import Components, is_long, mean_degree, spectrum
 
 
 class Bisection(Partition):

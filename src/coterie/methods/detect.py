@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from coterie.detection import Detection
 from coterie.graph import as_graph
-from coterie.limits import Limits
 from coterie.methods.inquiry import Inquiry, Start
-from coterie.methods.options import check_choice, check_whole
 from coterie.methods.running import running
+from coterie.options import check_choice, check_whole
 from coterie.progress import Report
-from coterie.search.contest import NULLS
+from coterie.results.detection import Detection
+from coterie.search.controls.limits import Limits
+from coterie.search.evidence.contest import NULLS
 
 
 def detect(

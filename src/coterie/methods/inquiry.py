@@ -5,22 +5,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.detection import Detection, Finding
 from coterie.errors import CoterieError
-from coterie.evidence import Model, base_level
 from coterie.graph import Graph
-from coterie.identities import NEW, inherit_ids
 from coterie.kernels.evidence import BACKGROUND
 from coterie.labels import align, as_labelling, locate
-from coterie.limits import Limits
-from coterie.ranks import rank_weights
-from coterie.search.clusters import FREE
-from coterie.search.contest import Contest, Outcome
-from coterie.search.ground import Ground
-from coterie.search.level import identity, renumber
-from coterie.search.moves import Mover
-from coterie.search.reshape import Reshaper
-from coterie.subject import Subject
+from coterie.results.detection import Detection, Finding
+from coterie.results.identities import NEW, inherit_ids
+from coterie.search.controls.limits import Limits
+from coterie.search.controls.reshape import Reshaper
+from coterie.search.evidence.contest import Contest, Outcome
+from coterie.search.evidence.ground import Ground
+from coterie.search.evidence.models import Model, base_level
+from coterie.search.evidence.ranks import rank_weights
+from coterie.search.evidence.subject import Subject
+from coterie.search.multilevel.clusters import FREE
+from coterie.search.multilevel.level import identity, renumber
+from coterie.search.multilevel.moves import Mover
 
 
 class Start(NamedTuple):

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from coterie.clique_tree import TreePartition
 from coterie.errors import CoterieError
-from coterie.evidence import base_level
 from coterie.graph import as_graph
-from coterie.methods.options import check_choice, check_number, check_whole
 from coterie.methods.running import running
+from coterie.options import check_choice, check_number, check_whole
 from coterie.progress import Report
-from coterie.ranks import rank_weights
-from coterie.search.bisection import divide
-from coterie.search.leiden import form_level
-from coterie.search.local import BoundRule, ChanceRule
-from coterie.search.strays import return_strays
+from coterie.results.clique_tree import TreePartition
+from coterie.search.evidence.models import base_level
+from coterie.search.evidence.ranks import rank_weights
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.spectral.bisection import divide
+from coterie.search.spectral.local import BoundRule, ChanceRule
+from coterie.search.spectral.strays import return_strays
 
 _HEAVIEST_QUANTILE = 0.99
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from coterie.graph import as_graph
-from coterie.methods.options import check_choice, check_number, check_whole
 from coterie.methods.running import running
-from coterie.partition import Partition
+from coterie.options import check_choice, check_number, check_whole
 from coterie.progress import Report
-from coterie.search.bisection import SignRule, divide
-from coterie.search.leiden import form_level, leiden, optimize
-from coterie.search.level import Level, identity, renumber
-from coterie.search.moves import Mover
+from coterie.results.partition import Partition
+from coterie.search.multilevel.leiden import form_level, leiden, optimize
+from coterie.search.multilevel.level import Level, identity, renumber
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.bisection import SignRule, divide
 
 # A smaller graph gets more passes after its splits, up to about this much work in entries.
 _POLISH_WORK, _MOST_POLISHES = 40_000, 6

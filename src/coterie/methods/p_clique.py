@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from coterie.graph import Graph, as_graph
-from coterie.methods.options import check_choice, check_number, check_whole
 from coterie.methods.running import running
-from coterie.partition import Partition
+from coterie.options import check_choice, check_number, check_whole
 from coterie.progress import Report
-from coterie.search.bisection import SignRule, divide
-from coterie.search.leiden import form_level, leiden, optimize
-from coterie.search.level import components, connected_pieces, identity, renumber
-from coterie.search.moves import Mover
+from coterie.results.partition import Partition
+from coterie.search.multilevel.leiden import form_level, leiden, optimize
+from coterie.search.multilevel.level import components, connected_pieces, identity, renumber
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.bisection import SignRule, divide
 from coterie.tally import tally
 
 # A group of density exactly p scores the same whole as in pieces. Searching just under p, by more

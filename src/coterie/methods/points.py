@@ -7,15 +7,15 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph import Graph
 from coterie.io.points import as_points
-from coterie.methods.options import check_whole
 from coterie.methods.running import running
 from coterie.methods.spectral import SpectralPartition
+from coterie.options import check_whole
 from coterie.progress import Report
-from coterie.search.embedding import Piece, divide
-from coterie.search.laplacian import Components
-from coterie.search.leiden import form_level
-from coterie.search.moves import Mover
-from coterie.search.neighbours import distinct, nearest, neighbour_links
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.embedding import Piece, divide
+from coterie.search.spectral.laplacian import Components
+from coterie.search.spectral.neighbours import distinct, nearest, neighbour_links
 
 _SAMPLED_POINTS = 4_000
 _USUAL_CLUSTERS = 20  # A clump counts if it would among so many, even where k is smaller.

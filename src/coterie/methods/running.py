@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from coterie.progress import Report, reporting
-from coterie.search.moves import Mover
+from coterie.search.multilevel.moves import Mover
 from coterie.threads import Team
 
 # How many sweeps a search will take is not known ahead, so the bar slows as it nears the end.

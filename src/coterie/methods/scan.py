@@ -9,11 +9,11 @@ from coterie import metrics
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.methods.modularity import maximize_modularity
-from coterie.methods.options import check_choice, check_number, check_whole
 from coterie.methods.p_clique import check_p, p_clique
-from coterie.partition import Partition
+from coterie.options import check_choice, check_number, check_whole
 from coterie.progress import Report, reporting
-from coterie.scanning import Scan
+from coterie.results.partition import Partition
+from coterie.results.scanning import Scan
 
 MAX_VALUES = 1_000
 

@@ -9,13 +9,13 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.methods.bisect import check_regularize
-from coterie.methods.options import check_whole
 from coterie.methods.running import running
-from coterie.partition import Partition
+from coterie.options import check_whole
 from coterie.progress import Report
-from coterie.search.embedding import Piece, divide
-from coterie.search.laplacian import Components
-from coterie.search.leiden import form_level
+from coterie.results.partition import Partition
+from coterie.search.multilevel.leiden import form_level
+from coterie.search.spectral.embedding import Piece, divide
+from coterie.search.spectral.laplacian import Components
 
 _HEAVY_TAIL = 4  # The mean square over the squared mean; exponential weights have 2.
 

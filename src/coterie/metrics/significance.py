@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.graph import as_graph
 from coterie.labels import align
-from coterie.methods.options import check_choice
+from coterie.options import check_choice
 
 
 def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
@@ -20,9 +20,9 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     >>> evidence(*ring_of_cliques(10, 5)) > 100
     True
     """
-    from coterie.search.contest import NULLS, Contest
-    from coterie.search.moves import Mover
-    from coterie.subject import Subject
+    from coterie.search.evidence.contest import NULLS, Contest
+    from coterie.search.evidence.subject import Subject
+    from coterie.search.multilevel.moves import Mover
     from coterie.threads import Team
 
     check_choice("null", null, NULLS)

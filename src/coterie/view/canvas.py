@@ -7,11 +7,11 @@ import numpy as np
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
 from coterie.graph import Graph
-from coterie.hierarchy import Hierarchy
 from coterie.io.cells import printable
 from coterie.io.edges import counted
-from coterie.partition import Partition
-from coterie.summary import count_communities
+from coterie.results.hierarchy import Hierarchy
+from coterie.results.partition import Partition
+from coterie.results.summary import count_communities
 from coterie.view.palette import colours
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from coterie.apply.links import Links
 from coterie.apply.recommend import reasons, recommend_positions
 from coterie.graph import Graph
 from coterie.io.cells import printable
-from coterie.partition import Partition
+from coterie.results.partition import Partition
 from coterie.tally import tally
 from coterie.view import layout, palette
 from coterie.view.outline import Outline, outline

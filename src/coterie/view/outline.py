@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.detection import Detection
-from coterie.hierarchy import Hierarchy
-from coterie.partition import Partition
+from coterie.results.detection import Detection
+from coterie.results.hierarchy import Hierarchy
+from coterie.results.partition import Partition
 
 MOST_PARTS = 90
 _MOST_POOLS = 8

@@ -18,8 +18,8 @@ from coterie.graph import Graph, as_graph
 from coterie.io.cells import printable
 from coterie.io.destination import check_destinations, opened
 from coterie.labels import locate
-from coterie.partition import Partition
-from coterie.summary import WEAK_EVIDENCE, summarize
+from coterie.results.partition import Partition
+from coterie.results.summary import WEAK_EVIDENCE, summarize
 
 MOST_NODES = 3_000_000
 MOST_EDGES = 30_000_000

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from coterie.scanning import Scan
+from coterie.results.scanning import Scan
 from coterie.view.canvas import axes, wrong_kind
 from coterie.view.palette import BACKGROUND, DISTINCT, INK
 

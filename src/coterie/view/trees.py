@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coterie.clique_tree import TreePartition
-from coterie.detection import Detection
 from coterie.graph import Graph
-from coterie.hierarchy import Hierarchy
 from coterie.io.edges import counted
-from coterie.partition import Partition
-from coterie.summary import count_communities
+from coterie.results.clique_tree import TreePartition
+from coterie.results.detection import Detection
+from coterie.results.hierarchy import Hierarchy
+from coterie.results.partition import Partition
+from coterie.results.summary import count_communities
 from coterie.view.canvas import PLAIN, axes, background_of, names, wrong_kind
 from coterie.view.palette import INK, colours
 

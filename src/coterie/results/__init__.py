@@ -1,0 +1,1 @@
+"""What the methods return, and how it is summarised, shown and saved."""

@@ -1,0 +1,78 @@
+"""The coarser levels above a partition."""
+
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.results.partition import Partition
+from coterie.search.evidence.models import base_level
+from coterie.search.evidence.ranks import rank_weights
+from coterie.search.multilevel.agglomerate import agglomerate
+from coterie.search.multilevel.clusters import Clusters, resolve
+from coterie.search.multilevel.level import aggregate
+from coterie.search.multilevel.moves import Mover
+from coterie.threads import Team
+
+
+class Hierarchy:
+    """A binary tree over the communities, built when first asked for.
+
+    Communities merge first into the groups that maximise modularity, then those groups merge, the
+    least loss of modularity first. Only linked groups merge, so every level is connected.
+
+    Attributes
+    ----------
+    leaves
+        The finest level: the communities, or, in a graph without structure, the best split found.
+    """
+
+    def __init__(self, leaves: Partition) -> None:
+        self.leaves = leaves
+
+    @property
+    def merges(self) -> np.ndarray:
+        """One row for each merge, in order: a leaf of each group, by its place in ``ids``."""
+        return self._tree[0].copy()
+
+    @property
+    def fewest(self) -> int:
+        """The number of groups at the top, where only separate components are left."""
+        return self.leaves.n_communities - len(self._tree[0])
+
+    @property
+    def most_modular(self) -> int:
+        """The number of groups at the level that Leiden would choose."""
+        return self._tree[1]
+
+    def cut(self, k: int) -> Partition:
+        """The level with exactly ``k`` communities."""
+        leaves = self.leaves
+        if not isinstance(k, Integral) or isinstance(k, bool):
+            raise CoterieError(f"k must be a whole number, not {k!r}")
+        if k > leaves.n_communities:
+            raise CoterieError(f"cannot cut at {k}: the finest level has {leaves.n_communities:,}")
+        if k < self.fewest:
+            raise CoterieError(
+                f"cannot cut at {k}: communities are connected, and the graph's components "
+                f"leave at least {self.fewest:,}"
+            )
+        group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
+        options = {**leaves.options, "cut": int(k)}
+        return Partition(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
+
+    @cached_property
+    def _tree(self) -> tuple[np.ndarray, int]:
+        leaves, graph = self.leaves, self.leaves.graph
+        if not graph.indices.size:
+            return np.empty((0, 2), np.int64), leaves.n_communities
+        base = base_level(graph.indptr, graph.indices, rank_weights(graph.indptr, graph.weights))
+        with Team() as team:
+            level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, team)
+            clusters = Clusters(level)
+            most_modular = agglomerate(level, clusters, Mover(team, leaves.seed or 0))
+        return clusters.merges, most_modular
+
+    def __repr__(self) -> str:
+        return f"<Hierarchy: {self.leaves.n_communities:,} leaves>"

@@ -1,0 +1,1 @@
+"""Bending a partition to the user's k, sizes and fixed nodes."""

@@ -1,0 +1,1 @@
+"""The evidence for a partition, and the search for the most of it."""

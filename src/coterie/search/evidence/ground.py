@@ -1,0 +1,82 @@
+"""What every step of the search for evidence works with."""
+
+import numpy as np
+
+from coterie.kernels.evidence import BACKGROUND, EDGES, N_EDGES, SIZE, VOLUME
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.models import Model
+from coterie.search.multilevel.level import (
+    Level,
+)
+from coterie.search.multilevel.moves import Form, Mover
+from coterie.spread import by_entries
+
+# Past this many edges the last hundredth of the evidence is not worth doubling the time.
+_LARGE = 100_000
+
+
+class Ground:
+    """A graph under one model. The quadratic form proposes pieces, and the evidence judges them.
+
+    ``guide`` is the channel that the form reads: 0 for the edges, 1 for their weights' ranks.
+    """
+
+    def __init__(self, base: Level, model: Model, mover: Mover, guide: int = 0) -> None:
+        self.base, self.model, self.mover, self.guide = base, model, mover, guide
+        self._x = VOLUME if model.null == "degree" else SIZE
+        self.large = model.entries[N_EDGES] > _LARGE
+        self.settled = 2e-2 if self.large else 1e-4
+        # With less evidence than this, a far better partition may lie elsewhere.
+        self.strong_evidence = float(min(0.2 * model.entries[N_EDGES], 4 * base.n_nodes))
+        self.balanced: Grouping | None = None
+
+    def is_weak(self, evidence: float) -> bool:
+        return evidence < self.strong_evidence
+
+    def polished(self, grouping: Grouping, active: np.ndarray | None = None) -> Grouping:
+        """Move single nodes, in place."""
+        grouping.improve(self.base, self.mover, active, settled=self.settled)
+        return grouping.compacted()
+
+    def pooled(self, grouping: Grouping) -> Grouping:
+        """Try all the groups that have no evidence of their own as one background."""
+        keep = grouping.evidence_alone() > 0
+        # One group alone is no pool, and merging decides whether it is the background.
+        if np.count_nonzero(grouping.groups[~keep, SIZE]) < 2 or not keep.any():
+            return grouping
+        pooled = grouping.pooled(keep)
+        return self.polished(pooled) if pooled.evidence > grouping.evidence else grouping
+
+    def sharpened(self) -> np.ndarray:
+        """The guide, with the top ranks set well apart from the rest."""
+        return by_entries(_fourth_power, self.base.indptr, [self.base.channels[self.guide]])
+
+    def scales(self, groups: np.ndarray) -> np.ndarray:
+        """Factors on x that make resolution 1 the mean link rate within each group."""
+        scales = np.sqrt(2 * groups[:, EDGES]) / np.maximum(groups[:, self._x], 1)
+        scales[BACKGROUND] = np.sqrt(groups[:, VOLUME].sum()) / groups[:, self._x].sum()
+        return scales
+
+    def form(
+        self,
+        scales: np.ndarray,
+        labels: np.ndarray,
+        level: Level,
+        samples: np.ndarray,
+        resolution: float,
+    ) -> Form:
+        x = level.masses[:, self._x] * scales[labels[samples]]
+        return Form(level.channels[self.guide], x, resolution / 2 if self.guide else resolution)
+
+    def note_balanced(self, grouping: Grouping, holder: np.ndarray) -> None:
+        """Remember the best real split: where none has evidence, the least bad peels off a node."""
+        if self.balanced is not None and self.balanced.evidence >= grouping.evidence:
+            return
+        sizes = grouping.groups[:, SIZE]
+        balanced = sizes.max() <= 0.9 * self.base.n_nodes and not sizes[BACKGROUND]
+        if balanced and self.is_weak(grouping.evidence):
+            self.balanced = Grouping(self.model, grouping.labels[holder], grouping.groups.copy())
+
+
+def _fourth_power(first: int, stop: int, indptr: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.maximum(values**4, np.finfo(np.float32).tiny)

@@ -1,0 +1,89 @@
+"""Looking for communities inside communities."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from coterie.kernels.evidence import SIZE
+from coterie.search.evidence.ground import Ground
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.ripples import ripple_pieces
+from coterie.search.evidence.tree import FormAt, Tier, grow_tree, retrace
+from coterie.search.multilevel.level import (
+    Blocks,
+    Level,
+    aggregate,
+    identity,
+)
+
+_ENTRIES_A_BATCH = 3_000_000
+_SPLIT_RESOLUTION = 3.0
+
+
+def split(
+    ground: Ground,
+    grouping: Grouping,
+    propose: Callable[[Ground, Level, np.ndarray, FormAt], list[Tier]],
+    *,
+    chosen: np.ndarray | None = None,
+    crossing: bool = False,
+) -> bool:
+    """Treat each group as a network of its own, and let its pieces leave it where that pays.
+
+    ``chosen`` marks the labels to search; by default, all. With ``crossing``, pieces see their
+    outer links too, and may join another group.
+    """
+    labels, scales = grouping.labels.copy(), ground.scales(grouping.groups)
+    sizes, moves = grouping.groups[:, SIZE].copy(), 0
+    blocks = Blocks(ground.base, labels, grouping.n_labels, chosen)
+    for starts in blocks.batches(_ENTRIES_A_BATCH):
+        nodes = blocks.members[starts[0] : starts[-1]]
+        grouping.labels = labels.take(nodes)
+        tiers = propose(
+            ground,
+            blocks.cut_out(starts, ground.mover.team),
+            grouping.labels,
+            partial(ground.form, scales, grouping.labels),
+        )
+        if crossing:
+            tiers = retrace(blocks.cut_out(starts[[0, -1]], ground.mover.team), tiers, ground.mover)
+        moves += _descend(ground, grouping, tiers)
+        labels[nodes] = grouping.labels
+    grouping.labels = labels
+    if moves:
+        changed = np.ones(grouping.n_labels, np.bool_)
+        changed[: sizes.size] = grouping.groups[: sizes.size, SIZE] != sizes
+        ground.polished(grouping, changed.take(labels))
+    return moves > 0
+
+
+def trees(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
+    sweeps, lowest = (3, 0.9) if ground.large else (5, 0.45)
+    return list(
+        grow_tree(inner, form, ground.mover, _SPLIT_RESOLUTION, lowest=lowest, sweeps=sweeps)
+    )
+
+
+def halves(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
+    pieces, count = rippled(ground, inner, labels, form, waves=1)
+    return [Tier(aggregate(inner, pieces, count, ground.mover.team), pieces)]
+
+
+def rippled(
+    ground: Ground, level: Level, labels: np.ndarray, form: FormAt, waves: int
+) -> tuple[np.ndarray, int]:
+    start = ripple_pieces(level, labels, ground.mover, waves)
+    return ground.mover.move(level, form(level, identity(level.n_nodes), 1.0), start, sweeps=10)
+
+
+def _descend(ground: Ground, grouping: Grouping, tiers: list[Tier]) -> int:
+    """Move the pieces of each tier, from the top down, and count the moves."""
+    for tier in tiers:
+        finer, grouping.labels = grouping.labels, np.empty(tier.level.n_nodes, np.int32)
+        grouping.labels[tier.holder] = finer
+    moves = 0
+    for tier in reversed(tiers):
+        moves += grouping.improve(tier.level, ground.mover, settled=ground.settled)
+        grouping.labels = grouping.labels.take(tier.holder)
+    return moves

@@ -1,0 +1,70 @@
+"""Partitions to climb from."""
+
+from functools import partial
+
+import numpy as np
+
+from coterie.search.evidence.ground import Ground
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.merging import connect_and_merge
+from coterie.search.evidence.splitting import rippled
+from coterie.search.evidence.tree import best_cut, flat_cuts, grow_tree
+from coterie.search.multilevel.leiden import leiden
+from coterie.search.multilevel.level import Level, group_masses
+from coterie.search.multilevel.moves import Form
+from coterie.sums import row_sums
+
+# A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
+_SPOT_DENSITY = 0.05
+
+
+def from_scratch(ground: Ground, resolution: float) -> Grouping | None:
+    """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
+    whole = ground.scales(ground.base.masses.sum(axis=0, keepdims=True))
+    form = partial(ground.form, whole, np.zeros(ground.base.n_nodes, np.int32))
+    sweeps = 6 if ground.large else 10
+    tree = grow_tree(ground.base, form, ground.mover, resolution, lowest=0.1, sweeps=sweeps)
+    tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
+    if not tiers:
+        return None
+    for cut in flat:
+        ground.note_balanced(cut, tiers[0].holder)
+    grouping = best_cut(tiers, flat)
+    grouping.improve(tiers[0].level, ground.mover, settled=ground.settled)
+    grouping.labels = grouping.compacted().labels.take(tiers[0].holder)
+    return ground.pooled(ground.polished(grouping))
+
+
+def from_modularity(ground: Ground) -> Grouping:
+    """Start from Leiden's answer, whose moves on the way down mend noisy pieces."""
+    base, weights = ground.base, ground.sharpened()
+    degrees = row_sums(base.indptr, weights)[:, None].copy()
+    plain = Level(base.indptr, base.indices, (weights,), degrees)
+    return _from_pieces(ground, *leiden(plain, 1 / degrees.sum(), ground.mover))
+
+
+def from_ripples(ground: Ground) -> Grouping:
+    """Start from the graph's leading eigenvectors, roughly."""
+    whole = np.zeros(ground.base.n_nodes, np.int32)
+    form = partial(ground.form, ground.scales(ground.base.masses.sum(axis=0, keepdims=True)), whole)
+    return _from_pieces(ground, *rippled(ground, ground.base, whole, form, waves=5))
+
+
+def from_dense_spots(ground: Ground) -> Grouping | None:
+    """Start from small dense pieces in a background, which larger pieces would dilute."""
+    n, weights = ground.base.n_nodes, ground.sharpened()
+    density = row_sums(ground.base.indptr, weights).sum() / n**2
+    charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
+    pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
+    masses = group_masses(ground.base, pieces, count)
+    grouping = Grouping.of_pieces(ground.model, masses, pieces)
+    keep = grouping.evidence_alone() > 0
+    if not keep.any():
+        return None
+    return ground.polished(grouping.pooled(keep))
+
+
+def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
+    masses = group_masses(ground.base, pieces, count)
+    merged = connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping
+    return ground.pooled(ground.polished(merged))

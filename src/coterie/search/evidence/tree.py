@@ -1,0 +1,97 @@
+"""Trees of ever larger pieces, and the cut through one with the most evidence."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.models import Model
+from coterie.search.multilevel.level import Level, aggregate, identity
+from coterie.search.multilevel.moves import Form, Mover
+
+_FALL = 0.7
+
+# The form for a level, given one node of the first level within each of its nodes, at a resolution.
+FormAt = Callable[[Level, np.ndarray, float], Form]
+
+
+class Tier(NamedTuple):
+    """A level, and which of its nodes holds each node of the level below."""
+
+    level: Level
+    holder: np.ndarray
+
+
+def grow_tree(
+    level: Level,
+    form: FormAt,
+    mover: Mover,
+    resolution: float,
+    *,
+    lowest: float,
+    sweeps: int,
+) -> Iterator[Tier]:
+    """Merge nodes into pieces, level by level, as the resolution falls to 1, then ``lowest``."""
+    height, samples = 0, identity(level.n_nodes)
+    while level.indices.size and resolution >= lowest:
+        holder, count = mover.move(
+            level, form(level, samples, resolution), sweeps=sweeps, settled=0.03
+        )
+        if count == 1:
+            break
+        stalled = count > 0.3 * level.n_nodes or height >= 2
+        if count < level.n_nodes:
+            level = aggregate(level, holder, count, mover.team)
+            yield Tier(level, holder)
+            height += 1
+            finer, samples = samples, np.empty(count, np.int32)
+            samples[holder] = finer
+        if resolution > 1:
+            resolution = 1.0
+        elif stalled:
+            resolution *= _FALL
+
+
+def retrace(level: Level, tiers: list[Tier], mover: Mover) -> list[Tier]:
+    """The same pieces, over other links among the same nodes."""
+    retraced = []
+    for tier in tiers:
+        level = aggregate(level, tier.holder, tier.level.n_nodes, mover.team)
+        retraced.append(Tier(level, tier.holder))
+    return retraced
+
+
+def flat_cuts(
+    tree: Iterable[Tier], model: Model, enough: float
+) -> tuple[list[Tier], list[Grouping]]:
+    """The tiers, and each as a grouping of the lowest one's nodes.
+
+    They end one past the peak of the evidence, if that peak is ``enough`` to be trusted.
+    """
+    tiers: list[Tier] = []
+    cuts: list[Grouping] = []
+    for tier in tree:
+        holder = tier.holder.take(cuts[-1].labels - 1) if cuts else identity(tier.level.n_nodes)
+        tiers.append(tier)
+        cuts.append(Grouping.of_pieces(model, tier.level.masses, holder))
+        if len(cuts) > 1 and cuts[-2].evidence > max(cuts[-1].evidence, enough):
+            break
+    return tiers, cuts
+
+
+def best_cut(tiers: list[Tier], flat: list[Grouping]) -> Grouping:
+    """The best of the flat cuts, after each has merged its branches wherever that pays.
+
+    Merging only from the bottom can stall: while many links run between pieces, one more looks
+    like chance.
+    """
+    peak = max(range(len(flat)), key=lambda height: flat[height].evidence)
+    cuts = []
+    for start in sorted({0, max(peak - 1, 0), peak}):
+        cut = flat[start].copy()
+        for tier, above in zip(tiers[start + 1 :], flat[start + 1 :], strict=True):
+            if not cut.collapse(above.labels - 1, tier.level.masses) and cut.evidence > 0:
+                break
+        cuts.append(cut)
+    return max(cuts, key=lambda cut: cut.evidence)

@@ -1,0 +1,1 @@
+"""Levels, local moves and aggregation: the machinery under every search."""

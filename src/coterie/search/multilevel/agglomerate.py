@@ -1,0 +1,23 @@
+"""The order in which communities merge into coarser ones."""
+
+from coterie.search.multilevel.clusters import Clusters, link_volumes
+from coterie.search.multilevel.leiden import optimize
+from coterie.search.multilevel.level import Level
+from coterie.search.multilevel.moves import Mover
+
+# Finding the cheapest merge reads every link, so it waits until few clusters are left.
+_FEW = 100
+
+
+def agglomerate(level: Level, clusters: Clusters, mover: Mover, fewest: int = 1) -> int:
+    """Merge the level's clusters down to ``fewest``, by way of the most modular groups.
+
+    Returns how many clusters there were on reaching those groups.
+    """
+    volume = link_volumes(level)
+    plain = Level(level.indptr, level.indices, level.channels[-1:], volume[:, None].copy())
+    clusters.merge_smallest_first(fewest, bounds=optimize(plain, 1 / volume.sum(), mover))
+    most_modular = clusters.count
+    clusters.merge_smallest_first(max(fewest, clusters.count - clusters.n_linked() + _FEW))
+    clusters.merge_cheapest_first(fewest)
+    return most_modular

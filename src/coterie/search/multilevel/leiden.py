@@ -1,0 +1,144 @@
+"""Multilevel search with Leiden's refinement (Traag, Waltman and van Eck 2019).
+
+It maximises the quadratic form with a level's channel 0 as the weights and mass column 0 as x.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from coterie.search.multilevel.level import Blocks, Level, aggregate, connected_pieces, identity
+from coterie.search.multilevel.moves import Form, Mover
+from coterie.spread import by_entries, by_rows
+from coterie.sums import row_sums
+
+# A smaller graph gets more passes, up to about this much work in entries, and at most this many.
+_WORK, _MOST_PASSES = 1_000_000, 2
+_RESTART_WORK, _MOST_RESTARTS = 40_000, 4
+
+
+def form_level(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray | None,
+    loops: np.ndarray | None = None,
+) -> tuple[Level, float]:
+    """A graph for the search, and the weight that is its unit.
+
+    Given ``loops``, x is the degrees; otherwise all ones. Weights in that unit round to the same
+    float32 whatever unit they came in, so the search does not depend on it.
+    """
+    unit, scaled = 1.0, np.empty(0, np.float32)
+    if weights is not None and weights.size:
+        unit = float(max(by_rows(_heaviest, indptr, [weights])))
+        scaled = by_entries(_scaled, indptr, [weights], unit)
+    x = np.ones(indptr.size - 1)
+    if loops is not None:
+        x = row_sums(indptr, scaled) + 2 * np.minimum(loops / unit, 1e30).astype(np.float32)
+    return Level(indptr, indices, (scaled,), x[:, None].copy()), unit
+
+
+def optimize(base: Level, resolution: float, mover: Mover, refine: bool = True) -> np.ndarray:
+    """The labels of connected communities, from as many passes as the graph's size allows."""
+    entries = base.indices.size + 1
+    passes = min(max(_WORK // entries, 1), _MOST_PASSES) if refine else 1
+    restarts = min(max(_RESTART_WORK // entries, 1), _MOST_RESTARTS) if refine else 1
+    results = []
+    for _ in range(restarts):
+        result = leiden(base, resolution, mover, refine=refine)
+        for _ in range(passes - 1):
+            result = leiden(base, resolution, mover, result)
+        results.append(result)
+    if restarts == 1:
+        return results[0][0]
+    return max(results, key=lambda result: score(base, resolution, mover, *result))[0]
+
+
+def leiden(
+    base: Level,
+    resolution: float,
+    mover: Mover,
+    start: tuple[np.ndarray, int] | None = None,
+    *,
+    refine: bool = True,
+) -> tuple[np.ndarray, int]:
+    """One pass up the levels and back down: the labels of connected communities, and how many."""
+    *below, (_, labels, count, _) = _climb(base, resolution, mover, start, refine)
+    while below:
+        level, _, _, pieces = below.pop()
+        labels = labels[pieces]
+        if refine:
+            labels, count = mover.move(
+                level, _form(level, resolution), (labels, count), settled=0.001
+            )
+    return connected_pieces(base.indptr, base.indices, labels, count)
+
+
+def levels(
+    base: Level, resolution: float, mover: Mover, refine: bool
+) -> Iterator[tuple[np.ndarray, float]]:
+    """The connected communities at each level on the way up, with their `score`.
+
+    Without ``refine`` these are Louvain's levels, each of which merges communities of the last.
+    """
+    place = identity(base.n_nodes)
+    # Louvain's levels get no polish on the way down, so each is swept again before it is merged.
+    steps = _climb(base, resolution, mover, None, refine, repeats=0 if refine else 2)
+    for level, labels, count, pieces in steps:
+        found, _ = connected_pieces(base.indptr, base.indices, labels[place], count)
+        yield found, score(level, resolution, mover, labels, count)
+        place = pieces[place]
+
+
+def _climb(
+    level: Level,
+    resolution: float,
+    mover: Mover,
+    start: tuple[np.ndarray, int] | None,
+    refine: bool,
+    repeats: int = 0,
+) -> Iterator[tuple[Level, np.ndarray, int, np.ndarray]]:
+    """Each level, its nodes' communities, how many those are, and its nodes' place in the next."""
+    while True:
+        labels, count = mover.move(level, _form(level, resolution), start)
+        for _ in range(repeats):
+            labels, count = mover.move(level, _form(level, resolution), (labels, count), settled=0)
+        pieces, n_pieces = labels, count
+        if refine and count < level.n_nodes:
+            pieces, n_pieces = _refine(Blocks(level, labels, count), resolution, mover)
+            if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
+                pieces, n_pieces = labels, count
+        yield level, labels, count, pieces
+        if count == level.n_nodes:
+            return
+        community_of_piece = identity(n_pieces)
+        community_of_piece[pieces] = labels
+        start = community_of_piece, count
+        level = aggregate(level, pieces, n_pieces, mover.team)
+
+
+def _heaviest(first: int, stop: int, indptr: np.ndarray, weights: np.ndarray) -> float:
+    return weights.max(initial=0)
+
+
+def _scaled(first: int, stop: int, _: np.ndarray, weights: np.ndarray, unit: float) -> np.ndarray:
+    scaled = np.empty(weights.size, np.float32)
+    np.divide(weights, unit, out=scaled, casting="same_kind")
+    return np.maximum(scaled, np.finfo(np.float32).tiny, out=scaled)
+
+
+def _form(level: Level, resolution: float) -> Form:
+    return Form(level.channels[0], level.masses.reshape(-1), resolution)
+
+
+def _refine(blocks: Blocks, resolution: float, mover: Mover) -> tuple[np.ndarray, int]:
+    """Part each community into pieces, by one sweep in which only single nodes move."""
+    inner = blocks.cut_out(blocks.starts, mover.team)
+    pieces, count = mover.move(inner, _form(inner, resolution), sweeps=1, loners_only=True)
+    return pieces.take(blocks.place), count
+
+
+def score(base: Level, resolution: float, mover: Mover, labels: np.ndarray, count: int) -> float:
+    """The form, doubled and up to a constant."""
+    top = aggregate(base, labels, count, mover.team)
+    return -top.channels[0].sum(dtype=np.float64) - resolution * np.square(top.masses).sum()

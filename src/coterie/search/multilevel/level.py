@@ -1,0 +1,250 @@
+"""One level of a multilevel search: a graph whose nodes may be groups of finer nodes."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from coterie.kernels import groups as group_kernels
+from coterie.kernels.links import aggregate_rows, keep_inner_rows
+from coterie.search.multilevel.parts import coarse_rows, inner_rows, two_links
+from coterie.spread import Spread, by_nodes
+from coterie.sums import inner_and_outer
+from coterie.threads import Team
+
+NO_WEIGHTS = np.empty(0, np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """Symmetric CSR rows without a diagonal.
+
+    ``channels`` holds one float32 array for each quantity that a link carries; an empty one is all
+    ones. ``masses`` has a row of sums for each node. Aggregation adds those rows, and adds the
+    links of channel c that fall inside a group to column ``inner_columns[c]``.
+    """
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    channels: tuple[np.ndarray, ...]
+    masses: np.ndarray
+    inner_columns: tuple[int, ...] = ()
+
+    @property
+    def n_nodes(self) -> int:
+        return self.indptr.size - 1
+
+
+def identity(n: int) -> np.ndarray:
+    """Labels that leave each of n nodes alone."""
+    return np.arange(n, dtype=np.int32)
+
+
+def renumber(labels: np.ndarray, slots: int, fixed: int = 0) -> int:
+    """Close the gaps in labels below ``slots``, in place, and count them. ``fixed`` ones stay."""
+    return group_kernels.renumber(labels, np.zeros(slots, np.int32), fixed)
+
+
+def sort_by_group(
+    labels: np.ndarray, n_groups: int, nodes: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes in order of group, and where each group starts."""
+    nodes = identity(labels.size) if nodes is None else nodes
+    members, starts = np.empty_like(nodes), np.zeros(n_groups + 1, np.int64)
+    group_kernels.sort_by_group(nodes, labels, starts, members)
+    return members, starts
+
+
+def sum_rows(rows: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
+    sums = np.zeros((n_groups, rows.shape[1]))
+    group_kernels.add_rows(rows, labels, sums)
+    return sums
+
+
+def connected_pieces(
+    indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, n_groups: int
+) -> tuple[np.ndarray, int]:
+    """Label the connected pieces of each group, and count them."""
+    if isinstance(indices, Spread):
+        return _pieces_of_spread_rows(indptr, indices, labels, n_groups)
+    pieces = identity(labels.size)
+    main_piece, votes = np.zeros((2, n_groups), np.int32)
+    group_kernels.join_pieces(indptr, indices, labels, pieces, main_piece, votes)
+    return pieces, renumber(pieces, pieces.size)
+
+
+def _pieces_of_spread_rows(
+    indptr: np.ndarray, indices: Spread, labels: np.ndarray, n_groups: int
+) -> tuple[np.ndarray, int]:
+    """Two links of each node join most pieces, and the graph of those is far smaller."""
+    ends = by_nodes(two_links, indptr, [indices], labels)
+    pieces, count = connected_pieces(2 * np.arange(labels.size + 1), ends, labels, n_groups)
+    group_of_piece = np.empty(count, np.int32)
+    group_of_piece[pieces] = labels
+    if count in (labels.size, np.count_nonzero(np.bincount(group_of_piece))):
+        return pieces, count
+    coarse = indices.new_rows(coarse_rows, [indices, NO_WEIGHTS], (pieces, count), count, True)
+    joined, count = connected_pieces(*coarse[:2], group_of_piece, n_groups)
+    return joined.take(pieces), count
+
+
+def components(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int]:
+    """Label the connected components, and count them."""
+    return connected_pieces(indptr, indices, np.zeros(indptr.size - 1, np.int32), 1)
+
+
+def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
+    """Cut a sequence into runs of about equal work, given the work before each item and in all."""
+    cuts = work_before.searchsorted(work_before[-1] * np.arange(shares + 1) // shares)
+    cuts[-1] = work_before.size - 1
+    return cuts
+
+
+def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Level:
+    """The graph of the groups."""
+    if isinstance(level.indices, Spread):
+        arrays = level.indices, *level.channels
+        rows = level.indices.new_rows(coarse_rows, arrays, (labels, n_groups), n_groups, True)
+    else:
+        rows = _coarse_rows(level, labels, n_groups, team)
+    indptr, indices, channels, inner = rows
+    masses = sum_rows(level.masses, labels, n_groups)
+    for channel, column in enumerate(level.inner_columns):
+        masses[:, column] += inner[channel]
+    return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def _coarse_rows(
+    level: Level, labels: np.ndarray, n_groups: int, team: Team
+) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...], np.ndarray]:
+    members, starts = sort_by_group(labels, n_groups)
+    shares = team.shares(level.indices.size / 8)
+    cuts, offsets = [0, n_groups], [0, min(level.indices.size, n_groups**2)]
+    if shares > 1:
+        entries = np.bincount(labels, np.diff(level.indptr), n_groups).astype(np.int64)
+        cuts = even_cuts(np.cumsum(np.append(0, entries)) + 6 * starts, shares).tolist()
+        longest_rows = np.minimum(entries, n_groups)
+        offsets = [int(longest_rows[:cut].sum()) for cut in cuts]
+    indptr, indices = np.zeros(n_groups + 1, np.int64), np.empty(offsets[-1], np.int32)
+    channels = tuple(np.empty(offsets[-1], np.float32) for _ in level.channels)
+    inner = np.zeros((len(channels), n_groups))
+
+    def fill(share: int) -> None:
+        first, stop, offset = cuts[share], cuts[share + 1], offsets[share]
+        links, touched = np.zeros(n_groups), np.empty(n_groups + 1, np.int32)
+        for channel, weights in enumerate(level.channels):
+            aggregate_rows(
+                *(level.indptr, level.indices, weights, labels),
+                *(
+                    members,
+                    starts[first : stop + 1],
+                    np.arange(first, stop, dtype=np.int32),
+                    links,
+                    touched,
+                ),
+                *(indptr[first + 1 :], inner[channel, first:]),
+                *(indices[offset:], channels[channel][offset:]),
+            )
+
+    team.run(fill, shares)
+    _close_gaps(indptr, (indices, *channels), cuts, offsets)
+    return indptr, indices, channels, inner
+
+
+def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
+    """The masses that `aggregate` would give, without the links between groups."""
+    masses = sum_rows(level.masses, labels, n_groups)
+    for weights, column in zip(level.channels, level.inner_columns, strict=True):
+        inner, _ = inner_and_outer(level.indptr, level.indices, weights, labels)
+        masses[:, column] += np.bincount(labels, inner, n_groups) / 2
+    return masses
+
+
+class Blocks:
+    """A level's nodes in order of group, from which to cut the groups out as graphs of their own.
+
+    The nodes of a group get consecutive ids, so a search within it stays in the cache.
+    """
+
+    def __init__(
+        self, level: Level, labels: np.ndarray, n_groups: int, chosen: np.ndarray | None = None
+    ) -> None:
+        """Only the groups marked in ``chosen``, if it is given, can be cut out."""
+        self.level = level
+        nodes = None if chosen is None else np.flatnonzero(chosen.take(labels)).astype(np.int32)
+        self.members, self.starts = sort_by_group(labels, n_groups, nodes)
+        self.place = np.full(labels.size, -1, np.int32)
+        self.place[self.members] = identity(self.members.size)
+        self._entries_before = np.zeros(self.members.size + 1, np.int64)
+        np.diff(level.indptr).take(self.members).cumsum(out=self._entries_before[1:])
+
+    def batches(self, entries: int) -> list[np.ndarray]:
+        """``starts`` in consecutive parts, each with about so many entries in its rows."""
+        shares = 1 + self._entries_before[-1] // entries
+        parts = [self.starts]
+        if shares > 1:
+            cuts = np.unique(even_cuts(self._entries_before[self.starts], shares))
+            parts = [self.starts[first : stop + 1] for first, stop in pairwise(cuts)]
+        return [starts for starts in parts if starts[0] < starts[-1]]
+
+    def cut_out(self, starts: np.ndarray, team: Team) -> Level:
+        """The nodes ``members[starts[0]:starts[-1]]``, with the links within each run of starts."""
+        level, first, stop = self.level, starts[0], starts[-1]
+        masses = level.masses.take(self.members[first:stop], axis=0)
+        if isinstance(level.indices, Spread):
+            arrays, shared = (level.indices, *level.channels), (self.place, starts)
+            rows = level.indices.new_rows(inner_rows, arrays, shared, int(stop - first), False)
+            return Level(*rows[:3], masses, level.inner_columns)
+        before = self._entries_before[first : stop + 1] - self._entries_before[first]
+        shares = team.shares(before[-1] / 8)
+        cuts = even_cuts(before, shares).tolist()
+        offsets = before[cuts].tolist()
+        indptr, indices = np.zeros_like(before), np.empty(before[-1], np.int32)
+        channels = tuple(np.empty(min(old.size, before[-1]), old.dtype) for old in level.channels)
+
+        def fill(share: int) -> None:
+            nodes = self.members[first + cuts[share] : first + cuts[share + 1]]
+            for weights, kept in zip(level.channels, channels, strict=True):
+                keep_inner_rows(
+                    *(level.indptr, level.indices, weights, nodes, starts, self.place),
+                    indptr[cuts[share] + 1 :],
+                    *(indices[offsets[share] :], kept[offsets[share] :]),
+                )
+
+        team.run(fill, shares)
+        _close_gaps(indptr, (indices, *channels), cuts, offsets)
+        return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def subgraph(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray | None,
+    kept: np.ndarray,
+    team: Team,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The rows of a graph among the nodes marked in ``kept``."""
+    if kept.all():
+        return indptr, indices, weights
+    channels = (NO_WEIGHTS if weights is None else weights,)
+    blocks = Blocks(
+        Level(indptr, indices, channels, np.empty((kept.size, 0))), np.int32(1) - kept, 2
+    )
+    part = blocks.cut_out(blocks.starts[:2], team)
+    return part.indptr, part.indices, None if weights is None else part.channels[0]
+
+
+def _close_gaps(
+    indptr: np.ndarray, arrays: tuple[np.ndarray, ...], cuts: list[int], offsets: list[int]
+) -> None:
+    """Join runs of rows that threads wrote at their own offsets, and turn lengths into starts.
+
+    The arrays were sized for the worst case, but pages that are never written take no memory.
+    """
+    indptr.cumsum(out=indptr)
+    for array in arrays:
+        if array.size:
+            for share in range(1, len(cuts) - 1):
+                first, stop = indptr[cuts[share]], indptr[cuts[share + 1]]
+                array[first:stop] = array[offsets[share] : offsets[share] + stop - first]
+            array.resize(indptr[-1], refcheck=False)

@@ -1,0 +1,1 @@
+"""Eigenvectors, and the cuts and clusterings that are made from them."""

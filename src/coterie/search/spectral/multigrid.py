@@ -1,0 +1,162 @@
+"""The smoothest eigenvectors of a long, thin graph, where Lanczos would take thousands of steps.
+
+The problem is solved exactly on a coarse copy of the graph. On each finer copy, inverse iteration
+improves those vectors, with a cycle of smoothed-aggregation multigrid in place of the inverse.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from coterie.search.multilevel.level import Level, aggregate
+from coterie.search.multilevel.moves import Form, Mover
+from coterie.sums import row_sums
+
+_COARSEST, _ROUGH_NODES = 300, 1_500
+_SPARE_VECTORS, _SHRINK = 3, 5
+_AGGREGATE_VOLUME = 24  # in mean degrees: no node joins a group much larger
+_MOST_STEPS, _ROUGH_STEPS, _SETTLED = 30, 2, 0.01
+_ROUNDING = 1e-14
+
+
+class _Grid(NamedTuple):
+    laplacian: csr_array
+    mass: np.ndarray
+    damping: np.ndarray  # the step of Jacobi's smoother, as a column
+    prolong: csr_array  # from the next coarser grid
+
+
+def smoothest(
+    level: Level,
+    mass: np.ndarray,
+    count: int,
+    mover: Mover,
+    narrow: Callable[[np.ndarray], int] | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ``count`` lowest pairs of ``L v = value * mass * v``, after the constant one.
+
+    ``narrow`` sees those values on a copy of about a thousand nodes, and says how many to finish.
+    """
+    n = level.n_nodes
+    width = _width(count, n)
+    weights = level.channels[0]
+    laplacian = diags_array(row_sums(level.indptr, weights), format="csr") - as_matrix(level)
+    grids = []
+    while level.n_nodes > max(_COARSEST, 5 * width):
+        labels, level = _coarsen(level, 3 * width, mover)
+        damping = 4 / 3 / np.maximum(abs(laplacian).sum(axis=1), np.finfo(np.float32).tiny)
+        member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
+        prolong = member - diags_array(damping) @ (laplacian @ member)
+        grids.append(_Grid(laplacian, mass, damping[:, None], prolong))
+        laplacian, mass = prolong.T.tocsr() @ (laplacian @ prolong), np.bincount(labels, mass)
+
+    values, vectors = _solve_densely(laplacian, mass)
+    inverse = vectors / np.maximum(values, _ROUNDING * values.max(initial=1)) @ vectors.T
+    values, vectors = values[:width], vectors[:, :width]
+    # The finest grid comes twice if it is the first that is fine enough to narrow by.
+    for depth in [*reversed(range(len(grids))), 0] if grids else []:
+        size, is_fine = grids[depth].mass.size, len(vectors) >= 3 * width
+        if len(vectors) == n and not narrow:
+            break
+        if narrow and (len(vectors) == n or (is_fine and size > _ROUGH_NODES)):
+            count, narrow = min(narrow(values[:count]), count), None
+            width = _width(count, n)
+            vectors = vectors[:, :width]
+        if len(vectors) < size:
+            vectors = grids[depth].prolong @ vectors
+        if (lacking := width - vectors.shape[1]) > 0:
+            noise = [mover.order(size) / size for _ in range(lacking)]
+            vectors = np.column_stack([vectors, *noise])
+        steps = _ROUGH_STEPS if narrow else _MOST_STEPS
+        values, vectors = _improve(grids[depth:], inverse, vectors, count, steps, mover)
+    return values[:count], vectors[:, :count]
+
+
+def _improve(
+    grids: list[_Grid],
+    inverse: np.ndarray,
+    vectors: np.ndarray,
+    count: int,
+    steps: int,
+    mover: Mover,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Iterate on the first grid until the lowest ``count`` values settle."""
+    values, vectors, residuals = _ritz(grids[0], vectors)
+    for _ in range(steps):
+        mover.on_sweep()
+        before = values[:count]
+        vectors -= _cycle(grids, inverse, residuals)
+        values, vectors, residuals = _ritz(grids[0], vectors)
+        if (before - values[:count] <= _SETTLED * before + _ROUNDING).all():
+            break
+    return values, vectors
+
+
+def _width(count: int, n_nodes: int) -> int:
+    return min(count + _SPARE_VECTORS + count // 4, n_nodes - 1)
+
+
+def as_matrix(level: Level) -> csr_array:
+    """A level's links as a SciPy matrix."""
+    weights = level.channels[0]
+    data = weights.astype(np.float64) if weights.size else np.ones(level.indices.size)
+    indptr = level.indptr.astype(np.int32 if data.size < 2**31 else np.int64)
+    return csr_array((data, level.indices, indptr), shape=(level.n_nodes, level.n_nodes))
+
+
+def _coarsen(level: Level, fewest: int, mover: Mover) -> tuple[np.ndarray, Level]:
+    """Merge twice where once shrinks too little: smoothing would fill the coarse matrix."""
+    labels, count = _aggregates(level, mover)
+    coarse = aggregate(level, labels, count, mover.team)
+    is_chain = level.indices.size < 3 * level.n_nodes  # which cannot fill
+    if not is_chain and count * _SHRINK > level.n_nodes and count > _SHRINK * fewest:
+        again, count = _aggregates(coarse, mover)
+        return again[labels], aggregate(coarse, again, count, mover.team)
+    return labels, coarse
+
+
+def _aggregates(level: Level, mover: Mover) -> tuple[np.ndarray, int]:
+    """Small, tightly linked groups, at most two for every three nodes."""
+    degree = row_sums(level.indptr, level.channels[0])
+    resolution = 1 / (_AGGREGATE_VOLUME * degree.mean())
+    while True:
+        form = Form(level.channels[0], degree, resolution)
+        labels, count = mover.move(level, form, sweeps=2, loners_only=True)
+        if 3 * count <= 2 * level.n_nodes or resolution == 0:
+            return labels, count
+        resolution /= 16  # Hubs had no room for their leaves.
+
+
+def _solve_densely(laplacian: csr_array, mass: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    scale, constant = mass**-0.5, np.sqrt(mass / mass.sum())
+    matrix = scale[:, None] * laplacian.toarray() * scale
+    # Sent to the far end of the spectrum, the constant cannot mix with a value near zero.
+    matrix += (1 + 2 * np.abs(matrix).sum(axis=1).max()) * np.outer(constant, constant)
+    values, vectors = np.linalg.eigh(matrix)
+    return values[:-1], scale[:, None] * vectors[:, :-1]
+
+
+def _cycle(grids: list[_Grid], inverse: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Roughly solve ``L x = right``."""
+    if not grids:
+        return inverse @ right
+    laplacian, _, damping, prolong = grids[0]
+    x = damping * right
+    x += prolong @ _cycle(grids[1:], inverse, prolong.T @ (right - laplacian @ x))
+    x += damping * (right - laplacian @ x)
+    return x
+
+
+def _ritz(grid: _Grid, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The best pairs within the span of the vectors, and their residuals."""
+    mass = grid.mass[:, None]
+    vectors = vectors - np.einsum("i,ij->j", grid.mass, vectors) / mass.sum()
+    gram, image = vectors.T @ (mass * vectors), grid.laplacian @ vectors
+    scale = np.maximum(gram.diagonal(), np.finfo(float).tiny) ** -0.5
+    spread, axes = np.linalg.eigh(scale[:, None] * gram * scale)
+    basis = scale[:, None] * axes / np.sqrt(np.maximum(spread, _ROUNDING))
+    values, turn = np.linalg.eigh(basis.T @ (vectors.T @ image) @ basis)
+    vectors = vectors @ (basis @ turn)
+    return values, vectors, image @ (basis @ turn) - mass * vectors * values

@@ -1,0 +1,73 @@
+"""The last step of `local_clique`: nodes that a cut left on the wrong side go back."""
+
+import math
+
+import numpy as np
+
+from coterie.kernels.evidence import VOLUME
+from coterie.search.evidence.grouping import Grouping
+from coterie.search.evidence.models import DegreeCodes, Model
+from coterie.search.multilevel.level import Level, aggregate, connected_pieces, renumber
+from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.bisection import Division
+
+
+def return_strays(base: Level, division: Division, null: str, mover: Mover) -> np.ndarray:
+    """Move each node to the leaf where it adds most evidence, and keep each leaf in one piece.
+
+    ``base`` is the graph as `base_level` gives it.
+    """
+    leaves = division.leaves.copy()
+    top = aggregate(base, leaves, renumber(leaves, division.size.size), mover.team)
+    if not top.indices.size:
+        return leaves
+    if null == "auto":
+        null = "degree" if DegreeCodes(np.diff(base.indptr)).saving(top.masses) > 0 else "uniform"
+    grouping = Grouping.of_pieces(Model.of(base, null), top.masses, leaves)
+    grouping.improve(base, mover)
+    pieces, count = connected_pieces(base.indptr, base.indices, grouping.labels, grouping.n_labels)
+
+    # A crumb is a twig that a cut left loose beside a larger part: no rule ever chose it.
+    parent = np.maximum(division.parent, 0)
+    crumb = np.isnan(division.threshold[parent]) & (division.start > division.start[parent])
+    crumb &= division.size <= math.log(base.n_nodes)
+    home = heirs(division.leaves, pieces, division.size.size)
+    settled = np.zeros(count, np.bool_)
+    settled[home[(home >= 0) & ~crumb]] = True
+    settled &= np.bincount(pieces) > 1
+    return _join_neighbours(aggregate(base, pieces, count, mover.team), settled)[pieces]
+
+
+def heirs(old: np.ndarray, new: np.ndarray, n_old: int) -> np.ndarray:
+    """For each old label, the new one that most of its nodes have; -1 if it has no nodes."""
+    pairs, counts = np.unique(old.astype(np.int64) * new.size + new, return_counts=True)
+    owners, labels = np.divmod(pairs, max(new.size, 1))
+    return _best_by_owner(owners, labels, counts, n_old)
+
+
+def _join_neighbours(top: Level, settled: np.ndarray) -> np.ndarray:
+    """Give each unsettled piece to its best settled neighbour, working outwards."""
+    labels, x = np.arange(top.n_nodes), top.masses[:, VOLUME]
+    sources, targets, weights = labels.repeat(np.diff(top.indptr)), top.indices, top.channels[0]
+    while True:
+        open_ = ~settled[sources]
+        sources, targets, weights = sources[open_], targets[open_], weights[open_]
+        reach = settled[targets]
+        if not reach.any():
+            # What is left are whole components without a settled piece.
+            pooled = np.where(settled, labels, x.size).astype(np.int32)
+            return connected_pieces(top.indptr, top.indices, pooled, x.size + 1)[0]
+        source, target = sources[reach], labels[targets[reach]]
+        gains = weights[reach] - x[source] * x[target] / x.sum()
+        labels[source] = _best_by_owner(source, target, gains, x.size)[source]
+        settled[source] = True
+
+
+def _best_by_owner(
+    owners: np.ndarray, options: np.ndarray, scores: np.ndarray, n_owners: int
+) -> np.ndarray:
+    order = np.lexsort((-scores, owners))
+    firsts = order[np.diff(owners[order], prepend=-1) != 0]
+    best = np.full(n_owners, -1)
+    best[owners[firsts]] = options[firsts]
+    return best
