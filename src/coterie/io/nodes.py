@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.columns import is_index, is_numeral, is_total
+from coterie.io.attributes import are_classes
+from coterie.io.columns import column_key, is_index, is_numeral, is_total
 from coterie.io.decimals import parse_numbers
 from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.edges import Edges, counted, listed
@@ -94,7 +95,8 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
 
     others = [c for c, name in enumerate(header) if c != key and not is_index(name)]
     attributes = dict(edges.attributes)
-    shown_as = find_named([header[column] for column in others], _NAME_WORDS)
+    headings = ["" if _holds_classes(header[c], columns[c]) else header[c] for c in others]
+    shown_as = find_named(headings, _NAME_WORDS)
     for at, column in enumerate(others):
         cells = np.array([*columns[column], ""], object)[places].tolist()
         if at == shown_as:
@@ -106,6 +108,11 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
     if unlisted := int(np.count_nonzero(places < 0)):
         notes.append(f"It lacks {counted(unlisted, 'node')} of the edges.")
     return edges._replace(attributes=attributes, notes=(*edges.notes, " ".join(notes)))
+
+
+def _holds_classes(heading: str, cells: list[str]) -> bool:
+    """People share names, but a label or a title that many share is a class."""
+    return column_key(heading).startswith(("label", "title")) and are_classes(cells)
 
 
 def _is_node_row(row: Row, known: set[str]) -> bool:
@@ -151,9 +158,11 @@ def _split(rows: list[Row], known: set[str]) -> tuple[list[str], list[Row]]:
 def _id_column(header: list[str], columns: list[list[str]], known: set[str]) -> int:
     """The column with a usual name or, if the edges do not use it, the one that they do."""
     matches = [len(known.intersection(cells)) for cells in columns]
-    usual = find_named(header, _ID_WORDS)
+    named = zip(header, columns, strict=True)
+    headings = ["" if len(header) > 1 and _holds_classes(h, cells) else h for h, cells in named]
+    usual = find_named(headings, _ID_WORDS)
     if usual is None:
-        usual = next((c for c, name in enumerate(header) if not is_index(name)), 0)
+        usual = next((c for c, name in enumerate(headings) if not is_index(name)), 0)
     if matches[usual] or not known:
         return usual
     best = int(np.argmax(matches))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.io.attributes import with_records
 from coterie.io.edges import AUTO, COUNT, Edges, check_size, checked_weights, listed, pair_namer
 from coterie.io.names import name_array, number_objects
 
@@ -161,6 +162,7 @@ def attribute_values(attributes: list[Any], key: Any, default: Any = None) -> An
 
 def _from_networkx(graph: Any, weight: Any) -> Edges:
     edges, attributes = networkx_edges(graph)
+    edges = with_records(edges, list(map(graph._node.__getitem__, graph)))
     wanted = "weight" if weight == AUTO else weight
     if weight is None:
         known = []
@@ -182,6 +184,9 @@ def _from_igraph(graph: Any, weight: Any) -> Edges:
             edges = edges._replace(nodes=names)
         else:
             edges = edges._replace(notes=("Vertex names repeat, so nodes go by their index.",))
+    if keys := graph.vs.attributes():
+        rows = zip(*(graph.vs[key] for key in keys), strict=True)
+        edges = with_records(edges, [dict(zip(keys, row, strict=True)) for row in rows])
     known = graph.es.attributes()
     key = _weight_attribute(edges, weight, known)
     return _with_attribute(edges, weight, key, None if key is None else graph.es[key], known)

@@ -31,9 +31,6 @@ def contents(
 ) -> Iterator[tuple[str, Any]]:
     """The named blocks of the page."""
     graph, codes, k = result.graph, result.codes, result.n_communities
-    if "name" in attributes and 2 * len(set(map(str, attributes["name"]))) < graph.n_nodes:
-        # A column called "label" is read as display names, but so few can only be classes.
-        attributes = {"label" if key == "name" else key: attributes[key] for key in attributes}
     tree = outline(result)
     start = np.array(tree.start[:k], np.int64)
     order = np.lexsort((-tally(graph, codes, k).inner_strengths, start[codes]))

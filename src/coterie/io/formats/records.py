@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.io.attributes import are_classes
 from coterie.io.dialect import shown
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed
 from coterie.io.names import typed_names
@@ -116,7 +117,7 @@ class Records:
                 f"{len(table.names):,} attributes empty, which is the limit"
             )
         found = {name: _typed(table.column(name), table.types.get(name)) for name in table.names}
-        if "label" in found and "name" not in found:
+        if "label" in found and "name" not in found and not are_classes(table.column("label")):
             del found["label"]
             labels = zip(table.column("label"), self.ids, strict=True)
             if (names := [label or name for label, name in labels]) != self.ids:
