@@ -40,7 +40,7 @@ _WEIGHT_LIKE = re.compile(
     r"weight(?!ed).*|.*weight|value|count|n|strength|freq|frequency|similarity|(combined)?score"
 )
 _TIME = re.compile(r"t|ts|year|month|day|(start|end|event|unix|date)?(time|timestamp|date)")
-_INDEX = re.compile(r"|unnamed\d+|index|indexlevel\d+|level0|rownames?")
+_INDEX = re.compile(r"|unnamed\d+|index|indexlevel\d+|nulldaskindex|level0|rownames?")
 _ABOUT_THE_EDGE = re.compile(r"(edge|row)(id|key)|(edge)?(type|label)|relation(ship)?|interaction")
 _ID = re.compile(r"id|key|no")
 _PLACEHOLDER = re.compile(r"(v|x|c|f|col|column|field)?\d+")
@@ -71,6 +71,7 @@ class Columns(NamedTuple):
     count_rows: bool
     notes: tuple[str, ...]
     kinds: tuple[Any, ...] = ()  # the two headings, if they name different kinds of thing
+    time: int | None = None
 
     def edges(
         self, nodes: np.ndarray, source: np.ndarray, target: np.ndarray, weights: Any
@@ -90,7 +91,12 @@ class Columns(NamedTuple):
 
     @property
     def used(self) -> list[int]:
-        return [self.source, self.target] + ([] if self.weight is None else [self.weight])
+        return list(self.roles.values())
+
+    @property
+    def roles(self) -> dict[str, int]:
+        roles = {role: getattr(self, role) for role in ("source", "target", "weight", "time")}
+        return {role: column for role, column in roles.items() if column is not None}
 
 
 def choose_columns(

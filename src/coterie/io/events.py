@@ -1,26 +1,21 @@
 """Edge tables with a time on each row. The usual readers take the edges, and this the times."""
 
-import csv
-import io
 import os
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from functools import partial
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
-import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io import text
 from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
-from coterie.io.dialect import find_delimiter
 from coterie.io.edges import AUTO, COUNT, Edges
 from coterie.io.files import find_format, opened
 from coterie.io.frames import from_frame
-from coterie.io.layout import find_layout
+from coterie.io.layout import Layout, find_layout
 from coterie.io.objects import is_instance
+from coterie.io.text import read_table
 from coterie.io.times import Clock
 
 
@@ -44,13 +39,13 @@ def read_events(
         if request.sheet is not None:
             raise CoterieError("sheet= (--sheet) applies to xlsx files only")
         if format == "parquet":
-            from coterie.io.parquet import read_table
+            from coterie.io import parquet
 
-            return _from_frame(read_table(source), time, clock, request, first_row=1)
+            return _from_frame(parquet.read_table(source), time, clock, request, first_row=1)
         if format != "text":
             raise CoterieError(f"times are read from tables, not from {format}: save it as CSV")
         source.text.reconfigure(errors="surrogateescape")
-        return _from_text(list(text._blocks(source.text)), time, clock, request)
+        return _from_text(source.text, time, clock, request)
 
 
 @contextmanager
@@ -61,7 +56,6 @@ def _as_the_third_column() -> Iterator[None]:
     except CoterieError as error:
         message = str(error).replace("for the weight;", "for the time= (--time);")
         message = message.replace("source, target and weight must", "source, target and time must")
-        message = message.replace("no weight; weight=None (--no-weight) ignores weights", "no time")
         raise CoterieError(message) from None
 
 
@@ -94,55 +88,37 @@ def _from_frame(
 def _from_workbook(source: Any, time: Any, clock: Clock, request: Request) -> Events:
     from coterie.io import spreadsheet
 
-    sheet = spreadsheet._edge_sheet(spreadsheet.read_sheets(source), request.sheet)
-    table, last = io.StringIO(), 0
-    writer = csv.writer(table, lineterminator="\n")
-    for row in sheet.rows():
-        table.write("\n" * (row.line - last - 1))  # so that a line's number is its row's
-        writer.writerow(row.cells)
-        last = row.line
-    table.seek(0)
+    sheet = spreadsheet.edge_sheet(spreadsheet.read_sheets(source), request.sheet)
     with spreadsheet.naming(sheet):
-        events = _from_text(list(text._blocks(table)), time, clock, request, ",")
-        if events.edges.nodes.dtype == object:
-            spreadsheet._refuse_damaged_names(sheet, set(events.edges.nodes))
+        with spreadsheet.as_csv(sheet) as stream:
+            events = _from_text(stream, time, clock, request, ",")
+        spreadsheet.refuse_damaged_names(sheet, events.edges.nodes)
     return events
 
 
 def _from_text(
-    blocks: list[text.Block], time: Any, clock: Clock, request: Request, delimiter: str = ""
+    stream: IO[str], time: Any, clock: Clock, request: Request, delimiter: str | None = None
 ) -> Events:
-    head = blocks[0] if blocks else text.Block("", range(0))
-    delimiter = delimiter or find_delimiter(head.text)
+    edges, cells, place = read_table(stream, request, delimiter, partial(_timed_layout, time))
+    if cells is None:
+        raise CoterieError("a matrix has no times: track takes a table of timed edges")
+    return Events(edges, clock.read(cells.to_pandas(), place))
+
+
+def _timed_layout(time: Any, head: str, request: Request, delimiter: str) -> Layout | None:
+    """Find the nodes and the times, and then the weights among the other columns."""
     with _as_the_third_column():
-        layout = find_layout(head.text, request._replace(weight=time), delimiter)
-        if layout is None:
-            raise CoterieError("there are no edges: the input is empty, or holds only comments")
-        skipped = layout.first_line - 1
-        body = text.Block("".join(head.text.split("\n", skipped)[skipped:]), head.lines[skipped:])
-        parts = text._parse_all(chain([body], blocks[1:]), layout)
-    cells = pa.chunked_array([part.columns[2] for part in parts], pa.string())
-    times = clock.read(cells.to_pandas(), _placer([part.lines for part in parts]))
-
-    named = layout.header is not None and len(layout.header) == layout.width
-    labels: Any = layout.header if named else range(1, layout.width + 1)
-    source, target, at = (labels[column] for column in layout.columns.used)
-    weight = None if request.weight == AUTO and layout.header is None else request.weight
-    request = Request(weight, source, target, layout.header is not None)
-    edges = text.read_text(io.StringIO("".join(b.text for b in blocks)), request, delimiter)
-    if len(edges.source) != len(times):
-        raise CoterieError("some rows could be comments or edges: remove the comments")
+        timed = find_layout(head, request._replace(weight=time), delimiter)
+    if timed is None:
+        return None
+    named = timed.header is not None and len(timed.header) == timed.width
+    labels: Any = timed.header if named else range(1, timed.width + 1)
+    source, target, at = (labels[column] for column in timed.columns.used)
+    weight = None if request.weight == AUTO and timed.header is None else request.weight
+    layout = find_layout(head, Request(weight, source, target, timed.header is not None), delimiter)
+    assert layout is not None
     at = at if named or str(time).isdecimal() else time  # as a header in a comment names it
-    notes = [note for note in edges.notes if note != f"Ignored column {at!r}."]
+    notes = [note for note in layout.columns.notes if note != f"Ignored column {at!r}."]
     notes = [note.replace(f"{at!r}, ", "").replace(f", {at!r}", "") for note in notes]
-    return Events(edges._replace(notes=tuple(notes)), times)
-
-
-def _placer(lines: list[Any]) -> Callable[[int], str]:
-    starts = list(accumulate(map(len, lines), initial=0))
-
-    def place(row: int) -> str:
-        part = bisect_right(starts, row) - 1
-        return f"line {lines[part][row - starts[part]]}"
-
-    return place
+    columns = layout.columns._replace(time=timed.columns.weight, notes=tuple(notes))
+    return timed._replace(columns=columns, first_row_in_doubt=False)

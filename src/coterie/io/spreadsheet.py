@@ -6,8 +6,9 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from coterie.errors import CoterieError
@@ -43,12 +44,14 @@ class Sheet(NamedTuple):
 def read(source: Opened, request: Request) -> Edges:
     """Read a table of edges or a labelled matrix."""
     sheets = read_sheets(source)
-    sheet = _edge_sheet(sheets, request.sheet)
+    sheet = edge_sheet(sheets, request.sheet)
     with naming(sheet):
         if request.source is None and matrix.has_labels(sheet.rows()):
             edges = matrix.from_rows(sheet.rows(), ",", request)
         else:
-            edges = _read_table(sheet, request)
+            with as_csv(sheet) as stream:
+                edges = read_text(stream, request, ",")
+            refuse_damaged_names(sheet, edges.nodes)
     notes = (f"Read the sheet {sheet.name!r}.",) if len(sheets) > 1 else ()
     return edges._replace(notes=notes + edges.notes)
 
@@ -94,7 +97,8 @@ def as_text(value: Any) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _edge_sheet(sheets: list[Sheet], wanted: str | None) -> Sheet:
+def edge_sheet(sheets: list[Sheet], wanted: str | None) -> Sheet:
+    """The sheet that is wanted, or else the one that holds edges."""
     names = listed([sheet.name for sheet in sheets])
     if wanted is not None:
         for sheet in sheets:
@@ -118,7 +122,9 @@ def _holds_edges(sheet: Sheet) -> bool:
     return any(may_name_the_ends(row.cells) for row in top.rows()) or matrix.has_labels(top.rows())
 
 
-def _read_table(sheet: Sheet, request: Request) -> Edges:
+@contextmanager
+def as_csv(sheet: Sheet) -> Iterator[IO[str]]:
+    """The sheet as text. An error that gives a line of it is made to give the row's number."""
     lines: list[str] = []
     row_of_line = [0]
     for number, cells, is_marked in sheet.rows():
@@ -126,21 +132,21 @@ def _read_table(sheet: Sheet, request: Request) -> Edges:
         lines.append(line)
         row_of_line += [number] * (1 + line.count("\n"))
     try:
-        edges = read_text(io.StringIO("\n".join(lines)), request, ",")
+        yield io.StringIO("\n".join(lines))
     except CoterieError as error:
         message = re.sub(r"\Aline (\d+)", lambda n: f"line {row_of_line[int(n[1])]}", str(error))
         raise CoterieError(message) from None
-    if edges.nodes.dtype == object:
-        _refuse_damaged_names(sheet, set(edges.nodes))
-    return edges
 
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
 
-def _refuse_damaged_names(sheet: Sheet, nodes: set[Any]) -> None:
+def refuse_damaged_names(sheet: Sheet, names: np.ndarray) -> None:
     """Refuse what a spreadsheet makes of some names, as it would join different nodes."""
+    if names.dtype != object:
+        return
+    nodes = set(names)
     for number, values in enumerate(sheet.values, 1):
         for value in values:
             if isinstance(value, str) or as_text(value) not in nodes:

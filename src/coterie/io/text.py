@@ -46,8 +46,14 @@ class Block(NamedTuple):
 
 
 class Parsed(NamedTuple):
-    columns: list[pa.Array]  # source, target and perhaps weight
+    columns: list[pa.Array]  # those that the layout uses
     lines: Sequence[int] | np.ndarray  # of each row
+
+
+class Table(NamedTuple):
+    edges: Edges
+    times: pa.ChunkedArray | None  # as text, if the layout has a column of them
+    place: Callable[[int], str]  # the line of a row
 
 
 def read(source: Opened, request: Request) -> Edges:
@@ -57,6 +63,16 @@ def read(source: Opened, request: Request) -> Edges:
 
 def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -> Edges:
     """Read all edges. Errors give the line, and the caller adds the file."""
+    return read_table(stream, request, delimiter).edges
+
+
+def read_table(
+    stream: IO[str],
+    request: Request,
+    delimiter: str | None = None,
+    lay_out: Callable[[str, Request, str], Layout | None] = find_layout,
+) -> Table:
+    """Read the columns that ``lay_out`` chooses from the start of the text."""
     blocks = _blocks(stream)
     head = next(blocks, Block("", range(0)))
     if first := _FIRST_EDGE_HAS_ATTRIBUTES.match(head.text[:10_000]):
@@ -71,8 +87,8 @@ def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -
         between = delimiter or find_delimiter(head.text)
         if request.source is None and matrix.has_labels(split_rows(head.text, between)):
             rows = (split_rows(b.text, between, b.lines.start) for b in chain([head], blocks))
-            return matrix.from_rows(chain.from_iterable(rows), between, request)
-        if (layout := find_layout(head.text, request, between)) is not None:
+            return Table(matrix.from_rows(chain.from_iterable(rows), between, request), None, str)
+        if (layout := lay_out(head.text, request, between)) is not None:
             break
         if (more := next(blocks, None)) is None:
             raise CoterieError("there are no edges: the input is empty, or holds only comments")
@@ -86,10 +102,13 @@ def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -
         index = bisect_right(starts, row) - 1
         return f"line {parts[index].lines[row - starts[index]]}"
 
+    def take_last_column() -> pa.ChunkedArray:
+        return pa.chunked_array([part.columns.pop() for part in parts], pa.string())
+
+    times = None if layout.columns.time is None else take_last_column()
     weights = None
     if layout.columns.weight is not None:
-        cells = pa.chunked_array([part.columns.pop() for part in parts], pa.string())
-        weights = parse_weights(cells, layout.delimiter, place)
+        weights = parse_weights(take_last_column(), layout.delimiter, place)
     edges = layout.columns.edges(
         *number_text_columns([p.columns[0] for p in parts], [p.columns[1] for p in parts]),
         weights,
@@ -98,7 +117,7 @@ def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -
         _confirm_first_row(edges, place(0))
     if layout.header is None and request.header is None and len(edges.source) > 1:
         _refuse_count_line(edges, place(0))
-    return edges
+    return Table(edges, times, place)
 
 
 def _blocks(stream: IO[str]) -> Iterator[Block]:
@@ -279,7 +298,7 @@ def _split_columns(text: str, delimiter: str, width: int, used: Sequence[int]) -
 
 def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
     """The rows that are edges, each of which has its two nodes and its weight."""
-    roles = list(zip(layout.columns.used, ("source", "target", "weight"), strict=False))
+    roles, last = layout.columns.roles.items(), max(layout.columns.used)
     for row in split_rows(block.text, layout.delimiter, block.lines.start):
         cells = row.cells
         if cells == layout.repeated_header:
@@ -287,10 +306,7 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
         if row.is_marked:
             if _SPREADSHEET_ERROR.fullmatch(cells[0]):
                 raise _bad_row(row, layout, "starts with a spreadsheet's error in place of a value")
-            if (
-                layout.marked == "comment"
-                or not max(layout.columns.used) < len(cells) <= layout.width
-            ):
+            if layout.marked == "comment" or not last < len(cells) <= layout.width:
                 continue
             if layout.marked == "unclear":
                 raise _bad_row(
@@ -306,7 +322,7 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
                 f"has {counted(len(cells), 'cell')}, and the table {layout.width} columns. "
                 "A cell that holds the delimiter needs quotes",
             )
-        for column, role in roles:
+        for role, column in roles:
             if column >= len(cells) or not cells[column]:
                 fix = "; weight=None (--no-weight) ignores weights" if role == "weight" else ""
                 raise _bad_row(row, layout, f"has no {role}{fix}")
