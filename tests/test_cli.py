@@ -387,3 +387,26 @@ def test_the_tutorial_runs_as_written(run):
         ct.load("communities.json").to_dict()["Newcomer"]
         == ct.load("communities.json").to_dict()["Myriel"]
     )
+
+
+def test_a_cut_has_a_verdict_and_its_report_the_name_of_the_file(run):
+    evidence = ct.metrics.evidence("ring.csv", ct.detect("ring.csv").hierarchy.cut(6))
+    out, err = run("detect ring.csv --cut 6 -o out.csv --json --report out.html")
+    assert json.loads(out)["evidence"] == pytest.approx(evidence)
+    page = Path("out.html").read_text("utf-8")
+    assert all(f"Strong evidence ({evidence:.1f} nats)" in text for text in (err, page))
+    assert "<title>Communities in ring.csv" in page
+
+
+def test_a_graph_too_large_for_a_report_is_refused_before_the_search(run, monkeypatch):
+    monkeypatch.setattr("coterie.view.report.MOST_NODES", 10)
+    monkeypatch.setattr(ct, "detect", lambda graph, progress: pytest.fail("searched"))
+    assert "at most 10 nodes" in run("detect ring.csv --report out.html", 1).err
+
+
+@pytest.mark.parametrize("name", ["part.parquet", "new.parquet"])
+def test_no_output_replaces_or_joins_the_parts_of_a_folder(run, name):
+    Path("parts").mkdir()
+    nx.to_pandas_edgelist(nx.path_graph(5)).to_parquet("parts/part.parquet")
+    assert "inside the input folder" in run(f"detect parts -o parts/{name}", 1).err
+    assert ct.read("parts").n_edges == 4

@@ -185,7 +185,8 @@ def test_kept_ids_display_names_and_attributes(page):
     nodes = pd.DataFrame({"node": range(8), "name": names, "team": list("xxxyzzzz")})
     result = ct.Partition(ct.Graph(network), np.arange(8) // 4, "given", {}, 0, np.array([70, 9]))
     page.open(ct.Graph(list(network.edges), nodes=nodes), result)
-    assert page.texts("#verdict h2") == ["Not tested against chance"]
+    assert ct.metrics.evidence(network, result) < 0
+    assert page.texts("#verdict h2") == ["No better than chance"]
     assert page.column("Community") == ["9", "70"]
     assert page.column("team") == ["z (100%)", "x (75%)"]
     page.search("1", "Bo")

@@ -8,6 +8,7 @@ from coterie.cli.console import working
 from coterie.cli.methods import LABEL_OPTIONS, METHOD_OPTIONS, METHODS
 
 
+@options.sharing()
 def detect(
     context: Context,
     file: options.File = None,
@@ -36,21 +37,8 @@ def detect(
     memberships: methods.Memberships = None,
     report: results.Report = None,
     plot: results.Plot = None,
-    seed: options.Seed = None,
-    threads: options.Threads = None,
     scheduler: cluster.Scheduler = None,
     workers: cluster.Workers = None,
-    source: options.Source = None,
-    target: options.Target = None,
-    weight: options.Weight = None,
-    no_weight: options.NoWeight = False,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
-    sheet: options.Sheet = None,
-    nodes: options.Nodes = None,
-    as_json: options.Json = False,
-    quiet: options.Quiet = False,
 ) -> None:
     """Find the communities of a network.
 
@@ -81,14 +69,17 @@ def detect(
         options.refuse(context, ["memberships"], f"--method {method}")
     file = options.file_or_pipe(file, example)
     label_files = options.given(context, LABEL_OPTIONS)
-    options.check_one_pipe(None if example else file, nodes, *label_files.values())
+    options.check_one_pipe(
+        None if example else file, context.params["nodes"], *label_files.values()
+    )
     outputs = results.Outputs(context, [*options.inputs(context, file), *label_files.values()])
 
-    with working(quiet) as progress, cluster.reading(context, file) as read_graph:
+    with working(context.params["quiet"]) as progress, cluster.reading(context, file) as read_graph:
         progress("reading", 0.0)
         graph = read_graph()
+        outputs.admit(graph)
         for name, path in label_files.items():
-            arguments[name] = coterie.load(path, graph=graph, encoding=encoding)
+            arguments[name] = coterie.load(path, graph=graph, encoding=context.params["encoding"])
         result = function(graph, progress=progress, **arguments)
         if level is not None:
             result = result.hierarchy.cut(level)

@@ -6,6 +6,7 @@ An option is ``None`` unless the user gave it, so that the library alone holds t
 import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable
+from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, TyperException
@@ -68,6 +69,46 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors on stand
 
 FILE_OPTIONS = ("source", "target", "weight", "encoding", "header", "format", "sheet", "nodes")
 
+# The options that `sharing` can add to a command, each with its default.
+_SHARED: dict[str, tuple[Any, Any]] = {
+    "seed": (Seed, None),
+    "threads": (Threads, None),
+    "source": (Source, None),
+    "target": (Target, None),
+    "weight": (Weight, None),
+    "no_weight": (NoWeight, False),
+    "header": (Header, None),
+    "encoding": (Encoding, None),
+    "format": (Format, None),
+    "sheet": (Sheet, None),
+    "nodes": (Nodes, None),
+    "as_json": (Json, False),
+    "quiet": (Quiet, False),
+}
+
+Command = Callable[..., None]
+
+
+def sharing(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Add the shared options to a command, which finds their values in ``context.params``."""
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+        for name, (kind, default) in _SHARED.items()
+        if name not in without
+    ]
+
+    def extend(function: Command) -> Command:
+        own = inspect.signature(function).parameters
+
+        @wraps(function)
+        def command(**arguments: Any) -> None:
+            function(**{name: arguments[name] for name in own})
+
+        vars(command)["__signature__"] = inspect.Signature([*own.values(), *added])
+        return command
+
+    return extend
+
 
 class UsageError(TyperException):
     """Options that do not go together."""
@@ -116,6 +157,17 @@ def check_one_pipe(*files: str | None) -> None:
         raise UsageError("only one of the files can be standard input")
 
 
+def destination(context: Context, table: bool = False) -> tuple[str, str]:
+    """Where the main output goes, and in which format."""
+    from coterie.io.destination import STANDARD
+    from coterie.io.output import TABLES, format_of
+
+    output = given(context, ["output"]).get("output", STANDARD)
+    if context.params["as_json"] and output == STANDARD:
+        return output, "json"
+    return output, format_of(output, TABLES) if table else format_of(output)
+
+
 def file_or_pipe(file: str | None, example: str | None) -> str:
     """The input of a command that takes a FILE, a pipe or an example."""
     if file is not None and example is not None:
@@ -151,7 +203,7 @@ def read_graph(context: Context, file: str) -> "Graph":
 
 def file_arguments(context: Context) -> dict[str, Any]:
     """The file options that the user gave, by their names in the library."""
-    arguments = given(context, FILE_OPTIONS)
+    arguments = given(context, [name for name in FILE_OPTIONS if name in context.params])
     if context.params["no_weight"]:
         refuse(context, ["weight"], "--no-weight")
         arguments["weight"] = None

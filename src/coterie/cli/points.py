@@ -28,7 +28,7 @@ def points(
         str | None, Option("--id", metavar="COLUMN", help="The column that names the points.")
     ] = None,
     seed: options.Seed = None,
-    threads: Annotated[int | None, Option(help="The most threads to use.  [default: all]")] = None,
+    threads: options.Threads = None,
     header: options.Header = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,

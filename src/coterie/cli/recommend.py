@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from coterie.graph import Graph
 
 
+@options.sharing()
 def recommend(
     context: Context,
     file: options.File = None,
@@ -28,31 +29,20 @@ def recommend(
     candidates: Annotated[
         str | None, Option(metavar="LIST", help="Recommend only the nodes in this file.")
     ] = None,
-    seed: options.Seed = None,
-    threads: options.Threads = None,
-    source: options.Source = None,
-    target: options.Target = None,
-    weight: options.Weight = None,
-    no_weight: options.NoWeight = False,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
-    sheet: options.Sheet = None,
-    nodes: options.Nodes = None,
-    as_json: options.Json = False,
-    quiet: options.Quiet = False,
 ) -> None:
     """Recommend new links.
 
     Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
     """
-    from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import TABLES, format_of, write_columns
+    from coterie.io.destination import check_destinations, opened
+    from coterie.io.output import write_columns
 
+    encoding, quiet = context.params["encoding"], context.params["quiet"]
     file = options.file_or_pipe(file, example)
-    options.check_one_pipe(None if example else file, nodes, partition, candidates)
-    output = STANDARD if output is None else output
-    form = "json" if as_json and output == STANDARD else format_of(output, TABLES)
+    options.check_one_pipe(
+        None if example else file, context.params["nodes"], partition, candidates
+    )
+    output, form = options.destination(context, table=True)
     lists = options.given(context, ("partition", "candidates")).values()
     check_destinations([output], [*options.inputs(context, file), *lists])
 

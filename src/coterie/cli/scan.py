@@ -11,6 +11,7 @@ from coterie.cli.console import show_figures, tell, working
 SCAN_OPTIONS = ("over", "values", "steps", "seed", "threads")
 
 
+@options.sharing()
 def scan(
     context: Context,
     file: options.File = None,
@@ -27,19 +28,6 @@ def scan(
         int | None, Option(help="How many to try, if --values is not given.  [default: 24]")
     ] = None,
     plot: results.Plot = None,
-    seed: options.Seed = None,
-    threads: options.Threads = None,
-    source: options.Source = None,
-    target: options.Target = None,
-    weight: options.Weight = None,
-    no_weight: options.NoWeight = False,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
-    sheet: options.Sheet = None,
-    nodes: options.Nodes = None,
-    as_json: options.Json = False,
-    quiet: options.Quiet = False,
 ) -> None:
     """Try many values of p or of the resolution.
 
@@ -47,11 +35,11 @@ def scan(
     evidence to standard error.
     """
     from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import TABLES, format_of, write_json, write_table
+    from coterie.io.output import write_json, write_table
 
+    as_json, quiet = context.params["as_json"], context.params["quiet"]
     file = options.file_or_pipe(file, example)
-    output = STANDARD if output is None else output
-    form = "json" if as_json and output == STANDARD else format_of(output, TABLES)
+    output, form = options.destination(context, table=True)
     pictures.check(plot)
     check_destinations([output, plot] if plot else [output], options.inputs(context, file))
 

@@ -8,12 +8,10 @@ import coterie
 from coterie.cli import methods, options
 from coterie.cli.console import show_figures, tell, working
 
-TRACK_OPTIONS = (
-    *("time", "window", "time_format", "tz", "null", "seed", "threads"),
-    *("source", "target", "weight", "header", "encoding", "sheet"),
-)
+TRACK_OPTIONS = ("time", "window", "time_format", "tz", "null", "seed", "threads")
 
 
+@options.sharing(without=("format", "nodes"))
 def track(
     context: Context,
     file: options.File = None,
@@ -34,17 +32,6 @@ def track(
         str | None, Option(metavar="ZONE", help="Whose calendar to follow, such as Europe/Paris.")
     ] = None,
     null: methods.Null = None,
-    seed: options.Seed = None,
-    threads: options.Threads = None,
-    source: options.Source = None,
-    target: options.Target = None,
-    weight: options.Weight = None,
-    no_weight: options.NoWeight = False,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    as_json: options.Json = False,
-    quiet: options.Quiet = False,
 ) -> None:
     """Follow communities through a table of timed edges.
 
@@ -53,18 +40,15 @@ def track(
     from coterie.io.destination import STANDARD, check_destinations, opened
     from coterie.io.output import TABLES, format_of, write_columns
 
+    as_json, quiet = context.params["as_json"], context.params["quiet"]
     if file is None:
         file = options.pipe("name a table of edges with a column of times")
-    output = STANDARD if output is None else output
-    form = "json" if as_json and output == STANDARD else format_of(output, TABLES)
+    output, form = options.destination(context, table=True)
     events_form = "" if events is None else format_of(events, TABLES)
     if as_json and events == STANDARD:
         raise options.UsageError("--json and --events cannot both use standard output")
     check_destinations([output] if events is None else [output, events], [file])
-    arguments = options.given(context, TRACK_OPTIONS)
-    if no_weight:
-        options.refuse(context, ["weight"], "--no-weight")
-        arguments["weight"] = None
+    arguments = options.given(context, TRACK_OPTIONS) | options.file_arguments(context)
 
     with working(quiet) as progress:
         timeline = coterie.track(file, progress=progress, **arguments)

@@ -9,6 +9,7 @@ from coterie.cli import options, results
 from coterie.cli.console import working
 
 
+@options.sharing()
 def update(
     context: Context,
     previous: Annotated[str, Argument(metavar="PREVIOUS", help="An earlier result.")],
@@ -16,19 +17,6 @@ def update(
     output: options.Output = None,
     report: results.Report = None,
     plot: results.Plot = None,
-    seed: options.Seed = None,
-    threads: options.Threads = None,
-    source: options.Source = None,
-    target: options.Target = None,
-    weight: options.Weight = None,
-    no_weight: options.NoWeight = False,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    format: options.Format = None,
-    sheet: options.Sheet = None,
-    nodes: options.Nodes = None,
-    as_json: options.Json = False,
-    quiet: options.Quiet = False,
 ) -> None:
     """Bring a result up to date with a changed network, and keep its community ids.
 
@@ -39,13 +27,14 @@ def update(
 
     if file is None:
         file = options.pipe("name the earlier result, and then the network as it is now")
-    options.check_one_pipe(previous, file, nodes)
+    options.check_one_pipe(previous, file, context.params["nodes"])
     outputs = results.Outputs(context, options.inputs(context, file))
     check_destinations(options.given(context, ["report", "plot"]).values(), [previous])
 
-    with working(quiet) as progress:
+    with working(context.params["quiet"]) as progress:
         progress("reading", 0.0)
         graph = options.read_graph(context, file)
+        outputs.admit(graph)
         earlier = coterie.load(previous, graph=graph)
         arguments = options.given(context, ("seed", "threads"))
         result = coterie.update(earlier, graph, progress=progress, **arguments)

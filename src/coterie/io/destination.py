@@ -17,7 +17,9 @@ STANDARD = "-"
 
 def check_destinations(outputs: Iterable[str], inputs: Iterable[str] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or would destroy data."""
+    inputs = list(inputs)
     sources = [_status(name, sys.stdin) for name in inputs]
+    folders = {_path(name).resolve() for name in inputs if name != STANDARD}
     taken = set()
     for name in outputs:
         path = _path(name).resolve()
@@ -32,6 +34,11 @@ def check_destinations(outputs: Iterable[str], inputs: Iterable[str] = ()) -> No
             raise CoterieError(f"cannot write {name}: the folder {path.parent} does not exist")
         if any(_same(_status(name), source) for source in sources):
             raise CoterieError(f"{name} is the input: choose another name for the output")
+        if name.lower().endswith(".parquet") and not folders.isdisjoint(path.parents):
+            raise CoterieError(
+                f"{name} is inside the input folder, where it would pass for a part of the "
+                "input: write it somewhere else"
+            )
         if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
             raise CoterieError(f"cannot write {name}: permission denied")
 

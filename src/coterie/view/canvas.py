@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph import Graph, as_graph
 from coterie.io.cells import printable
 from coterie.io.edges import counted
 from coterie.results.hierarchy import Hierarchy
@@ -59,8 +59,8 @@ def divided(first: Any, second: Any) -> Divided:
     if not isinstance(partition, Partition):
         raise wrong_kind(result, "a Partition or a Posterior, such as detect(graph) or scan.best")
     if second is None or first is partition.graph:
-        return Divided(partition.graph, partition.codes, partition)
-    graph = first if isinstance(first, Graph) else Graph(first)
+        return Divided(as_graph(partition.graph), partition.codes, partition)
+    graph = as_graph(first)
     code = dict(zip(partition.nodes.tolist(), partition.codes.tolist(), strict=True))
     names = graph.nodes.tolist()
     if code.keys() != set(names):

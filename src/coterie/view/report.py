@@ -16,14 +16,20 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.io.cells import printable
-from coterie.io.destination import check_destinations, opened
+from coterie.io.destination import STANDARD, check_destinations, opened
 from coterie.labels import locate
 from coterie.results.partition import Partition
-from coterie.results.summary import WEAK_EVIDENCE, summarize
+from coterie.results.summary import summarize
+from coterie.view.verdict import grade, judge
 
 MOST_NODES = 3_000_000
 MOST_EDGES = 30_000_000
 
+_HEADLINES = {
+    "none": "No better than chance",
+    "weak": "These communities may be chance",
+    "strong": "These communities are more than chance",
+}
 _SCRIPTS = ("data", "advice", "arrange", "map", "parts", "table", "app")
 
 
@@ -64,13 +70,13 @@ def report(
         raise CoterieError(
             f"result must come from a method such as detect, not be a {type(result).__name__}"
         )
-    check_size(result.graph)
+    check_size(as_graph(result.graph))
     attributes = _attributes(as_graph(graph), result.graph)
     if title is None:
-        title = f"Communities in {Path(source[0]).name}" if source else "Community report"
+        title = title_for(source[0] if source else STANDARD)
     facts = result.describe()
     page = Template(_asset("page.html")).substitute(
-        _verdict(facts),
+        _verdict(result, facts),
         title=_text(title),
         figures=_figures(facts),
         provenance=_provenance(facts),
@@ -81,6 +87,10 @@ def report(
     )
     with opened(os.fspath(path)) as stream:
         stream.write(page.encode())
+
+
+def title_for(file: str) -> str:
+    return "Community report" if file == STANDARD else f"Communities in {Path(file).name}"
 
 
 def check_size(graph: Graph) -> None:
@@ -106,18 +116,15 @@ def _attributes(graph: Graph, divided: Graph) -> Mapping[str, np.ndarray]:
     return {**divided.attributes, **{k: v[positions] for k, v in graph.attributes.items()}}
 
 
-def _verdict(facts: dict[str, Any]) -> dict[str, str]:
+def _verdict(result: Partition, facts: dict[str, Any]) -> dict[str, str]:
     words = summarize(facts | {"largest": [], "notes": []}).replace("\n", " ")
-    if "has_structure" not in facts:
-        grade, headline = "untested", "Not tested against chance"
-        words += " A random graph can be divided too, so the groups alone prove nothing."
-    elif not facts["has_structure"]:
-        grade, headline = "none", "No better than chance"
-    elif facts["evidence"] < WEAK_EVIDENCE:
-        grade, headline = "weak", "These communities may be chance"
+    if "evidence" in facts:
+        evidence = facts["evidence"]
     else:
-        grade, headline = "strong", "These communities are more than chance"
-    return {"grade": grade, "headline": headline, "verdict": _text(words)}
+        evidence, sentence = judge(result)
+        words += f" {sentence}"
+    given = grade(evidence)
+    return {"grade": given, "headline": _HEADLINES[given], "verdict": _text(words)}
 
 
 def _figures(facts: dict[str, Any]) -> str:
