@@ -2,6 +2,7 @@
 
 import io
 import os
+import pickle
 import signal
 import socket
 import subprocess
@@ -15,7 +16,7 @@ from scipy.sparse import triu
 
 import coterie as ct
 from coterie.distributed import shards
-from coterie.distributed.cluster import connected
+from coterie.distributed.cluster import connected, read_parquet
 from coterie.spread import Spread
 
 dd = pytest.importorskip("dask.dataframe")
@@ -146,7 +147,7 @@ def test_a_failure_is_one_line_and_leaves_no_output(tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         nowhere = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        cases = {"cannot reach": ("--scheduler", nowhere), "row 70": ("--workers", 1)}
+        cases = {"cannot reach": ("--scheduler", nowhere), "partition 2, row 10": ("--workers", 1)}
         for cause, cluster in cases.items():
             run = coterie("detect", tmp_path / "edges", *cluster, "-q", "-o", tmp_path / "out.csv")
             assert (run.returncode, run.stderr.count("\n")) == (1, 1), run.stderr
@@ -161,3 +162,43 @@ def test_a_local_cluster_listens_on_loopback_alone():
         family = [psutil.Process(), *psutil.Process().children(recursive=True)]
         sockets = [link for process in family for link in process.net_connections()]
     assert {link.laddr.ip for link in sockets if link.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_folder_has_the_parts_and_types_that_it_has_on_one_machine(client, tmp_path):
+    narrow = pd.DataFrame({"source": [1, 2], "target": [2, 3], "weight": [1, 2]}, dtype="int32")
+    wide = pd.DataFrame({"source": [2**40], "target": [1], "weight": [0.5]})
+    for folder in "_temporary", "year=2020":
+        (tmp_path / folder).mkdir()
+    narrow.to_parquet(tmp_path / "a.parquet")
+    wide.to_parquet(tmp_path / "year=2020" / "000000_0")
+    narrow.to_parquet(tmp_path / "_temporary" / "a.parquet")
+    here, there = ct.read(tmp_path), ct.Graph(read_parquet(str(tmp_path)))
+    assert there.nodes.tolist() == here.nodes.tolist() == [1, 2, 3, 2**40]
+    assert there.strengths.tolist() == here.strengths.tolist()
+    narrow.astype(str).to_parquet(tmp_path / "b.parquet")
+    with pytest.raises(ct.CoterieError, match="do not agree"):
+        read_parquet(str(tmp_path))
+
+
+def test_what_is_not_parquet(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\n1,2\n")
+    for path, cause in (tmp_path, "holds no Parquet"), (tmp_path / "edges.csv", "not a Parquet"):
+        with pytest.raises(ct.CoterieError, match=cause):
+            read_parquet(str(path))
+
+
+def test_what_needs_the_edges_of_a_cluster_s_result_says_so(client, tmp_path):
+    table = pd.DataFrame({"source": [1, 2, 3], "target": [2, 3, 1]})
+    with distributed.Client(client.scheduler.address):
+        result = ct.detect(dd.from_pandas(table, 2))
+    calls = [
+        *(ct.plot.network, ct.plot.communities, ct.plot.matrix, pickle.dumps),
+        lambda result: ct.report(result.graph, result, tmp_path / "out.html"),
+        lambda result: ct.save(result, tmp_path / "out.gexf"),
+        lambda result: result.hierarchy.cut(1),
+    ]
+    for call in calls:
+        with pytest.raises(ct.CoterieError, match="Dask cluster"):
+            call(result)
+    assert not list(tmp_path.iterdir())
+    assert ct.update(result, table).n_communities == 1

@@ -20,6 +20,7 @@ from coterie.results.identities import NEW
 from coterie.results.saving import load
 from coterie.search.controls.limits import Limits
 from coterie.search.multilevel.moves import Mover
+from coterie.spread import Spread
 from coterie.sums import neighbour_sums
 
 # Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
@@ -107,7 +108,7 @@ def _revised(
 
 def _changed_nodes(old: Graph | None, new: Graph) -> np.ndarray:
     """Mark the nodes that are new, or whose neighbours or total weight differ."""
-    if old is None or not old.n_nodes:
+    if old is None or isinstance(old.indices, Spread) or not old.n_nodes:
         return np.ones(new.n_nodes, np.bool_)
     # Whole numbers this small add up exactly, in any order.
     tokens = np.random.default_rng(0).integers(1, 2**28, old.n_nodes + 1).astype(np.float64)

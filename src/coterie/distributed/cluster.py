@@ -60,11 +60,19 @@ def read_parquet(path: str) -> Any:
     """A Dask table of a Parquet file or folder, which every worker must find at this path."""
     import dask.dataframe
 
-    if not Path(path).exists():
-        raise CoterieError(f"{path}: no such file or folder")
+    from coterie.io.parquet import survey
+
+    place = Path(path).expanduser().absolute()
+    if not place.exists():
+        raise CoterieError(f"{path}: no such file or folder; a cluster reads Parquet from a path")
     try:
-        return dask.dataframe.read_parquet(Path(path).absolute(), blocksize="32MiB")
-    except (OSError, ValueError) as error:
-        raise CoterieError(
-            f"{path}: a cluster reads only Parquet, and this is not: {error}"
-        ) from None
+        files, schema = survey(place)
+    except CoterieError as error:
+        raise CoterieError(f"{path}: a cluster reads only Parquet: {error}") from None
+    return dask.dataframe.read_parquet(
+        list(map(str, files)),
+        index=False,
+        blocksize="32MiB",
+        parquet_file_extension=None,
+        dataset={"schema": schema, "partitioning": None},
+    )

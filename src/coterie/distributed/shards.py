@@ -6,13 +6,14 @@ Dask can make again whatever a lost worker held. Where shards begin depends on t
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NoReturn
 from uuid import uuid4
 
 import dask
 import numpy as np
 from distributed import Client, Future
 
+from coterie.errors import CoterieError
 from coterie.search.multilevel.level import even_cuts, identity
 from coterie.search.multilevel.parts import RowParts, picked_rows, sum_rows_by_group
 from coterie.spread import RowJob, Spread
@@ -32,6 +33,8 @@ def shard_cuts(entries_before: np.ndarray) -> np.ndarray:
 
 
 def submit(client: Client, function: Any, *arguments: Any) -> Future:
+    if client.status in ("closing", "closed"):
+        raise CoterieError("the Dask cluster that held this graph's edges has been closed")
     # A key of our own spares Dask from hashing the arrays.
     return client.submit(function, *arguments, key=f"{function.__name__.strip('_')}-{uuid4().hex}")
 
@@ -123,6 +126,11 @@ class Shards(Spread):
         from coterie.distributed.rounds import OnCluster
 
         return OnCluster(self, problem, labels, mover)
+
+    def __reduce__(self) -> NoReturn:
+        raise CoterieError(
+            "edges on a Dask cluster cannot be pickled: keep the result with coterie.save"
+        )
 
     def of_shard(self, shard: int, arrays: Sequence[Any]) -> list[Any]:
         return [array.parts[shard] if isinstance(array, Shards) else array for array in arrays]

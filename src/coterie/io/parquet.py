@@ -50,16 +50,37 @@ def read_table(source: Opened) -> pa.Table:
         return pa.concat_tables(tables, promote_options="permissive")
 
 
+def survey(path: Path) -> tuple[list[Path], pa.Schema]:
+    """The files with rows of a file or folder, and a schema that fits them all."""
+    parts = _folder_parts(path) if path.is_dir() else {"": path}
+    with _explained():
+        footers = ((name, pq.read_metadata(part)) for name, part in parts.items())
+        schemas = {name: f.schema.to_arrow_schema() for name, f in footers if f.num_rows}
+    if not schemas:
+        raise CoterieError("there are no edges: the table has no rows")
+    try:
+        schema = pa.unify_schemas(list(schemas.values()), promote_options="permissive")
+    except pa.ArrowException as error:
+        raise CoterieError(f"the files' columns do not agree ({error})") from None
+    # pandas' note on the first file's types would undo any widening.
+    return [parts[name] for name in schemas], schema.remove_metadata()
+
+
 def _parts(source: Opened) -> dict[str, Any]:
-    """What to open, by its name within the folder. Spark and Dask hide their own files."""
+    """What to open, by its name within the folder."""
     if source.path is None or not source.path.is_dir():
         return {"": source.path or pa.BufferReader(source.binary.read())}
-    names = sorted(path.relative_to(source.path) for path in source.path.rglob("*"))
+    return _folder_parts(source.path)
+
+
+def _folder_parts(folder: Path) -> dict[str, Path]:
+    """Spark and Dask hide their own files, and Hive gives its parts no ending."""
+    names = sorted(path.relative_to(folder) for path in folder.rglob("*"))
     parts = {
-        str(name): source.path / name
+        str(name): folder / name
         for name in names
         if not any(step.startswith((".", "_")) for step in name.parts)
-        and _is_parquet(source.path / name)
+        and _is_parquet(folder / name)
     }
     if not parts:
         raise CoterieError("cannot read a folder that holds no Parquet file")
