@@ -15,8 +15,9 @@ from coterie.search.evidence import splitting
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
 from coterie.search.multilevel import moves
+from coterie.search.multilevel.blocks import Blocks, subgraph
 from coterie.search.multilevel.leiden import form_level
-from coterie.search.multilevel.level import Blocks, aggregate, connected_pieces, subgraph
+from coterie.search.multilevel.level import aggregate, connected_pieces
 from coterie.threads import Team
 
 seeds = st.integers(0, 1000)

@@ -30,7 +30,7 @@ def serial_blas() -> Iterator[None]:
 
 @cache
 def _pools(with_scipy: bool) -> Any:
-    """The libraries that are loaded; SciPy brings a BLAS of its own."""
+    """The libraries that are loaded; SciPy brings a BLAS of its own, so it keys the cache."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

@@ -4,7 +4,6 @@ Nodes are numbered from 0, group by group. There are no weights, self-loops or r
 the same arguments always give the same graph.
 """
 
-from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph
+from coterie.options import check_number, check_whole
 
 __all__ = [
     "SBM_NAMES",
@@ -94,13 +94,13 @@ def erdos_renyi(
     >>> erdos_renyi(5, 1.0).n_edges
     10
     """
-    _check_whole("n", n, 0, MAX_NODES)
+    check_whole("n", n, 0, MAX_NODES)
     if p is None and degree is not None:
-        _check_number("degree", degree, 0, max(n - 1, 0))
+        check_number("degree", degree, 0, max(n - 1, 0))
         p = degree / max(n - 1, 1)
     elif p is None or degree is not None:
         raise CoterieError("give either p or degree")
-    _check_number("p", p, 0, 1)
+    check_number("p", p, 0, 1)
     return block_model([n] if n else [], p, 0.0, seed=seed).graph
 
 
@@ -124,7 +124,7 @@ def block_model(
         row, column = np.triu_indices(k)
         blocks = _Blocks(start[row], size[row], start[column], size[column], chances[row, column])
     else:
-        _check_number("between", between, 0, 1)
+        check_number("between", between, 0, 1)
         if chances.shape not in {(), (1,), (k,)}:
             raise CoterieError(f"give one density, or one for each of the {k} groups")
         # A group faces all later groups in one block, which keeps the work linear in k.
@@ -166,11 +166,11 @@ def degree_corrected_block_model(
     """
     random, size = _random(seed), _group_sizes(sizes)
     n = int(size.sum())
-    _check_number("degree", degree, 0, max(n - 1, 0))
-    _check_number("mixing", mixing, 0, 1)
-    _check_number("exponent", exponent, 1.5, np.inf)
+    check_number("degree", degree, 0, max(n - 1, 0))
+    check_number("mixing", mixing, 0, 1)
+    check_number("exponent", exponent, 1.5)
     max_degree = np.sqrt(n * degree) if max_degree is None else max_degree
-    _check_number("max_degree", max_degree, degree, np.inf)
+    check_number("max_degree", max_degree, degree)
     _check_edges(n * degree / 2)
     if degree == 0:
         return _planted(np.empty(0, np.int64), size)
@@ -207,9 +207,9 @@ def overlapping_block_model(
     """
     random, size = _random(seed), _group_sizes(sizes)
     n = int(size.sum())
-    _check_number("degree", degree, 0, max(n - 1, 0))
-    _check_number("overlap", overlap, 0, 1)
-    _check_number("stray", stray, 0, 1)
+    check_number("degree", degree, 0, max(n - 1, 0))
+    check_number("overlap", overlap, 0, 1)
+    check_number("stray", stray, 0, 1)
     _check_edges(n * degree / 2)
     if overlap and len(size) < 2:
         raise CoterieError("groups can overlap only if there are at least two")
@@ -236,8 +236,8 @@ def ring_of_cliques(cliques: int, size: int) -> Planted:
     >>> ring_of_cliques(4, 5).graph.n_edges
     44
     """
-    _check_whole("cliques", cliques, 2, MAX_NODES)
-    _check_whole("size", size, 2, MAX_NODES // cliques)
+    check_whole("cliques", cliques, 2, MAX_NODES)
+    check_whole("size", size, 2, MAX_NODES // cliques)
     n = int(cliques) * int(size)
     _check_edges(n * (size - 1) / 2 + cliques)
     first = np.arange(0, n, size)
@@ -308,7 +308,7 @@ def _scale_under_cap(values: NDArray[np.float64], mean: float, cap: float) -> ND
 
 
 def _random(seed: int) -> np.random.Generator:
-    _check_whole("seed", seed, 0, 2**64 - 1)
+    check_whole("seed", seed, 0, 2**64 - 1)
     return np.random.default_rng(seed)
 
 
@@ -316,7 +316,7 @@ def _group_sizes(sizes: ArrayLike) -> Integers:
     size = np.asarray(sizes)
     if size.ndim != 1 or (size.size and (size.dtype.kind not in "iu" or size.min() < 1)):
         raise CoterieError("sizes must be a list of whole numbers, each at least 1")
-    _check_whole("the number of nodes", int(size.sum(dtype=float)), 0, MAX_NODES)
+    check_whole("the number of nodes", int(size.sum(dtype=float)), 0, MAX_NODES)
     return size.astype(np.int64)
 
 
@@ -329,17 +329,6 @@ def _probabilities(density: ArrayLike) -> NDArray[np.float64]:
     if wrong.size:
         raise CoterieError(f"a density must lie between 0 and 1, not {wrong[0]}")
     return chances
-
-
-def _check_whole(name: str, value: int, low: int, high: int) -> None:
-    if not (isinstance(value, Integral) and low <= value <= high):
-        raise CoterieError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
-
-
-def _check_number(name: str, value: float, low: float, high: float) -> None:
-    if not (isinstance(value, Real) and low <= value <= high and np.isfinite(value)):
-        span = f"of at least {low:g}" if high == np.inf else f"from {low:g} to {high:,}"
-        raise CoterieError(f"{name} must be a number {span}, not {value!r}")
 
 
 def _check_edges(edges: float) -> None:

@@ -1,4 +1,4 @@
-"""Checks on the options that methods share."""
+"""Checks on the options that public functions share."""
 
 import math
 from collections.abc import Iterable
@@ -14,15 +14,26 @@ def check_choice(name: str, value: Any, choices: Iterable[str]) -> str:
     return value
 
 
-def check_whole(name: str, value: Any, least: int = 0) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise CoterieError(f"{name} must be a whole number of at least {least}, not {value!r}")
+def check_whole(name: str, value: Any, least: int = 0, most: float = math.inf) -> int:
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (whole and least <= int(value) <= most):
+        raise CoterieError(f"{name} must be a whole number {_span(least, most)}, not {value!r}")
     return int(value)
 
 
 def check_number(name: str, value: Any, least: float = 0, most: float = math.inf) -> float:
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
     if not (math.isfinite(number) and least <= number <= most):
-        span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
-        raise CoterieError(f"{name} must be a number {span}, not {value!r}")
+        raise CoterieError(f"{name} must be a number {_span(least, most)}, not {value!r}")
     return number
+
+
+def check_significance(alpha: Any) -> float:
+    if check_number("alpha", alpha, 0, 1) in (0, 1):
+        raise CoterieError(f"alpha must lie strictly between 0 and 1, not {float(alpha):g}")
+    return float(alpha)
+
+
+def _span(least: float, most: float) -> str:
+    low, high = (f"{end:,}" if isinstance(end, int) else f"{end:g}" for end in (least, most))
+    return f"of at least {low}" if most == math.inf else f"from {low} to {high}"

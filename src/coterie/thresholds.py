@@ -6,8 +6,7 @@ Both rest on the normal approximation to a count of edges, so they apply to unwe
 import math
 from statistics import NormalDist
 
-from coterie.errors import CoterieError
-from coterie.options import check_number, check_whole
+from coterie.options import check_number, check_significance, check_whole
 
 __all__ = ["lower_bound", "upper_bound"]
 
@@ -47,6 +46,4 @@ def lower_bound(n1: int, n2: int, density: float, alpha: float = 0.025) -> float
 
 def _quantile(alpha: float) -> float:
     """The point that a standard normal variable exceeds with probability ``alpha``."""
-    if check_number("alpha", alpha, 0, 1) in (0, 1):
-        raise CoterieError(f"alpha must lie strictly between 0 and 1, not {alpha!r}")
-    return -_NORMAL.inv_cdf(float(alpha))
+    return -_NORMAL.inv_cdf(check_significance(alpha))

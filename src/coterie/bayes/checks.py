@@ -3,15 +3,17 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph
+from coterie.methods.detect import detect
 from coterie.options import check_number, check_whole
 from coterie.progress import Report
-
-if TYPE_CHECKING:
-    from coterie.results.detection import Detection
+from coterie.results.detection import Detection
+from coterie.search.multilevel.level import components, lift
 
 _MEMORY_IF_UNKNOWN = 16 << 30
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -33,23 +35,17 @@ def check_alpha(alpha: Any) -> float:
 
 def k_from_detect(
     graph: Graph, seed: int, threads: int | None, report: Report
-) -> tuple[int, "Detection", str]:
+) -> tuple[int, Detection, str]:
     """The number of communities that `detect` finds, its result, and a remark that says so.
 
     A small component that `detect` merely stands apart, such as a lone node, does not count.
     """
-    import numpy as np
-    from scipy.sparse.csgraph import connected_components
-
-    from coterie.methods.detect import detect
-
     found = detect(graph, seed=seed, threads=threads, progress=report)
     k = found.n_communities
     if k > 1:
-        component = connected_components(graph.adjacency, connection="strong")[1]
+        component, _ = components(graph.indptr, graph.indices)
         sizes = np.bincount(component)
-        home = np.empty(k, np.intp)
-        home[found.labels] = component
+        home = lift(component, found.labels, k)
         whole = found.sizes == sizes[home]
         small = found.sizes < max(3, found.sizes[0] / 20)
         k = max(1, k - int(np.count_nonzero(whole & small)))

@@ -9,6 +9,7 @@ from coterie.graph import Graph
 from coterie.methods.detect import detect
 from coterie.results.detection import Detection
 from coterie.search.evidence.models import base_level
+from coterie.search.multilevel.clusters import resolve
 from coterie.search.multilevel.level import aggregate
 from coterie.threads import Team
 
@@ -86,18 +87,15 @@ def _merge(volumes: np.ndarray, merges: np.ndarray, k: int) -> np.ndarray:
     least = float(min(volumes.sum() / (_SPECK * k), np.sort(volumes)[-k]))
     merged = volumes.tolist()
     count = np.count_nonzero(volumes >= least)
-    made = []
+    made = 0
     for kept, absorbed in merges.tolist():
         if count <= k:
             break
         count -= (merged[kept] >= least) + (merged[absorbed] >= least)
         merged[kept] += merged[absorbed]
         count += merged[kept] >= least
-        made.append((kept, absorbed))
-    group = np.arange(volumes.size)
-    for kept, absorbed in reversed(made):
-        group[absorbed] = group[kept]
-    return group
+        made += 1
+    return resolve(merges[:made], volumes.size)
 
 
 def _split(graph: Graph, labels: np.ndarray, k: int, random: np.random.Generator) -> None:

@@ -15,9 +15,8 @@ from coterie.search.controls.limits import Limits
 from coterie.search.controls.reshape import Reshaper
 from coterie.search.evidence.contest import Contest, Outcome
 from coterie.search.evidence.ground import Ground
-from coterie.search.evidence.models import Model, base_level
-from coterie.search.evidence.ranks import rank_weights
-from coterie.search.evidence.subject import Subject
+from coterie.search.evidence.models import Model
+from coterie.search.evidence.subject import Subject, ranked_level
 from coterie.search.multilevel.clusters import FREE
 from coterie.search.multilevel.level import identity, renumber
 from coterie.search.multilevel.moves import Mover
@@ -98,8 +97,7 @@ class Inquiry:
             return
         graph, subject, base = self._graph, self._subject, self._subject.base
         if base.n_nodes < graph.n_nodes:
-            ranks = rank_weights(graph.indptr, graph.weights)
-            base = base_level(graph.indptr, graph.indices, ranks)
+            base = ranked_level(graph)
         ground = Ground(base, Model.of(base, self._null), self._mover)
         labels = self._groups.astype(np.int32)
         renumber(labels, sizes.size)

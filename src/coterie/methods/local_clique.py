@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import CoterieError
 from coterie.graph import as_graph
 from coterie.methods.running import running
-from coterie.options import check_choice, check_number, check_whole
+from coterie.options import check_choice, check_significance, check_whole
 from coterie.progress import Report
 from coterie.results.clique_tree import TreePartition
-from coterie.search.evidence.models import base_level
-from coterie.search.evidence.ranks import rank_weights
+from coterie.search.evidence.contest import NULLS
+from coterie.search.evidence.subject import ranked_level
 from coterie.search.multilevel.leiden import form_level
 from coterie.search.spectral.bisection import divide
 from coterie.search.spectral.local import BoundRule, ChanceRule
@@ -61,10 +60,8 @@ def local_clique(
     >>> result.sizes.tolist(), result.tree[0].size
     ([8, 8, 8, 8], 32)
     """
-    alpha = check_number("alpha", alpha, 0, 1)
-    if alpha in (0, 1):
-        raise CoterieError(f"alpha must lie strictly between 0 and 1, not {alpha:g}")
-    null = check_choice("null", null, ("auto", "uniform", "degree"))
+    alpha = check_significance(alpha)
+    null = check_choice("null", null, NULLS)
     options = {"alpha": alpha, "null": null, "refine": bool(refine)}
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
@@ -77,7 +74,5 @@ def local_clique(
         division = divide(level, rule, mover, components_first=bool(refine))
         labels = division.leaves
         if refine and graph.indices.size:
-            ranks = rank_weights(graph.indptr, graph.weights)
-            base = base_level(graph.indptr, graph.indices, ranks)
-            labels = return_strays(base, division, null, mover)
+            labels = return_strays(ranked_level(graph), division, null, mover)
     return TreePartition(graph, labels, division, unit, options, seed)

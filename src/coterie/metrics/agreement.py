@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coterie.crosstab import crosstab
 from coterie.errors import CoterieError
 from coterie.labels import align_pair
 
@@ -115,11 +116,8 @@ def agreement(a: Any, b: Any) -> dict[str, float]:
 
 def _contingency(a: Any, b: Any) -> _Table:
     first, second = align_pair(a, b)
-    width = max(len(second.communities), 1)
-    cells, count = np.unique(first.codes * width + second.codes, return_counts=True)
-    row, column = np.divmod(cells, width)
     sums = np.bincount(first.codes), np.bincount(second.codes)
-    return _Table(len(first.codes), row, column, count, *sums)
+    return _Table(len(first.codes), *crosstab(first.codes, second.codes), *sums)
 
 
 def _pairs_together(table: _Table) -> list[int]:

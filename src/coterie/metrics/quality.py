@@ -1,13 +1,12 @@
 """How well communities fit a graph, in time proportional to its edges."""
 
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coterie.errors import CoterieError
 from coterie.graph import as_graph
 from coterie.labels import align
+from coterie.options import check_number
 
 if TYPE_CHECKING:
     from coterie.tally import Tally
@@ -22,7 +21,7 @@ def modularity(graph: Any, labels: Any, *, resolution: float = 1.0) -> float:
     >>> modularity([("a", "b"), ("c", "d")], [{"a", "b"}, {"c", "d"}])
     0.5
     """
-    return _tally(graph, labels).modularity(_at_least_zero("resolution", resolution))
+    return _tally(graph, labels).modularity(check_number("resolution", resolution))
 
 
 def p_clique_index(graph: Any, labels: Any, p: float) -> float:
@@ -69,7 +68,7 @@ def quality(
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
         "communities": len(sums.sizes),
-        "modularity": sums.modularity(_at_least_zero("resolution", resolution)),
+        "modularity": sums.modularity(check_number("resolution", resolution)),
         "normalized_cut": _cut_over(sums, sums.volume),
         "ratio_cut": _cut_over(sums, sums.sizes),
         "mean_conductance": _mean_over_nodes(sums, sums.conductance),
@@ -89,7 +88,7 @@ def _tally(graph: Any, labels: Any) -> "Tally":
 def _p_clique_index(sums: "Tally", p: float) -> float:
     n = float(sums.sizes.sum())
     pairs, inside = n * (n - 1) / 2, np.sum(sums.sizes * (sums.sizes - 1.0)) / 2
-    surplus = sums.inner.sum() - sums.cut.sum() / 2 + _at_least_zero("p", p) * (pairs - 2 * inside)
+    surplus = sums.inner.sum() - sums.cut.sum() / 2 + check_number("p", p) * (pairs - 2 * inside)
     return float(surplus / pairs) if pairs else 0.0
 
 
@@ -101,9 +100,3 @@ def _cut_over(sums: "Tally", measure: np.ndarray) -> float:
 def _mean_over_nodes(sums: "Tally", values: np.ndarray) -> float:
     known = ~np.isnan(values)
     return float(np.average(values[known], weights=sums.sizes[known])) if known.any() else np.nan
-
-
-def _at_least_zero(name: str, value: float) -> float:
-    if not (isinstance(value, Real) and 0 <= float(value) < np.inf):
-        raise CoterieError(f"{name} must be a finite number of at least 0, not {value!r}")
-    return float(value)

@@ -20,6 +20,7 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     >>> evidence(*ring_of_cliques(10, 5)) > 100
     True
     """
+    # These load Numba, which the scores of agreement do without.
     from coterie.search.evidence.contest import NULLS, Contest
     from coterie.search.evidence.subject import Subject
     from coterie.search.multilevel.moves import Mover

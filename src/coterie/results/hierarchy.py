@@ -7,8 +7,7 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.results.partition import Partition
-from coterie.search.evidence.models import base_level
-from coterie.search.evidence.ranks import rank_weights
+from coterie.search.evidence.subject import ranked_level
 from coterie.search.multilevel.agglomerate import agglomerate
 from coterie.search.multilevel.clusters import Clusters, resolve
 from coterie.search.multilevel.level import aggregate
@@ -67,7 +66,7 @@ class Hierarchy:
         leaves, graph = self.leaves, self.leaves.graph
         if not graph.indices.size:
             return np.empty((0, 2), np.int64), leaves.n_communities
-        base = base_level(graph.indptr, graph.indices, rank_weights(graph.indptr, graph.weights))
+        base = ranked_level(graph)
         with Team() as team:
             level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, team)
             clusters = Clusters(level)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from coterie.crosstab import crosstab
+
 NEW = -1
 
 
@@ -28,8 +30,4 @@ def inherit_ids(old_ids: np.ndarray, groups: np.ndarray, next_id: int) -> np.nda
 def overlaps(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pair of labels that some node has, and how many do. ``other`` may hold NEW."""
     known = other != NEW
-    width = int(other.max(initial=0)) + 1
-    pairs, counts = np.unique(
-        one[known].astype(np.int64) * width + other[known], return_counts=True
-    )
-    return *np.divmod(pairs, width), counts
+    return crosstab(one[known], other[known])

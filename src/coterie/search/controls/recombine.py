@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.search.controls.limits import Limits
 from coterie.search.multilevel.clusters import FREE
-from coterie.search.multilevel.level import Level, identity, sort_by_group
+from coterie.search.multilevel.level import Level, as_matrix, identity, sort_by_group
 from coterie.search.multilevel.moves import Mover
 
 if TYPE_CHECKING:
@@ -25,10 +25,8 @@ def even_out(base: Level, labels: np.ndarray, limits: Limits, mover: Mover) -> n
     sizes = np.bincount(labels)
     if not _excess(sizes, limits).any():
         return labels
-    from scipy.sparse import csr_array
-
     random = np.random.default_rng(mover.order(16))
-    links = csr_array((np.ones(base.indices.size), base.indices, base.indptr), (labels.size,) * 2)
+    links = as_matrix(base)
     ordered, starts = sort_by_group(labels, sizes.size)
     members, labels = np.split(ordered, starts[1:-1]), labels.copy()
     least_excess, failures = np.inf, 0
@@ -44,7 +42,7 @@ def even_out(base: Level, labels: np.ndarray, limits: Limits, mover: Mover) -> n
             continue
         other = random.choice(around)
         pool = np.concatenate([members[one], members[other]])
-        side = _cut(links[pool][:, pool], labels[pool], limits.anchors[pool], limits, random)
+        side = _recut(links[pool][:, pool], labels[pool], limits.anchors[pool], limits, random)
         if side is not None:
             for group, nodes in ((one, pool[side]), (other, pool[~side])):
                 members[group], labels[nodes], sizes[group] = nodes, group, nodes.size
@@ -55,7 +53,7 @@ def _excess(sizes: np.ndarray, limits: Limits) -> np.ndarray:
     return np.maximum(limits.least - sizes, 0) + np.maximum(sizes - limits.most, 0)
 
 
-def _cut(
+def _recut(
     links: "csr_array",
     labels: np.ndarray,
     anchors: np.ndarray,

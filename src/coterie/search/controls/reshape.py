@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from coterie.crosstab import crosstab
 from coterie.errors import CoterieError
 from coterie.kernels.evidence import SIZE
 from coterie.search.controls.limits import Limits
@@ -11,14 +12,15 @@ from coterie.search.controls.recombine import even_out
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.multilevel.agglomerate import agglomerate
+from coterie.search.multilevel.blocks import Blocks
 from coterie.search.multilevel.clusters import FREE, Clusters, link_volumes
 from coterie.search.multilevel.leiden import optimize
 from coterie.search.multilevel.level import (
-    Blocks,
     Level,
     aggregate,
     connected_pieces,
     group_masses,
+    lift,
     renumber,
 )
 
@@ -57,7 +59,7 @@ class Reshaper:
         """Each new node alone or, where that would upset an exact k, with the nearest old one."""
         labels = np.where(earlier < 0, FREE, earlier).astype(np.int32)
         if self._limits.k is not None and (labels == FREE).any():
-            _spread(self._base, np.zeros_like(labels), labels)
+            _extend_claims(self._base, np.zeros_like(labels), labels)
         new = labels == FREE
         labels[new] = labels.max() + 1 + np.arange(new.sum())
         return _numbered(labels)
@@ -96,8 +98,7 @@ class Reshaper:
         parts = max(2, 1 + missing // (2 * max(chosen.sum(), 1)))
         finer = self._divide(labels, chosen, math.inf, parts)
         level = self._groups(finer, within=labels)
-        parent = np.empty(level.n_nodes, np.int32)
-        parent[finer] = labels
+        parent = lift(labels, finer, level.n_nodes)
         gains = _split_gains(level, parent)
         gains[parent[level.masses[:, SIZE] < self._limits.least]] -= 4.0 * self._base.indices.size
         made = np.bincount(parent) - 1
@@ -115,16 +116,14 @@ class Reshaper:
         atoms, resolution, breaking = labels, 1.0, chosen
         while breaking.any() and resolution < 3.0 * self._base.n_nodes**2:
             atoms = self._shatter(atoms, breaking, resolution)
-            parent = np.empty(atoms.max() + 1, np.int32)
-            parent[atoms] = labels
+            parent = lift(labels, atoms, atoms.max() + 1)
             sizes, too_few = np.bincount(atoms), np.bincount(parent) < parts
             free = sizes - np.bincount(atoms[self._fixed], minlength=sizes.size)
             breaking = (
                 chosen[parent] & ((sizes > most) | too_few[parent]) & (sizes > 1) & (free > 0)
             )
             resolution *= 3
-        parent = np.empty(atoms.max() + 1, np.int32)
-        parent[atoms] = labels
+        parent = lift(labels, atoms, atoms.max() + 1)
         clusters = Clusters(self._groups(atoms, within=labels), most, self._group_anchors(atoms))
         clusters.merge_smallest_first(bounds=parent, parts=parts)
         return _numbered(clusters.labels().take(atoms))
@@ -135,7 +134,7 @@ class Reshaper:
         inner, parent = blocks.cut_out(blocks.starts, self._mover.team), labels[blocks.members]
         degrees = np.diff(inner.indptr).astype(np.float64)
         x = degrees / np.sqrt(np.maximum(np.bincount(parent, degrees), 1))[parent]
-        plain = Level(inner.indptr, inner.indices, inner.channels[-1:], x[:, None].copy())
+        plain = inner.plain(inner.channels[-1], x)
         finer = labels.copy()
         pieces = optimize(plain, resolution / len(inner.channels), self._mover)
         finer[blocks.members] = chosen.size + pieces
@@ -146,16 +145,14 @@ class Reshaper:
         if not self._fixed.size:
             return labels
         anchors, count = self._limits.anchors, labels.max() + 1
-        pairs, held = np.unique(
-            [anchors[self._fixed], labels[self._fixed]], axis=1, return_counts=True
-        )
+        ids, homes, held = crosstab(anchors[self._fixed], labels[self._fixed])
         home = np.empty(self._limits.ids.size, np.int32)
         order = np.argsort(held, kind="stable")
-        home[pairs[0, order]] = pairs[1, order]
+        home[ids[order]] = homes[order]
         at_home = self._fixed[home[anchors[self._fixed]] == labels[self._fixed]]
         claimed = np.full(labels.size, FREE, np.int32)
         claimed[at_home] = anchors[at_home]
-        _spread(self._base, labels, claimed)
+        _extend_claims(self._base, labels, claimed)
         claimed[self._fixed] = anchors[self._fixed]
         return np.where(claimed == FREE, labels, claimed + count).astype(np.int32)
 
@@ -187,7 +184,7 @@ def _numbered(labels: np.ndarray) -> np.ndarray:
     return labels
 
 
-def _spread(base: Level, labels: np.ndarray, claimed: np.ndarray) -> None:
+def _extend_claims(base: Level, labels: np.ndarray, claimed: np.ndarray) -> None:
     """Give each node the claim of the nearest claimed node of its community, if there is one."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra

@@ -6,9 +6,7 @@ from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect_and_merge, merge_and_polish
 from coterie.search.evidence.models import degree_variances
 from coterie.search.evidence.splitting import halves, split, trees
-from coterie.search.multilevel.level import (
-    identity,
-)
+from coterie.search.multilevel.level import identity
 
 SIZE_WORTH_RIPPLES = 300
 _TINY = 150

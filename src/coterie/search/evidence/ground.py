@@ -5,9 +5,7 @@ import numpy as np
 from coterie.kernels.evidence import BACKGROUND, EDGES, N_EDGES, SIZE, VOLUME
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
-from coterie.search.multilevel.level import (
-    Level,
-)
+from coterie.search.multilevel.level import Level
 from coterie.search.multilevel.moves import Form, Mover
 from coterie.spread import by_entries
 

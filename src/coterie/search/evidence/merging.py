@@ -8,12 +8,7 @@ from coterie.kernels.evidence import BACKGROUND, SIZE
 from coterie.kernels.regroup import ALL_NEIGHBOURS, LEAST_GAIN
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
-from coterie.search.multilevel.level import (
-    Level,
-    aggregate,
-    connected_pieces,
-    renumber,
-)
+from coterie.search.multilevel.level import Level, aggregate, connected_pieces, renumber
 
 _ENTRIES_WORTH_EVERY_MERGE = 5_000
 _STRAYS = 0.01

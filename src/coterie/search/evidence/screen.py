@@ -31,6 +31,8 @@ def evidence_rows(level: Level) -> Rows:
 
 
 class Screen:
+    """Visits a level's ``free`` nodes, with buffers for so many ``slots`` of labels."""
+
     def __init__(self, level: Level, mover: Mover, free: np.ndarray | None, slots: int) -> None:
         n = level.n_nodes
         self._level, self._mover, self._slots = level, mover, slots

@@ -10,12 +10,8 @@ from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.ripples import ripple_pieces
 from coterie.search.evidence.tree import FormAt, Tier, grow_tree, retrace
-from coterie.search.multilevel.level import (
-    Blocks,
-    Level,
-    aggregate,
-    identity,
-)
+from coterie.search.multilevel.blocks import Blocks
+from coterie.search.multilevel.level import Level, aggregate, identity, lift
 
 _ENTRIES_A_BATCH = 3_000_000
 _SPLIT_RESOLUTION = 3.0
@@ -80,8 +76,7 @@ def rippled(
 def _descend(ground: Ground, grouping: Grouping, tiers: list[Tier]) -> int:
     """Move the pieces of each tier, from the top down, and count the moves."""
     for tier in tiers:
-        finer, grouping.labels = grouping.labels, np.empty(tier.level.n_nodes, np.int32)
-        grouping.labels[tier.holder] = finer
+        grouping.labels = lift(grouping.labels, tier.holder, tier.level.n_nodes)
     moves = 0
     for tier in reversed(tiers):
         moves += grouping.improve(tier.level, ground.mover, settled=ground.settled)

@@ -8,9 +8,9 @@ from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import connect_and_merge
 from coterie.search.evidence.splitting import rippled
-from coterie.search.evidence.tree import best_cut, flat_cuts, grow_tree
+from coterie.search.evidence.tree import FormAt, best_cut, flat_cuts, grow_tree
 from coterie.search.multilevel.leiden import leiden
-from coterie.search.multilevel.level import Level, group_masses
+from coterie.search.multilevel.level import group_masses
 from coterie.search.multilevel.moves import Form
 from coterie.sums import row_sums
 
@@ -20,8 +20,7 @@ _SPOT_DENSITY = 0.05
 
 def from_scratch(ground: Ground, resolution: float) -> Grouping | None:
     """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
-    whole = ground.scales(ground.base.masses.sum(axis=0, keepdims=True))
-    form = partial(ground.form, whole, np.zeros(ground.base.n_nodes, np.int32))
+    _, form = _as_one_group(ground)
     sweeps = 6 if ground.large else 10
     tree = grow_tree(ground.base, form, ground.mover, resolution, lowest=0.1, sweeps=sweeps)
     tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
@@ -38,15 +37,14 @@ def from_scratch(ground: Ground, resolution: float) -> Grouping | None:
 def from_modularity(ground: Ground) -> Grouping:
     """Start from Leiden's answer, whose moves on the way down mend noisy pieces."""
     base, weights = ground.base, ground.sharpened()
-    degrees = row_sums(base.indptr, weights)[:, None].copy()
-    plain = Level(base.indptr, base.indices, (weights,), degrees)
+    degrees = row_sums(base.indptr, weights)
+    plain = base.plain(weights, degrees)
     return _from_pieces(ground, *leiden(plain, 1 / degrees.sum(), ground.mover))
 
 
 def from_ripples(ground: Ground) -> Grouping:
     """Start from the graph's leading eigenvectors, roughly."""
-    whole = np.zeros(ground.base.n_nodes, np.int32)
-    form = partial(ground.form, ground.scales(ground.base.masses.sum(axis=0, keepdims=True)), whole)
+    whole, form = _as_one_group(ground)
     return _from_pieces(ground, *rippled(ground, ground.base, whole, form, waves=5))
 
 
@@ -68,3 +66,10 @@ def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
     masses = group_masses(ground.base, pieces, count)
     merged = connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping
     return ground.pooled(ground.polished(merged))
+
+
+def _as_one_group(ground: Ground) -> tuple[np.ndarray, FormAt]:
+    """Labels that put every node together, and the form at that group's link rate."""
+    whole = np.zeros(ground.base.n_nodes, np.int32)
+    scales = ground.scales(ground.base.masses.sum(axis=0, keepdims=True))
+    return whole, partial(ground.form, scales, whole)

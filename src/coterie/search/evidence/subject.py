@@ -5,7 +5,8 @@ import numpy as np
 from coterie.graph import Graph
 from coterie.search.evidence.models import base_level
 from coterie.search.evidence.ranks import rank_weights, some_nodes_are_busier, with_adjusted_ranks
-from coterie.search.multilevel.level import Level, components, subgraph
+from coterie.search.multilevel.blocks import subgraph
+from coterie.search.multilevel.level import Level, components
 from coterie.threads import Team
 
 # Under 8 nodes a component is too small to hold evidence for a split. Up to 30, it is still small
@@ -57,3 +58,8 @@ class Subject:
 
     def _rows(self, values: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         return subgraph(self.graph.indptr, self.graph.indices, values, self.searched, self._team)
+
+
+def ranked_level(graph: Graph) -> Level:
+    """The whole graph, small components too, with ranks for weights."""
+    return base_level(graph.indptr, graph.indices, rank_weights(graph.indptr, graph.weights))

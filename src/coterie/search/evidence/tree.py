@@ -7,7 +7,7 @@ import numpy as np
 
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
-from coterie.search.multilevel.level import Level, aggregate, identity
+from coterie.search.multilevel.level import Level, aggregate, identity, lift
 from coterie.search.multilevel.moves import Form, Mover
 
 _FALL = 0.7
@@ -45,8 +45,7 @@ def grow_tree(
             level = aggregate(level, holder, count, mover.team)
             yield Tier(level, holder)
             height += 1
-            finer, samples = samples, np.empty(count, np.int32)
-            samples[holder] = finer
+            samples = lift(samples, holder, count)
         if resolution > 1:
             resolution = 1.0
         elif stalled:

@@ -15,7 +15,7 @@ def agglomerate(level: Level, clusters: Clusters, mover: Mover, fewest: int = 1)
     Returns how many clusters there were on reaching those groups.
     """
     volume = link_volumes(level)
-    plain = Level(level.indptr, level.indices, level.channels[-1:], volume[:, None].copy())
+    plain = level.plain(level.channels[-1], volume)
     clusters.merge_smallest_first(fewest, bounds=optimize(plain, 1 / volume.sum(), mover))
     most_modular = clusters.count
     clusters.merge_smallest_first(max(fewest, clusters.count - clusters.n_linked() + _FEW))

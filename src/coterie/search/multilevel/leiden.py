@@ -7,7 +7,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coterie.search.multilevel.level import Blocks, Level, aggregate, connected_pieces, identity
+from coterie.search.multilevel.blocks import Blocks
+from coterie.search.multilevel.level import (
+    NO_WEIGHTS,
+    Level,
+    aggregate,
+    connected_pieces,
+    identity,
+    lift,
+)
 from coterie.search.multilevel.moves import Form, Mover
 from coterie.spread import by_entries, by_rows
 from coterie.sums import row_sums
@@ -28,7 +36,7 @@ def form_level(
     Given ``loops``, x is the degrees; otherwise all ones. Weights in that unit round to the same
     float32 whatever unit they came in, so the search does not depend on it.
     """
-    unit, scaled = 1.0, np.empty(0, np.float32)
+    unit, scaled = 1.0, NO_WEIGHTS
     if weights is not None and weights.size:
         unit = float(max(by_rows(_heaviest, indptr, [weights])))
         scaled = by_entries(_scaled, indptr, [weights], unit)
@@ -111,9 +119,7 @@ def _climb(
         yield level, labels, count, pieces
         if count == level.n_nodes:
             return
-        community_of_piece = identity(n_pieces)
-        community_of_piece[pieces] = labels
-        start = community_of_piece, count
+        start = lift(labels, pieces, n_pieces), count
         level = aggregate(level, pieces, n_pieces, mover.team)
 
 

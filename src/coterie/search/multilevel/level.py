@@ -1,16 +1,19 @@
 """One level of a multilevel search: a graph whose nodes may be groups of finer nodes."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from coterie.kernels import groups as group_kernels
-from coterie.kernels.links import aggregate_rows, keep_inner_rows
-from coterie.search.multilevel.parts import coarse_rows, inner_rows, two_links
+from coterie.kernels.links import aggregate_rows
+from coterie.search.multilevel.parts import coarse_rows, two_links
 from coterie.spread import Spread, by_nodes
 from coterie.sums import inner_and_outer
 from coterie.threads import Team
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 NO_WEIGHTS = np.empty(0, np.float32)
 
@@ -34,6 +37,10 @@ class Level:
     def n_nodes(self) -> int:
         return self.indptr.size - 1
 
+    def plain(self, weights: np.ndarray, x: np.ndarray) -> "Level":
+        """The same links, with only the weights and the x that the quadratic form reads."""
+        return Level(self.indptr, self.indices, (weights,), x[:, None].copy())
+
 
 def identity(n: int) -> np.ndarray:
     """Labels that leave each of n nodes alone."""
@@ -43,6 +50,13 @@ def identity(n: int) -> np.ndarray:
 def renumber(labels: np.ndarray, slots: int, fixed: int = 0) -> int:
     """Close the gaps in labels below ``slots``, in place, and count them. ``fixed`` ones stay."""
     return group_kernels.renumber(labels, np.zeros(slots, np.int32), fixed)
+
+
+def lift(values: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
+    """For each group, the value of one of its nodes, such as the larger group that holds it."""
+    lifted = np.empty(n_groups, np.int32)
+    lifted[labels] = values
+    return lifted
 
 
 def sort_by_group(
@@ -79,8 +93,7 @@ def _pieces_of_spread_rows(
     """Two links of each node join most pieces, and the graph of those is far smaller."""
     ends = by_nodes(two_links, indptr, [indices], labels)
     pieces, count = connected_pieces(2 * np.arange(labels.size + 1), ends, labels, n_groups)
-    group_of_piece = np.empty(count, np.int32)
-    group_of_piece[pieces] = labels
+    group_of_piece = lift(labels, pieces, count)
     if count in (labels.size, np.count_nonzero(np.bincount(group_of_piece))):
         return pieces, count
     coarse = indices.new_rows(coarse_rows, [indices, NO_WEIGHTS], (pieces, count), count, True)
@@ -91,6 +104,16 @@ def _pieces_of_spread_rows(
 def components(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int]:
     """Label the connected components, and count them."""
     return connected_pieces(indptr, indices, np.zeros(indptr.size - 1, np.int32), 1)
+
+
+def as_matrix(level: Level) -> "csr_array":
+    """A level's links as a SciPy matrix."""
+    from scipy.sparse import csr_array
+
+    weights = level.channels[0]
+    data = weights.astype(np.float64) if weights.size else np.ones(level.indices.size)
+    indptr = level.indptr.astype(np.int32 if data.size < 2**31 else np.int64)
+    return csr_array((data, level.indices, indptr), shape=(level.n_nodes, level.n_nodes))
 
 
 def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
@@ -131,23 +154,18 @@ def _coarse_rows(
 
     def fill(share: int) -> None:
         first, stop, offset = cuts[share], cuts[share + 1], offsets[share]
+        rows = np.arange(first, stop, dtype=np.int32)
         links, touched = np.zeros(n_groups), np.empty(n_groups + 1, np.int32)
         for channel, weights in enumerate(level.channels):
             aggregate_rows(
                 *(level.indptr, level.indices, weights, labels),
-                *(
-                    members,
-                    starts[first : stop + 1],
-                    np.arange(first, stop, dtype=np.int32),
-                    links,
-                    touched,
-                ),
+                *(members, starts[first : stop + 1], rows, links, touched),
                 *(indptr[first + 1 :], inner[channel, first:]),
                 *(indices[offset:], channels[channel][offset:]),
             )
 
     team.run(fill, shares)
-    _close_gaps(indptr, (indices, *channels), cuts, offsets)
+    close_gaps(indptr, (indices, *channels), cuts, offsets)
     return indptr, indices, channels, inner
 
 
@@ -160,81 +178,7 @@ def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
     return masses
 
 
-class Blocks:
-    """A level's nodes in order of group, from which to cut the groups out as graphs of their own.
-
-    The nodes of a group get consecutive ids, so a search within it stays in the cache.
-    """
-
-    def __init__(
-        self, level: Level, labels: np.ndarray, n_groups: int, chosen: np.ndarray | None = None
-    ) -> None:
-        """Only the groups marked in ``chosen``, if it is given, can be cut out."""
-        self.level = level
-        nodes = None if chosen is None else np.flatnonzero(chosen.take(labels)).astype(np.int32)
-        self.members, self.starts = sort_by_group(labels, n_groups, nodes)
-        self.place = np.full(labels.size, -1, np.int32)
-        self.place[self.members] = identity(self.members.size)
-        self._entries_before = np.zeros(self.members.size + 1, np.int64)
-        np.diff(level.indptr).take(self.members).cumsum(out=self._entries_before[1:])
-
-    def batches(self, entries: int) -> list[np.ndarray]:
-        """``starts`` in consecutive parts, each with about so many entries in its rows."""
-        shares = 1 + self._entries_before[-1] // entries
-        parts = [self.starts]
-        if shares > 1:
-            cuts = np.unique(even_cuts(self._entries_before[self.starts], shares))
-            parts = [self.starts[first : stop + 1] for first, stop in pairwise(cuts)]
-        return [starts for starts in parts if starts[0] < starts[-1]]
-
-    def cut_out(self, starts: np.ndarray, team: Team) -> Level:
-        """The nodes ``members[starts[0]:starts[-1]]``, with the links within each run of starts."""
-        level, first, stop = self.level, starts[0], starts[-1]
-        masses = level.masses.take(self.members[first:stop], axis=0)
-        if isinstance(level.indices, Spread):
-            arrays, shared = (level.indices, *level.channels), (self.place, starts)
-            rows = level.indices.new_rows(inner_rows, arrays, shared, int(stop - first), False)
-            return Level(*rows[:3], masses, level.inner_columns)
-        before = self._entries_before[first : stop + 1] - self._entries_before[first]
-        shares = team.shares(before[-1] / 8)
-        cuts = even_cuts(before, shares).tolist()
-        offsets = before[cuts].tolist()
-        indptr, indices = np.zeros_like(before), np.empty(before[-1], np.int32)
-        channels = tuple(np.empty(min(old.size, before[-1]), old.dtype) for old in level.channels)
-
-        def fill(share: int) -> None:
-            nodes = self.members[first + cuts[share] : first + cuts[share + 1]]
-            for weights, kept in zip(level.channels, channels, strict=True):
-                keep_inner_rows(
-                    *(level.indptr, level.indices, weights, nodes, starts, self.place),
-                    indptr[cuts[share] + 1 :],
-                    *(indices[offsets[share] :], kept[offsets[share] :]),
-                )
-
-        team.run(fill, shares)
-        _close_gaps(indptr, (indices, *channels), cuts, offsets)
-        return Level(indptr, indices, channels, masses, level.inner_columns)
-
-
-def subgraph(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    weights: np.ndarray | None,
-    kept: np.ndarray,
-    team: Team,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The rows of a graph among the nodes marked in ``kept``."""
-    if kept.all():
-        return indptr, indices, weights
-    channels = (NO_WEIGHTS if weights is None else weights,)
-    blocks = Blocks(
-        Level(indptr, indices, channels, np.empty((kept.size, 0))), np.int32(1) - kept, 2
-    )
-    part = blocks.cut_out(blocks.starts[:2], team)
-    return part.indptr, part.indices, None if weights is None else part.channels[0]
-
-
-def _close_gaps(
+def close_gaps(
     indptr: np.ndarray, arrays: tuple[np.ndarray, ...], cuts: list[int], offsets: list[int]
 ) -> None:
     """Join runs of rows that threads wrote at their own offsets, and turn lengths into starts.

@@ -13,8 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.search.multilevel.level import Blocks, Level, components, identity
+from coterie.search.multilevel.blocks import Blocks
+from coterie.search.multilevel.level import Level, components, identity
 from coterie.search.multilevel.moves import Form, Mover
+from coterie.search.spectral.cuts import cut_changes
 from coterie.search.spectral.eigen import Operator, dot, leading_eigenpairs
 from coterie.sums import row_sums
 
@@ -182,13 +184,8 @@ def split_gain(block: Level, form: Form, sides: np.ndarray, mover: Mover) -> flo
 
 def sweep_cuts(block: Level, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The nodes in the vector's order, and the weight that each of the n - 1 cuts of it severs."""
-    order = np.argsort(vector, kind="stable")
-    place = np.empty(order.size, np.int32)
-    place[order] = identity(order.size)
-    ahead = np.sign(place.take(block.indices) - place.repeat(np.diff(block.indptr)))
-    weights = block.channels[0]
-    changes = row_sums(block.indptr, ahead * weights if weights.size else ahead)
-    return order, np.maximum(changes[order].cumsum()[:-1], 0)
+    order, _, changes = cut_changes(block, vector)
+    return order, np.maximum(changes.cumsum()[:-1], 0)
 
 
 def refine_sides(block: Level, form: Form, sides: np.ndarray, mover: Mover) -> np.ndarray:

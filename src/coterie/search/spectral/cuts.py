@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.search.multilevel.level import Level, aggregate
+from coterie.search.multilevel.level import Level, aggregate, identity
 from coterie.search.multilevel.moves import Form, Mover
 from coterie.sums import row_sums
 
@@ -57,15 +57,21 @@ def measure(level: Level, sides: np.ndarray, mover: Mover) -> Cut:
     return Cut(top.channels[0].sum(dtype=float) / 2, *top.masses[:, 0])
 
 
-def sweep(level: Level, vector: np.ndarray, objective: str) -> np.ndarray:
-    """The best of the n - 1 cuts of the nodes in order of the vector, in one pass of the edges."""
+def cut_changes(level: Level, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The nodes in order of the vector, each node's place, and what each in turn adds to a cut."""
     order = vector.argsort(kind="stable")
     rank = np.empty(order.size, np.int32)
-    rank[order] = np.arange(order.size)
+    rank[order] = identity(order.size)
     # A link enters the cut with its earlier end, and leaves with its later one.
     signs = np.sign(rank.take(level.indices) - rank.repeat(np.diff(level.indptr)))
-    weights, mass = level.channels[0], level.masses[order, 0]
-    change = row_sums(level.indptr, signs * weights if weights.size else signs)[order]
+    weights = level.channels[0]
+    return order, rank, row_sums(level.indptr, signs * weights if weights.size else signs)[order]
+
+
+def sweep(level: Level, vector: np.ndarray, objective: str) -> np.ndarray:
+    """The best of the n - 1 cuts of the nodes in order of the vector, in one pass of the edges."""
+    order, rank, change = cut_changes(level, vector)
+    mass = level.masses[order, 0]
     first, second = mass.cumsum()[:-1], mass[::-1].cumsum()[-2::-1]
     # Summed from the lighter end, a faint cut is not lost in rounding.
     crossing = np.where(first < second, change.cumsum()[:-1], -change[::-1].cumsum()[-2::-1])

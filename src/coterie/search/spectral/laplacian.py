@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.blas import serial_blas
-from coterie.search.multilevel.level import Blocks, Level, components
+from coterie.search.multilevel.blocks import Blocks
+from coterie.search.multilevel.level import Level, as_matrix, components
 from coterie.search.multilevel.moves import Mover
 from coterie.search.spectral.eigen import Operator, leading_eigenpairs
 from coterie.sums import row_sums
@@ -84,8 +85,6 @@ def is_long(level: Level) -> bool:
     if level.n_nodes <= 2 * _SMALL_WORLD:
         return False
     from scipy.sparse.csgraph import breadth_first_order
-
-    from coterie.search.spectral.multigrid import as_matrix
 
     hub = np.diff(level.indptr).argmax()
     order, parent = breadth_first_order(as_matrix(level), hub)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from coterie.search.multilevel.level import Level, aggregate
+from coterie.search.multilevel.level import Level, aggregate, as_matrix
 from coterie.search.multilevel.moves import Form, Mover
 from coterie.sums import row_sums
 
@@ -96,14 +96,6 @@ def _improve(
 
 def _width(count: int, n_nodes: int) -> int:
     return min(count + _SPARE_VECTORS + count // 4, n_nodes - 1)
-
-
-def as_matrix(level: Level) -> csr_array:
-    """A level's links as a SciPy matrix."""
-    weights = level.channels[0]
-    data = weights.astype(np.float64) if weights.size else np.ones(level.indices.size)
-    indptr = level.indptr.astype(np.int32 if data.size < 2**31 else np.int64)
-    return csr_array((data, level.indices, indptr), shape=(level.n_nodes, level.n_nodes))
 
 
 def _coarsen(level: Level, fewest: int, mover: Mover) -> tuple[np.ndarray, Level]:

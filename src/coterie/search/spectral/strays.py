@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from coterie.crosstab import best_by_owner, heirs
 from coterie.kernels.evidence import VOLUME
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import DegreeCodes, Model
@@ -38,13 +39,6 @@ def return_strays(base: Level, division: Division, null: str, mover: Mover) -> n
     return _join_neighbours(aggregate(base, pieces, count, mover.team), settled)[pieces]
 
 
-def heirs(old: np.ndarray, new: np.ndarray, n_old: int) -> np.ndarray:
-    """For each old label, the new one that most of its nodes have; -1 if it has no nodes."""
-    pairs, counts = np.unique(old.astype(np.int64) * new.size + new, return_counts=True)
-    owners, labels = np.divmod(pairs, max(new.size, 1))
-    return _best_by_owner(owners, labels, counts, n_old)
-
-
 def _join_neighbours(top: Level, settled: np.ndarray) -> np.ndarray:
     """Give each unsettled piece to its best settled neighbour, working outwards."""
     labels, x = np.arange(top.n_nodes), top.masses[:, VOLUME]
@@ -59,15 +53,5 @@ def _join_neighbours(top: Level, settled: np.ndarray) -> np.ndarray:
             return connected_pieces(top.indptr, top.indices, pooled, x.size + 1)[0]
         source, target = sources[reach], labels[targets[reach]]
         gains = weights[reach] - x[source] * x[target] / x.sum()
-        labels[source] = _best_by_owner(source, target, gains, x.size)[source]
+        labels[source] = best_by_owner(source, target, gains, x.size)[source]
         settled[source] = True
-
-
-def _best_by_owner(
-    owners: np.ndarray, options: np.ndarray, scores: np.ndarray, n_owners: int
-) -> np.ndarray:
-    order = np.lexsort((-scores, owners))
-    firsts = order[np.diff(owners[order], prepend=-1) != 0]
-    best = np.full(n_owners, -1)
-    best[owners[firsts]] = options[firsts]
-    return best

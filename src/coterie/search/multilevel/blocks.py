@@ -1,0 +1,92 @@
+"""Cutting groups of nodes out of a level, as graphs of their own."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from coterie.kernels.links import keep_inner_rows
+from coterie.search.multilevel.level import (
+    NO_WEIGHTS,
+    Level,
+    close_gaps,
+    even_cuts,
+    identity,
+    sort_by_group,
+)
+from coterie.search.multilevel.parts import inner_rows
+from coterie.spread import Spread
+from coterie.threads import Team
+
+
+class Blocks:
+    """A level's nodes in order of group, from which to cut the groups out as graphs of their own.
+
+    The nodes of a group get consecutive ids, so a search within it stays in the cache.
+    """
+
+    def __init__(
+        self, level: Level, labels: np.ndarray, n_groups: int, chosen: np.ndarray | None = None
+    ) -> None:
+        """Only the groups marked in ``chosen``, if it is given, can be cut out."""
+        self.level = level
+        nodes = None if chosen is None else np.flatnonzero(chosen.take(labels)).astype(np.int32)
+        self.members, self.starts = sort_by_group(labels, n_groups, nodes)
+        self.place = np.full(labels.size, -1, np.int32)
+        self.place[self.members] = identity(self.members.size)
+        self._entries_before = np.zeros(self.members.size + 1, np.int64)
+        np.diff(level.indptr).take(self.members).cumsum(out=self._entries_before[1:])
+
+    def batches(self, entries: int) -> list[np.ndarray]:
+        """``starts`` in consecutive parts, each with about so many entries in its rows."""
+        shares = 1 + self._entries_before[-1] // entries
+        parts = [self.starts]
+        if shares > 1:
+            cuts = np.unique(even_cuts(self._entries_before[self.starts], shares))
+            parts = [self.starts[first : stop + 1] for first, stop in pairwise(cuts)]
+        return [starts for starts in parts if starts[0] < starts[-1]]
+
+    def cut_out(self, starts: np.ndarray, team: Team) -> Level:
+        """The nodes ``members[starts[0]:starts[-1]]``, with the links within each run of starts."""
+        level, first, stop = self.level, starts[0], starts[-1]
+        masses = level.masses.take(self.members[first:stop], axis=0)
+        if isinstance(level.indices, Spread):
+            arrays, shared = (level.indices, *level.channels), (self.place, starts)
+            rows = level.indices.new_rows(inner_rows, arrays, shared, int(stop - first), False)
+            return Level(*rows[:3], masses, level.inner_columns)
+        before = self._entries_before[first : stop + 1] - self._entries_before[first]
+        shares = team.shares(before[-1] / 8)
+        cuts = even_cuts(before, shares).tolist()
+        offsets = before[cuts].tolist()
+        indptr, indices = np.zeros_like(before), np.empty(before[-1], np.int32)
+        channels = tuple(np.empty(min(old.size, before[-1]), old.dtype) for old in level.channels)
+
+        def fill(share: int) -> None:
+            nodes = self.members[first + cuts[share] : first + cuts[share + 1]]
+            for weights, kept in zip(level.channels, channels, strict=True):
+                keep_inner_rows(
+                    *(level.indptr, level.indices, weights, nodes, starts, self.place),
+                    indptr[cuts[share] + 1 :],
+                    *(indices[offsets[share] :], kept[offsets[share] :]),
+                )
+
+        team.run(fill, shares)
+        close_gaps(indptr, (indices, *channels), cuts, offsets)
+        return Level(indptr, indices, channels, masses, level.inner_columns)
+
+
+def subgraph(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray | None,
+    kept: np.ndarray,
+    team: Team,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The rows of a graph among the nodes marked in ``kept``."""
+    if kept.all():
+        return indptr, indices, weights
+    channels = (NO_WEIGHTS if weights is None else weights,)
+    blocks = Blocks(
+        Level(indptr, indices, channels, np.empty((kept.size, 0))), np.int32(1) - kept, 2
+    )
+    part = blocks.cut_out(blocks.starts[:2], team)
+    return part.indptr, part.indices, None if weights is None else part.channels[0]
