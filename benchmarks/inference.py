@@ -14,13 +14,12 @@ from benchmarks.graphs import MissingDataError
 from benchmarks.suites import accuracy, planted
 
 _SCRIPT = """
-import sys, time, numpy as np, graph_tool as gt
-from graph_tool.inference import minimize_blockmodel_dl
+import sys, time, numpy as np, graph_tool.all as gt
 gt.seed_rng(1)
 graph = gt.Graph(int(sys.argv[3]), directed=False)
 graph.add_edge_list(np.load(sys.argv[1]))
 start = time.perf_counter()
-state = minimize_blockmodel_dl(graph)
+state = gt.minimize_blockmodel_dl(graph)
 print(time.perf_counter() - start)
 np.save(sys.argv[2], np.array(state.get_blocks().a))
 """
@@ -44,7 +43,16 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             edges, labels = Path(scratch, "edges.npy"), Path(scratch, "labels.npy")
             np.save(edges, np.transpose(triu(graph.adjacency).nonzero()))
-            command = [interpreter, "-c", _SCRIPT, edges, labels, str(graph.n_nodes)]
+            command = [
+                interpreter,
+                "-W",
+                "ignore",
+                "-c",
+                _SCRIPT,
+                edges,
+                labels,
+                str(graph.n_nodes),
+            ]
             theirs = float(subprocess.check_output(command))
             scores = [ct.metrics.ami(truth, found) for found in (result.labels, np.load(labels))]
         print(
