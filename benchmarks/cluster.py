@@ -11,19 +11,21 @@ from pathlib import Path
 import coterie as ct
 
 
-def write_edges(folder: Path, edges: int, files: int = 25) -> None:
-    """Planted groups of mean degree 20, with shuffled nodes and rows."""
+def write_edges(folder: Path, edges: int, degree: int) -> None:
+    """Planted groups of uneven size and degree, with shuffled nodes and rows."""
     import numpy as np
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from benchmarks.graphs import heavy_tailed
+    from benchmarks.graphs import shuffled
 
-    graph, truth = heavy_tailed(0, edges=edges)
+    sizes = np.geomspace(100, 5_000, max(2, edges * 20 // degree // 12_500)).astype(int)
+    planted = ct.generators.degree_corrected_block_model(sizes, degree=degree * 1.1, mixing=0.3)
+    graph, truth = shuffled(*planted, 0)
     source = np.arange(graph.n_nodes, dtype=np.int32).repeat(np.diff(graph.indptr))
     rows = np.random.default_rng(0).permutation(np.flatnonzero(source < graph.indices))
     (folder / "edges").mkdir()
-    for number, part in enumerate(np.array_split(rows, files)):
+    for number, part in enumerate(np.array_split(rows, 1 + rows.size // 2_000_000)):
         ends = {"source": source[part], "target": graph.indices[part]}
         table = pa.table({name: end.astype(np.int64) for name, end in ends.items()})
         pq.write_table(table, folder / "edges" / f"part-{number:03}.parquet")
@@ -46,13 +48,14 @@ def run(folder: Path, workers: int, memory_limit: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edges", type=int, default=50_000_000)
+    parser.add_argument("--degree", type=int, default=20)
     parser.add_argument("--workers", type=int, nargs="+", default=[0, 2], help="0 is one process")
     parser.add_argument("--memory-limit", default="auto", help="for each worker, such as 700MB")
     parser.add_argument("--folder", type=Path, help="keep the edges here, and use them again")
     parser.add_argument("--step", choices=["write", "run"], help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.step == "write":
-        return write_edges(options.folder, options.edges)
+        return write_edges(options.folder, options.edges, options.degree)
     if options.step == "run":
         return run(options.folder, options.workers[0], options.memory_limit)
 
