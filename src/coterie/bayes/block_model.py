@@ -7,7 +7,8 @@ import numpy as np
 from coterie.bayes.block_chain import BlockChain, BlockModel
 from coterie.bayes.block_starts import Start, StartSearch
 from coterie.bayes.chains import run_chains
-from coterie.bayes.checks import check_alpha, check_k, check_memory, k_from_detect, sampling_bytes
+from coterie.bayes.checks import check_alpha, check_k, k_from_detect
+from coterie.bayes.memory import check_memory, sampling_bytes
 from coterie.bayes.posterior import Posterior
 from coterie.blas import serial_blas
 from coterie.errors import CoterieError

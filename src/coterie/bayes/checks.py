@@ -1,22 +1,17 @@
-"""What the Bayesian models settle before they start: k, and whether the fit has room."""
+"""What the Bayesian models settle before they start: k and the prior."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph
-from coterie.methods.detect import detect
 from coterie.options import check_number, check_whole
 from coterie.progress import Report
-from coterie.results.detection import Detection
 from coterie.search.multilevel.level import components, lift
 
-_MEMORY_IF_UNKNOWN = 16 << 30
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+if TYPE_CHECKING:
+    from coterie.results.detection import Detection
 
 
 def check_k(graph: Graph, k: Any) -> int | None:
@@ -35,11 +30,13 @@ def check_alpha(alpha: Any) -> float:
 
 def k_from_detect(
     graph: Graph, seed: int, threads: int | None, report: Report
-) -> tuple[int, Detection, str]:
+) -> tuple[int, "Detection", str]:
     """The number of communities that `detect` finds, its result, and a remark that says so.
 
     A small component that `detect` merely stands apart, such as a lone node, does not count.
     """
+    from coterie.methods.detect import detect
+
     found = detect(graph, seed=seed, threads=threads, progress=report)
     k = found.n_communities
     if k > 1:
@@ -50,27 +47,3 @@ def k_from_detect(
         small = found.sizes < max(3, found.sizes[0] / 20)
         k = max(1, k - int(np.count_nonzero(whole & small)))
     return k, found, f"k = {k:,} comes from detect; --k or k= sets it."
-
-
-def sampling_bytes(n: int, k: int, chains: int) -> int:
-    """About the most memory that `run_chains` and a `Posterior` take, beside the chains' own."""
-    return 8 * n * k * (3 * chains + 14)
-
-
-def check_memory(needed: float, n: int, k: int, alternative: str) -> None:
-    """Refuse a fit that needs more bytes than the machine has, and name the ``alternative``."""
-    if needed > (limit := _memory()):
-        raise CoterieError(
-            f"{n:,} nodes in {k:,} communities need about {needed / 2**30:,.1f} GB, and this "
-            f"machine has {limit / 2**30:,.1f} GB: {alternative}"
-        )
-
-
-def _memory() -> int:
-    limit = _MEMORY_IF_UNKNOWN
-    with suppress(AttributeError, ValueError, OSError):
-        limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    for file in _CONTAINER_LIMITS:
-        with suppress(ValueError, OSError):
-            limit = min(limit, int(Path(file).read_text(encoding="ascii")))
-    return limit

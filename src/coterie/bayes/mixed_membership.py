@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from coterie.bayes.chains import Chain, run_chains
-from coterie.bayes.checks import check_k, check_memory, k_from_detect, sampling_bytes
+from coterie.bayes.checks import check_k, k_from_detect
 from coterie.bayes.cosine import CosineChain, cosine_links, cosine_work
 from coterie.bayes.estimates import Estimates
 from coterie.bayes.initial import as_memberships, read_initial
+from coterie.bayes.memory import check_memory, sampling_bytes
 from coterie.bayes.posterior import Links, Posterior
 from coterie.bayes.scaled import ScaledChain, scaled_links, scaled_work
 from coterie.bayes.start import count_blends, starting_labels
