@@ -360,3 +360,28 @@ def test_a_first_row_that_matches_one_count_is_an_edge(first):
 
 def test_an_edge_that_equals_a_header_of_numbers_is_kept():
     assert edges(parse("0,1\n1,2\n0,1\n", header=True)) == {(0, 1): 1, (1, 2): 1}
+
+
+@pytest.mark.parametrize(
+    "top",
+    ["| source | target |\n|---|:-:|\n", "source\ttarget\n------\t------\n", "from,to\n--,--\n"],
+)
+def test_a_rule_below_the_header_is_no_edge(tmp_path, top):
+    row = top.splitlines()[0].replace("source", "1").replace("from", "1")
+    (tmp_path / "edges").write_text(top + row.replace("target", "2").replace("to", "2"))
+    assert read(tmp_path / "edges").nodes.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("row", ["({}, {})\n", "[{},{}],\n", "('{}', '{}')\n"])
+def test_printed_pairs_are_not_taken_for_names(tmp_path, row):
+    (tmp_path / "edges").write_text("".join(row.format(0, n) for n in range(1, 5)))
+    with pytest.raises(CoterieError, match=r"bracket|JSON"):
+        read(tmp_path / "edges")
+
+
+@pytest.mark.parametrize("gap", ["NA", "NULL", r"\N", "nan", "None"])
+def test_a_gap_among_integer_ids_is_no_hub(gap):
+    rows = f"source,target\n1,2\n2,{gap}\n{gap},3\n"
+    with pytest.raises(CoterieError, match=r"line 3: .* missing value"):
+        read(io.StringIO(rows))
+    assert gap in read(io.StringIO(rows + "3,EU\n")).nodes

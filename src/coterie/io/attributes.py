@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ def _column(values: list[Any]) -> np.ndarray | None:
     if all(issubclass(kind, Real) for kind in known):
         if (integers := name_array(values)).dtype.kind == "i":
             return integers
-        if not any(isinstance(value, int | np.integer) and abs(value) > 2**53 for value in values):
+        if all(abs(int(value)) <= 2**53 for value in values if isinstance(value, Integral)):
             return np.array(values, np.float64)
     return np.array([None if value is None else str(value) for value in values], object)
 

@@ -21,6 +21,9 @@ from coterie.io.edges import AUTO, COUNT, counted, listed
 
 _KONECT = re.compile(r"% *(sym|asym|bip) +(\w+)")
 
+_RULE = re.compile(r":?-{2,}:?|:-:?|-:")  # below a header, as in Markdown
+_OPEN_BRACKET = re.compile(r"[(\[][^)\]]*")
+
 
 class Layout(NamedTuple):
     delimiter: str
@@ -49,7 +52,11 @@ def find_layout(text: str, request: Request, delimiter: str) -> Layout | None:
     start, is_header = _find_start(rows, width, delimiter, request)
     header = rows[start].cells if is_header else None
     body = rows[start + bool(is_header) :]
-    first_line = body[0].line if body else rows[start].line + 1
+    first_line = rows[start].line + 1
+    if is_header and body and all(map(_RULE.fullmatch, filter(None, body[0].cells))):
+        first_line = body.pop(0).line + 1
+    first_line = body[0].line if body else first_line
+    _refuse_brackets(body)
     if is_header:
         names: list[str] | None = _fit_header(rows[start], body, text)
     else:
@@ -89,6 +96,15 @@ def _first_rows(text: str, delimiter: str) -> tuple[list[Row], int, bool]:
         return not row.is_marked or could_be_edge or columns.names_the_ends(row.cells)
 
     return list(filter(belongs, rows)) or plain, width, has_integer_ids
+
+
+def _refuse_brackets(rows: list[Row]) -> None:
+    """Refuse printed tuples or lists, whose brackets would become part of the names."""
+    if rows and all(_OPEN_BRACKET.fullmatch(row.cells[0]) for row in rows):
+        raise CoterieError(
+            f"line {rows[0].line}: {rows[0].cells[0]!r} opens a bracket that its cell does not "
+            "close. Remove the brackets around each edge, or put quotes around names that hold them"
+        )
 
 
 def _usual_width(rows: list[Row]) -> int:

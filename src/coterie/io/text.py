@@ -34,6 +34,8 @@ from coterie.threads import Team
 BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 20
 
+_GAPS = {"na", "n/a", "nan", "<na>", "null", "none", r"\n"}  # The last is a database's \N.
+_INTEGER = re.compile(r"0|-?[1-9]\d*")
 _MARKED_LINE = re.compile(r"^[ \t]*(#|%|//)", re.MULTILINE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 _ATTRIBUTES = re.compile(r"[ \t,](\{(?:'.*)?\})$", re.MULTILINE)
@@ -113,6 +115,7 @@ def read_table(
         *number_text_columns([p.columns[0] for p in parts], [p.columns[1] for p in parts]),
         weights,
     )
+    _refuse_missing_ids(edges, place)
     if layout.first_row_in_doubt and len(edges.source):
         _confirm_first_row(edges, place(0))
     if layout.header is None and request.header is None and len(edges.source) > 1:
@@ -331,6 +334,25 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
 
 def _bad_row(row: Row, layout: Layout, fault: str) -> CoterieError:
     return CoterieError(f"line {row.line}: {shown(layout.delimiter.join(row.cells))} {fault}")
+
+
+def _refuse_missing_ids(edges: Edges, place: Callable[[int], str]) -> None:
+    """Among integer ids, NA or NULL is a gap, and as a node it would be a false hub."""
+    if edges.nodes.dtype != object:
+        return
+    gaps = []
+    for node, name in enumerate(map(str, edges.nodes)):
+        if name.lower() in _GAPS:
+            gaps.append(node)
+        elif not _INTEGER.fullmatch(name):
+            return
+    if gaps and len(edges.nodes) > 2 * len(gaps):
+        row = int(np.argmax(np.isin(edges.source, gaps) | np.isin(edges.target, gaps)))
+        end = edges.source[row] if edges.source[row] in gaps else edges.target[row]
+        raise CoterieError(
+            f"{place(row)}: {edges.nodes[end]!r} looks like a missing value, as the other nodes "
+            "are numbers. Remove such rows, or rename the node if it is one"
+        )
 
 
 def _confirm_first_row(edges: Edges, place: str) -> None:
