@@ -202,3 +202,10 @@ def test_what_needs_the_edges_of_a_cluster_s_result_says_so(client, tmp_path):
             call(result)
     assert not list(tmp_path.iterdir())
     assert ct.update(result, table).n_communities == 1
+
+
+def test_local_workers_leave_ctrl_c_to_the_program():
+    with connected(None, 1):
+        masks = distributed.default_client().run(signal.pthread_sigmask, signal.SIG_BLOCK, [])
+        assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    assert [signal.SIGINT in mask for mask in masks.values()] == [True]

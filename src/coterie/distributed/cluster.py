@@ -1,8 +1,10 @@
 """Reaching or starting a cluster, and reading Parquet on it, for the command line."""
 
 import logging
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -29,17 +31,18 @@ def connected(
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         address: Any = scheduler
         if scheduler is None:
-            address = distributed.LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                memory_limit=memory_limit,
-                host="127.0.0.1",
-                # Even with no dashboard there is a web server, which by default faces the network.
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                silence_logs=logging.CRITICAL,
-            )
-            stack.enter_context(address)
+            with _interrupts_held():
+                address = distributed.LocalCluster(
+                    n_workers=workers,
+                    threads_per_worker=1,
+                    memory_limit=memory_limit,
+                    host="127.0.0.1",
+                    # With no dashboard there is still a web server, by default facing the network.
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
+                    silence_logs=logging.CRITICAL,
+                )
+                stack.enter_context(address)
         try:
             client = stack.enter_context(distributed.Client(address, timeout=_PATIENCE_SECONDS))
         except (OSError, ValueError) as error:
@@ -54,6 +57,20 @@ def connected(
             raise CoterieError(
                 "the same task killed several workers: give each more memory"
             ) from None
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers that start in this block never hear Ctrl-C: we close them, with no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    resource_tracker.ensure_running()  # Its start would lift the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def read_parquet(path: str) -> Any:
