@@ -215,3 +215,8 @@ def test_a_clique_is_never_the_background(null):
     network.add_edges_from([(0, 20), (20, 30)])
     result = ct.detect(network, null=null)
     assert (result.sizes.tolist(), result.background) == ([20, 10, 10], None)
+
+
+def test_nodes_of_low_degree_are_not_swept_into_a_background():
+    result = ct.detect(nx.les_miserables_graph())
+    assert (result.null, result.background) == ("degree", None)

@@ -84,7 +84,7 @@ def test_nodes_keep_apart_and_inside_their_discs():
 def test_network_draws_each_node_and_edge(novel, ax):
     assert ct.plot.network(novel, ax=ax) is ax
     lines, dots = ax.collections
-    assert fills(dots) == palette.colours(novel.labels, novel.background)
+    assert fills(dots) == palette.colours(novel.labels)
     assert texts(ax.texts) == novel.nodes.tolist()
     node_at = {tuple(point): node for node, point in enumerate(dots.get_offsets().tolist())}
     drawn = {tuple(node_at[tuple(end)] for end in line) for line in lines.get_segments()}
@@ -95,7 +95,7 @@ def test_a_graph_in_another_order_keeps_each_nodes_colour(novel, ax):
     other = nx.Graph()
     other.add_nodes_from(novel.nodes[::-1])
     ct.plot.network(other, novel, ax=ax)
-    assert fills(ax.collections[1]) == palette.colours(novel.labels[::-1], novel.background)
+    assert fills(ax.collections[1]) == palette.colours(novel.labels[::-1])
     with pytest.raises(ct.CoterieError, match="different nodes"):
         ct.plot.network(nx.path_graph(3), novel, ax=ax)
 

@@ -26,6 +26,8 @@ _FIRST_RESOLUTION, _SECOND_RESOLUTION = 3.0, 1.5
 _CLEAR_SAVING_A_NODE, _CLEAR_SAVING = 0.15, 20.0
 # One small group that the degree model dissolved can pass for this much, or a nat a node.
 _DOUBT = 200
+# Nats by which a partition's degrees may fit the uniform model worse than their own histogram.
+_MISFIT = 10.0
 
 
 class Outcome(NamedTuple):
@@ -164,6 +166,11 @@ class Contest:
             return -np.inf
         if self._codes is None or grouping.model.null == "degree":
             return grouping.evidence
+        # The degree model's evidence is conservative in dense groups, and must not lose for that
+        # alone to a partition that sorts nodes by degree.
+        rival = self._grounds[0].model.null == "degree"
+        if rival and self._codes.saving(grouping.groups) > _MISFIT:
+            return -np.inf
         return grouping.evidence - self._codes.head_start(grouping.groups)
 
     def _is_weak(self) -> bool:
