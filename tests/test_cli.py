@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import pty
@@ -247,11 +248,13 @@ def test_redirected_input_is_not_overwritten():
     assert b"is the input" in done.stderr
 
 
-def test_a_closed_pipe_ends_quietly():
-    with subprocess.Popen([*PROGRAM, "generate", "SBM2", "-q"], stdout=-1, stderr=-1) as process:
+def test_a_closed_pipe_ends_quietly_and_stops_no_file():
+    line = [*PROGRAM, "generate", "SBM2", "-q", "--labels", "truth.csv"]
+    with subprocess.Popen(line, stdout=-1, stderr=-1) as process:
         assert process.stdout.readline() == b"source,target\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+    assert ct.load("truth.csv").n_communities > 1
 
 
 def test_names_cannot_steer_a_terminal():
@@ -410,3 +413,38 @@ def test_no_output_replaces_or_joins_the_parts_of_a_folder(run, name):
     nx.to_pandas_edgelist(nx.path_graph(5)).to_parquet("parts/part.parquet")
     assert "inside the input folder" in run(f"detect parts -o parts/{name}", 1).err
     assert ct.read("parts").n_edges == 4
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "detect ring.csv -o old.csv --report old.html --plot old.svg --json",
+        "detect ring.csv --method block-model --draws 8 --memberships old.csv --report old.html",
+        "update found.csv ring.csv -o old.csv --report old.html --json",
+        "scan ring.csv --steps 2 -o old.csv --plot old.svg --json",
+        "track timed.csv -o old.csv --events old.tsv --json",
+        "generate SBM1 -o old.csv --labels old.tsv",
+    ],
+)
+def test_whichever_output_fails_no_file_is_replaced(run, monkeypatch, line):
+    run("detect ring.csv -o found.csv")
+    Path("timed.csv").write_text("time,from,to\n2024-03-01,a,b\n")
+    files = re.findall(r"old\.\w+", line)
+    for name in files:
+        Path(name).write_text("old")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+
+    def fill_the_disk(*_):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    for files_that_fit in range(len(files)):
+        room = iter(range(files_that_fit))
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fill_the_disk)
+            assert run(line, 1) == ("", "coterie: No space left on device\n")
+    if not line.startswith("generate"):
+        with monkeypatch.context() as patch:
+            patch.setattr("coterie.io.destination._write_stream", fill_the_disk)
+            run(line, 1)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from coterie import CoterieError
-from coterie.io.destination import check_destinations, opened
+from coterie.io.destination import check_destinations, write_outputs
 from coterie.io.labels import read_labels
 from coterie.io.output import format_of, write_json, write_labels
 
@@ -78,9 +78,13 @@ def test_the_name_chooses_the_format():
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "out.csv"
     path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), opened(str(path)) as stream:
+
+    def interrupted(stream):
         stream.write(b"half")
         raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_outputs((str(path), interrupted))
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
 
@@ -89,8 +93,7 @@ def test_replacing_keeps_links_and_permissions(tmp_path):
     path, link = tmp_path / "private.csv.gz", tmp_path / "link.csv.gz"
     path.touch(0o600)
     link.symlink_to(path)
-    with opened(str(link)) as stream:
-        stream.write(b"new")
+    write_outputs((str(link), lambda stream: stream.write(b"new")))
     assert link.is_symlink()
     assert gzip.decompress(path.read_bytes()) == b"new"
     assert path.stat().st_mode & 0o777 == 0o600
@@ -101,8 +104,7 @@ def test_a_named_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe)
     reader = threading.Thread(target=lambda: received.append(pipe.read_bytes()), daemon=True)
     reader.start()
-    with opened(str(pipe)) as stream:
-        stream.write(b"rows")
+    write_outputs((str(pipe), lambda stream: stream.write(b"rows")))
     reader.join(10)
     assert received == [b"rows"]
     assert pipe.is_fifo()

@@ -1,6 +1,5 @@
 """coterie generate"""
 
-from contextlib import ExitStack
 from functools import partial
 from typing import Annotated, Any
 
@@ -70,7 +69,7 @@ def generate(
     SBM1 to SBM7      the block models of Ouyang (2015)
     """
     from coterie import generators
-    from coterie.io.destination import check_destinations, opened
+    from coterie.io.destination import Output, check_destinations, write_outputs
     from coterie.io.output import format_of, write_edges, write_labels
 
     model = options.choose(model, MODELS, "model")
@@ -91,13 +90,11 @@ def generate(
         report("generating", 0.0)
         made = function(**arguments)
     graph = made.graph if isinstance(made, generators.Planted) else made
-    with ExitStack() as outputs:  # Neither file is replaced until both are written.
-        write_edges(outputs.enter_context(opened(output)), edge_form, graph)
-        if labels is not None:
-            stream = outputs.enter_context(opened(labels))
-            write_labels(
-                stream, label_form, graph.nodes, made.labels, {"model": model} | arguments, graph
-            )
+    outputs: list[Output] = [(output, lambda to: write_edges(to, edge_form, graph))]
+    if labels is not None:
+        planted = graph.nodes, made.labels, {"model": model} | arguments
+        outputs += [(labels, lambda to: write_labels(to, label_form, *planted, graph))]
+    write_outputs(*outputs)
     if not quiet:
         isolated = int((graph.strengths == 0).sum())
         absent = f"; the list cannot show the {isolated:,} without edges" if isolated else ""

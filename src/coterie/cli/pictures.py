@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import coterie
 from coterie.errors import CoterieError
@@ -33,13 +33,10 @@ def draw(result: Any) -> Any:
     return (coterie.plot.network if is_small else coterie.plot.communities)(result.graph, result)
 
 
-def save(name: str, axes: Any) -> None:
+def save(stream: IO[bytes], name: str, axes: Any) -> None:
     from matplotlib import pyplot
 
-    from coterie.io.destination import opened
-
-    with opened(name) as stream:
-        axes.figure.savefig(stream, format=_format(name), dpi=150, bbox_inches="tight")
+    axes.figure.savefig(stream, format=_format(name), dpi=150, bbox_inches="tight")
     pyplot.close(axes.figure)
 
 

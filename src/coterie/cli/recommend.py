@@ -34,7 +34,7 @@ def recommend(
 
     Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
     """
-    from coterie.io.destination import check_destinations, opened
+    from coterie.io.destination import check_destinations, write_outputs
     from coterie.io.output import write_columns
 
     encoding, quiet = context.params["encoding"], context.params["quiet"]
@@ -58,8 +58,8 @@ def recommend(
             arguments["candidates"] = _spelled(_read_names(candidates, graph, encoding), graph)
         links = coterie.recommend(graph, progress=progress, **arguments)
 
-    with opened(output) as stream:
-        write_columns(stream, form, {name: links[name].to_numpy() for name in links})
+    columns = {name: links[name].to_numpy() for name in links}
+    write_outputs((output, lambda to: write_columns(to, form, columns)))
     if not quiet:
         from coterie.io.cells import printable
         from coterie.io.edges import counted

@@ -1,13 +1,11 @@
 """Everything that a command writes of the communities that it found."""
 
-from contextlib import ExitStack
 from typing import Annotated, Any
 
 from typer import Context, Option
 
-import coterie
 from coterie.cli import options, pictures
-from coterie.cli.console import show_figures, tell
+from coterie.cli.console import tell
 
 Report = Annotated[
     str | None, Option(metavar="OUT", help="Also write a page to explore and share: an .html file.")
@@ -30,7 +28,7 @@ class Outputs:
         self._memberships, self._report, self._plot = (
             given.get(name) for name in ("memberships", "report", "plot")
         )
-        as_json, self._quiet = given["as_json"], given["quiet"]
+        as_json, self._quiet, self._threads = given["as_json"], given["quiet"], given["threads"]
         self._prints_facts = as_json and self._output != STANDARD
         if self._memberships is not None:
             self._table_form = format_of(self._memberships, TABLES)
@@ -61,10 +59,9 @@ class Outputs:
             self._add_verdict(result)
         self._axes = None if self._plot is None else pictures.draw(result)
         if self._report is not None:
-            from coterie.view.report import title_for
+            from coterie.view.report import page, title_for
 
-            partition = getattr(result, "partition", result)
-            coterie.report(partition.graph, partition, self._report, title=title_for(self._source))
+            self._page = page(result.graph, result, title_for(self._source), self._threads)
 
     def _add_verdict(self, cut: Any) -> None:
         from coterie.view.verdict import judge
@@ -74,18 +71,19 @@ class Outputs:
             self._summary = self._summary.replace("\n\n", f"\n{sentence}\n\n", 1)
 
     def write(self, result: Any) -> None:
-        from coterie.io.destination import opened
-        from coterie.io.output import write_columns
+        from coterie.io.destination import STANDARD, Output, write_outputs
+        from coterie.io.output import write_columns, write_json
         from coterie.results.saving import write_result
 
-        with ExitStack() as files:  # A failure leaves all of these as they were.
-            write_result(files.enter_context(opened(self._output)), self._form, result)
-            if self._memberships is not None:
-                table = files.enter_context(opened(self._memberships))
-                write_columns(table, self._table_form, result.columns())
-            if self._plot is not None:
-                pictures.save(self._plot, self._axes)
+        outputs: list[Output] = [(self._output, lambda to: write_result(to, self._form, result))]
+        if (table := self._memberships) is not None:
+            outputs += [(table, lambda to: write_columns(to, self._table_form, result.columns()))]
+        if self._report is not None:
+            outputs += [(self._report, lambda to: to.write(self._page))]
+        if (plot := self._plot) is not None:
+            outputs += [(plot, lambda to: pictures.save(to, plot, self._axes))]
         if self._prints_facts:
-            show_figures(self._facts, as_json=True)
+            outputs += [(STANDARD, lambda to: write_json(to, self._facts))]
+        write_outputs(*outputs)
         if self._summary:
             tell(self._summary)

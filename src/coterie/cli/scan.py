@@ -6,7 +6,7 @@ from typer import Context, Option
 
 import coterie
 from coterie.cli import options, pictures, results
-from coterie.cli.console import show_figures, tell, working
+from coterie.cli.console import tell, working
 
 SCAN_OPTIONS = ("over", "values", "steps", "seed", "threads")
 
@@ -34,7 +34,7 @@ def scan(
     Writes a row for each value as CSV to standard output or OUT, and the stable ranges with their
     evidence to standard error.
     """
-    from coterie.io.destination import STANDARD, check_destinations, opened
+    from coterie.io.destination import STANDARD, Output, check_destinations, write_outputs
     from coterie.io.output import write_json, write_table
 
     as_json, quiet = context.params["as_json"], context.params["quiet"]
@@ -49,15 +49,17 @@ def scan(
         result = coterie.scan(graph, progress=report, **options.given(context, SCAN_OPTIONS))
         facts, columns = result.describe(), result.columns()
 
-    with opened(output) as stream:
-        if form == "json":
-            write_json(stream, facts)
-        else:
-            write_table(stream, form, columns)
-        if plot:
-            pictures.save(plot, coterie.plot.scan(result))
+    outputs: list[Output] = [
+        (
+            output,
+            lambda to: write_json(to, facts) if form == "json" else write_table(to, form, columns),
+        )
+    ]
+    if plot:
+        outputs += [(plot, lambda to: pictures.save(to, plot, coterie.plot.scan(result)))]
     if as_json and output != STANDARD:
-        show_figures(facts, as_json)
+        outputs += [(STANDARD, lambda to: write_json(to, facts))]
+    write_outputs(*outputs)
     if not quiet:
         tell(result.summary())
         method = "p-clique" if result.over == "p" else "modularity"

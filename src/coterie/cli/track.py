@@ -6,7 +6,7 @@ from typer import Context, Option
 
 import coterie
 from coterie.cli import methods, options
-from coterie.cli.console import show_figures, tell, working
+from coterie.cli.console import tell, working
 
 TRACK_OPTIONS = ("time", "window", "time_format", "tz", "null", "seed", "threads")
 
@@ -37,8 +37,8 @@ def track(
 
     Writes window,node,community as CSV to standard output or OUT, and a summary to standard error.
     """
-    from coterie.io.destination import STANDARD, check_destinations, opened
-    from coterie.io.output import TABLES, format_of, write_columns
+    from coterie.io.destination import STANDARD, Output, check_destinations, write_outputs
+    from coterie.io.output import TABLES, format_of, write_columns, write_json
 
     as_json, quiet = context.params["as_json"], context.params["quiet"]
     if file is None:
@@ -53,12 +53,11 @@ def track(
     with working(quiet) as progress:
         timeline = coterie.track(file, progress=progress, **arguments)
 
-    with opened(output) as stream:
-        write_columns(stream, form, timeline.columns())
-        if events is not None:
-            with opened(events) as table:
-                write_columns(table, events_form, timeline.event_columns())
+    outputs: list[Output] = [(output, lambda to: write_columns(to, form, timeline.columns()))]
+    if events is not None:
+        outputs += [(events, lambda to: write_columns(to, events_form, timeline.event_columns()))]
     if as_json and output != STANDARD:
-        show_figures(timeline.describe(), as_json)
+        outputs += [(STANDARD, lambda to: write_json(to, timeline.describe()))]
+    write_outputs(*outputs)
     if not quiet:
         tell(timeline.summary())

@@ -1,18 +1,20 @@
-"""Where output goes: standard output, or a file that is replaced whole or not at all."""
+"""Where output goes: standard output, or files that are replaced whole or not at all."""
 
 import gzip
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from uuid import uuid4
 
 from coterie.errors import CoterieError
 
 STANDARD = "-"
+
+Output = tuple[str, Callable[[Any], object]]  # a name, and what writes to its binary stream
 
 
 def check_destinations(outputs: Iterable[str], inputs: Iterable[str] = ()) -> None:
@@ -23,10 +25,10 @@ def check_destinations(outputs: Iterable[str], inputs: Iterable[str] = ()) -> No
     taken = set()
     for name in outputs:
         path = _path(name).resolve()
-        if path in taken and (name == STANDARD or not _is_stream(name)):
+        if path in taken and (name == STANDARD or not _is_device(name)):
             raise CoterieError(f"two outputs cannot both go to {name}")
         taken.add(path)
-        if name == STANDARD or _is_stream(name):
+        if name == STANDARD or _is_device(name):
             continue
         if path.is_dir() or name.endswith(("/", os.sep)):
             raise CoterieError(f"cannot write {name!r}: it is a folder; name a file")
@@ -43,37 +45,49 @@ def check_destinations(outputs: Iterable[str], inputs: Iterable[str] = ()) -> No
             raise CoterieError(f"cannot write {name}: permission denied")
 
 
-@contextmanager
-def opened(name: str) -> Iterator[IO[bytes]]:
-    """Open an output. A file takes its name only once the block has ended without an error."""
-    if name == STANDARD or _is_standard_output(name):
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    elif _is_stream(name):
-        with _path(name).open("ab") as stream:
-            yield stream
-    else:
-        zipped = name.lower().endswith(".gz")
-        with (
-            _replacing(_path(name).resolve()) as file,
-            gzip.GzipFile("", "wb", 1, file, mtime=0) if zipped else nullcontext(file) as stream,
-        ):
-            yield stream  # type: ignore[misc]
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    draft = path.with_name(f".coterie-{uuid4().hex}.tmp")
+def write_outputs(*outputs: Output) -> None:
+    """Write the outputs of one run. No file is replaced until all of them are written."""
+    streams = [output for output in outputs if _is_stream(output[0])]
+    drafts: dict[Path, Path] = {}
+    closed_pipe = None
     try:
-        with draft.open("xb") as file:
-            with suppress(OSError):  # The file may be new, or on a disk without permissions.
-                shutil.copymode(path, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        for name, write in outputs:
+            if (name, write) not in streams:
+                path = _path(name).resolve()
+                drafts[path] = path.with_name(f".coterie-{uuid4().hex}.tmp")
+                _write_draft(drafts[path], name, write)
+        try:
+            for name, write in streams:  # Last, as these cannot be taken back.
+                _write_stream(name, write)
+        except BrokenPipeError as error:  # A reader such as `head` has all that it wants.
+            closed_pipe = error
+        for path, draft in drafts.items():
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+    if closed_pipe:
+        raise closed_pipe
+
+
+def _write_draft(draft: Path, name: str, write: Callable[[Any], object]) -> None:
+    with draft.open("xb") as file:
+        with suppress(OSError):  # The file may be new, or on a disk without permissions.
+            shutil.copymode(_path(name), draft)
+        zipped = name.lower().endswith(".gz")
+        with gzip.GzipFile("", "wb", 1, file, mtime=0) if zipped else nullcontext(file) as stream:
+            write(stream)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _write_stream(name: str, write: Callable[[Any], object]) -> None:
+    if _is_standard_output(name):
+        write(sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    else:
+        with _path(name).open("ab") as stream:
+            write(stream)
 
 
 def _path(name: str) -> Path:
@@ -81,16 +95,19 @@ def _path(name: str) -> Path:
 
 
 def _is_stream(name: str) -> bool:
+    return _is_standard_output(name) or _is_device(name)
+
+
+def _is_device(name: str) -> bool:
     """Whether this is a device or a pipe, which must be written to and never replaced."""
     path = _path(name)
     return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def _is_standard_output(name: str) -> bool:
-    """Whether this is a name such as /dev/stdout, whose file the shell may be appending to."""
-    return name.startswith(("/dev/", "/proc/")) and _same(
-        _status(name), _status(STANDARD, sys.stdout)
-    )
+    """Whether this is ``-``, or a name such as /dev/stdout, whose file may be appended to."""
+    is_special = name.startswith(("/dev/", "/proc/"))
+    return name == STANDARD or (is_special and _same(_status(name), _status(STANDARD, sys.stdout)))
 
 
 def _status(name: str, standard: IO[str] | None = None) -> os.stat_result | None:

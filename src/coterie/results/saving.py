@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.destination import check_destinations, opened
+from coterie.io.destination import check_destinations, write_outputs
 from coterie.io.edges import counted
 from coterie.io.output import format_of, write_labels
 from coterie.io.stored import KEPT
@@ -76,8 +76,7 @@ def save(result: Any, path: str | os.PathLike[str]) -> None:
     name = os.fspath(path)
     form = format_of(name)
     check_destinations([name])
-    with opened(name) as stream:
-        write_result(stream, form, result)
+    write_outputs((name, lambda stream: write_result(stream, form, result)))
 
 
 def write_result(stream: IO[bytes], form: str, result: Any) -> None:

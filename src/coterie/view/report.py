@@ -16,7 +16,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.io.cells import printable
-from coterie.io.destination import STANDARD, check_destinations, opened
+from coterie.io.destination import STANDARD, check_destinations, write_outputs
 from coterie.labels import locate
 from coterie.results.partition import Partition
 from coterie.results.summary import summarize
@@ -59,12 +59,20 @@ def report(
     threads
         As in `detect`.
     """
-    from coterie.view.contents import contents
-
     if not isinstance(path, str | os.PathLike):
         raise CoterieError(f"path must name a file, not be a {type(path).__name__}")
     source = [os.fspath(graph)] if isinstance(graph, str | os.PathLike) else []
     check_destinations([os.fspath(path)], source)
+    if title is None:
+        title = title_for(source[0] if source else STANDARD)
+    data = page(graph, result, title, threads)
+    write_outputs((os.fspath(path), lambda stream: stream.write(data)))
+
+
+def page(graph: Any, result: Any, title: str, threads: int | None) -> bytes:
+    """The file that `report` writes."""
+    from coterie.view.contents import contents
+
     result = result if isinstance(result, str) else getattr(result, "partition", result)
     if not isinstance(result, Partition):
         raise CoterieError(
@@ -72,10 +80,8 @@ def report(
         )
     check_size(as_graph(result.graph))
     attributes = _attributes(as_graph(graph), result.graph)
-    if title is None:
-        title = title_for(source[0] if source else STANDARD)
     facts = result.describe()
-    page = Template(_asset("page.html")).substitute(
+    text = Template(_asset("page.html")).substitute(
         _verdict(result, facts),
         title=_text(title),
         figures=_figures(facts),
@@ -85,8 +91,7 @@ def report(
         library=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
         script='"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
     )
-    with opened(os.fspath(path)) as stream:
-        stream.write(page.encode())
+    return text.encode()
 
 
 def title_for(file: str) -> str:
