@@ -10,10 +10,12 @@ import sys
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import coterie as ct
 from coterie import cli, examples
+from coterie.results.hierarchy import Hierarchy
 
 PROGRAM = [sys.executable, "-m", "coterie"]
 ODD_NAMES = ["007", "7", "NA", "=1+1", "@ada", "[bold]x[/]", "\x1b[31mred", "a,b", "'-x", "Zoë"]
@@ -393,11 +395,13 @@ def test_the_tutorial_runs_as_written(run):
 
 
 def test_a_cut_has_a_verdict_and_its_report_the_name_of_the_file(run):
-    evidence = ct.metrics.evidence("ring.csv", ct.detect("ring.csv").hierarchy.cut(6))
+    cut = ct.detect("ring.csv").hierarchy.cut(6)
+    evidence = ct.metrics.evidence("ring.csv", cut)
     out, err = run("detect ring.csv --cut 6 -o out.csv --json --report out.html")
     assert json.loads(out)["evidence"] == pytest.approx(evidence)
     page = Path("out.html").read_text("utf-8")
-    assert all(f"Strong evidence ({evidence:.1f} nats)" in text for text in (err, page))
+    for text in err, page, cut.summary(), cut._repr_html_():
+        assert text.count(f"Strong evidence ({evidence:.1f} nats)") == 1
     assert "<title>Communities in ring.csv" in page
 
 
@@ -448,3 +452,19 @@ def test_whichever_output_fails_no_file_is_replaced(run, monkeypatch, line):
             patch.setattr("coterie.io.destination._write_stream", fill_the_disk)
             run(line, 1)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_every_command_can_be_quiet(run):
+    run("detect ring.csv -o found.csv")
+    line = "compare found.csv found.csv"
+    assert run(f"{line} -q") == (run(line).out, "")
+    for command in cli._COMMANDS:
+        assert "-q, --quiet" in run(f"{command.__name__} --help").out
+
+
+def test_a_cut_of_noise_is_judged_under_the_null_that_was_asked_for():
+    noise = nx.gnm_random_graph(60, 240, seed=1)
+    leaves = ct.Partition(ct.Graph(noise), np.arange(60), "detect", {"null": "uniform"}, 0)
+    cut = Hierarchy(leaves).cut(3)
+    assert cut.evidence == ct.metrics.evidence(noise, cut, null="uniform") < 0
+    assert "No evidence that these groups" in cut.summary()

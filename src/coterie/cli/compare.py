@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from coterie.cli import options
 from coterie.cli.console import show_figures
+from coterie.progress import reporting
 
 
 def compare(
@@ -16,6 +17,7 @@ def compare(
     ] = False,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Measure how far two sets of communities agree.
 
@@ -26,7 +28,10 @@ def compare(
     from coterie.metrics.agreement import agreement
 
     options.check_one_pipe(first, second)
-    one, other = (read_labels(file, encoding=encoding) for file in (first, second))
-    shared = shared_nodes(one, other, nested=not common)
-    left_out = len(one.codes) + len(other.codes) - 2 * len(shared[0].codes)
-    show_figures(agreement(*shared) | {"nodes_left_out": left_out}, as_json)
+    with reporting(not quiet) as report:
+        report("comparing", 0.0)
+        one, other = (read_labels(file, encoding=encoding) for file in (first, second))
+        shared = shared_nodes(one, other, nested=not common)
+        left_out = len(one.codes) + len(other.codes) - 2 * len(shared[0].codes)
+        figures = agreement(*shared) | {"nodes_left_out": left_out}
+    show_figures(figures, as_json)

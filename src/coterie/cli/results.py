@@ -55,20 +55,11 @@ class Outputs:
         """Do the slow part, while the progress bar is up."""
         self._facts = result.describe() if self._prints_facts else {}
         self._summary = "" if self._quiet else result.summary()
-        if "cut" in getattr(result, "options", ()) and result.method == "detect":
-            self._add_verdict(result)
         self._axes = None if self._plot is None else pictures.draw(result)
         if self._report is not None:
             from coterie.view.report import page, title_for
 
             self._page = page(result.graph, result, title_for(self._source), self._threads)
-
-    def _add_verdict(self, cut: Any) -> None:
-        from coterie.view.verdict import judge
-
-        if self._summary or self._prints_facts:
-            self._facts["evidence"], sentence = judge(cut)
-            self._summary = self._summary.replace("\n\n", f"\n{sentence}\n\n", 1)
 
     def write(self, result: Any) -> None:
         from coterie.io.destination import STANDARD, Output, write_outputs

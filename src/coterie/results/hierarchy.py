@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,28 @@ from coterie.search.multilevel.agglomerate import agglomerate
 from coterie.search.multilevel.clusters import Clusters, resolve
 from coterie.search.multilevel.level import aggregate
 from coterie.search.multilevel.moves import Mover
+from coterie.spread import Spread
 from coterie.threads import Team
+
+
+class Cut(Partition):
+    """A level of a `Hierarchy`."""
+
+    @cached_property
+    def evidence(self) -> float:
+        """The evidence in nats for these very groups; negative if chance does better."""
+        return judge(self)
+
+    def _findings(self) -> dict[str, Any]:
+        return {"evidence": self.evidence}
+
+
+def judge(result: Partition) -> float:
+    """The evidence for a partition that brings none, under the null that `detect` was given."""
+    from coterie.metrics.significance import evidence
+
+    null = result.options.get("null", "auto") if result.method == "detect" else "auto"
+    return evidence(result.graph, result, null=null)
 
 
 class Hierarchy:
@@ -45,7 +67,7 @@ class Hierarchy:
         """The number of groups at the level that Leiden would choose."""
         return self._tree[1]
 
-    def cut(self, k: int) -> Partition:
+    def cut(self, k: int) -> Cut:
         """The level with exactly ``k`` communities."""
         leaves = self.leaves
         if not isinstance(k, Integral) or isinstance(k, bool):
@@ -59,7 +81,10 @@ class Hierarchy:
             )
         group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
         options = {**leaves.options, "cut": int(k)}
-        return Partition(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
+        level = Cut(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
+        if isinstance(leaves.graph.indices, Spread):
+            _ = level.evidence  # Now, since the cluster may be gone when it is wanted.
+        return level
 
     @cached_property
     def _tree(self) -> tuple[np.ndarray, int]:

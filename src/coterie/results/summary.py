@@ -13,10 +13,20 @@ WEAK_EVIDENCE = math.log(100)
 _WIDTH = 100
 _NAME_WIDTH = 28
 _NULLS = {"degree": "the same degrees", "uniform": "as many edges"}
+# For groups that no search for evidence chose: a cut, or the answer of another method.
+_JUDGEMENTS = {
+    "none": "No evidence that these groups are denser than chance ({:,.1f} nats).",
+    "weak": "Weak evidence ({:,.1f} nats): a random graph could show as much. Take it as a hint.",
+    "strong": "Strong evidence ({:,.1f} nats): a random graph would hardly ever show as much.",
+}
 
 
 def count_communities(count: int) -> str:
     return "1 community" if count == 1 else f"{count:,} communities"
+
+
+def grade(evidence: float) -> str:
+    return "none" if evidence <= 0 else "weak" if evidence < WEAK_EVIDENCE else "strong"
 
 
 def shown_members(community: dict[str, Any]) -> list[Any]:
@@ -32,8 +42,10 @@ def summarize(facts: dict[str, Any]) -> str:
     if singles := facts["n_single_nodes"]:
         headline += f", with {counted(singles, 'node')} alone"
     paragraphs = [f"{headline}. Modularity {round(facts['modularity'], 3) + 0:.3f}."]
-    if "evidence" in facts:
+    if "has_structure" in facts:
         paragraphs += _verdict(facts)
+    elif "evidence" in facts:
+        paragraphs.append(_JUDGEMENTS[grade(facts["evidence"])].format(facts["evidence"]))
     if "rate_in" in facts and not math.isnan(facts["rate_in"]):
         paragraphs.append(_cut(facts))
     if facts.get("k_estimated") and facts["k"]:

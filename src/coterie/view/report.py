@@ -18,9 +18,9 @@ from coterie.graph import Graph, as_graph
 from coterie.io.cells import printable
 from coterie.io.destination import STANDARD, check_destinations, write_outputs
 from coterie.labels import locate
+from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
-from coterie.results.summary import summarize
-from coterie.view.verdict import grade, judge
+from coterie.results.summary import grade, summarize
 
 MOST_NODES = 3_000_000
 MOST_EDGES = 30_000_000
@@ -122,12 +122,8 @@ def _attributes(graph: Graph, divided: Graph) -> Mapping[str, np.ndarray]:
 
 
 def _verdict(result: Partition, facts: dict[str, Any]) -> dict[str, str]:
-    words = summarize(facts | {"largest": [], "notes": []}).replace("\n", " ")
-    if "evidence" in facts:
-        evidence = facts["evidence"]
-    else:
-        evidence, sentence = judge(result)
-        words += f" {sentence}"
+    evidence = facts["evidence"] if "evidence" in facts else judge(result)
+    words = summarize(facts | {"evidence": evidence, "largest": [], "notes": []}).replace("\n", " ")
     given = grade(evidence)
     return {"grade": given, "headline": _HEADLINES[given], "verdict": _text(words)}
 
