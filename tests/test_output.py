@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from coterie import CoterieError
 from coterie.io.destination import check_destinations, write_outputs
 from coterie.io.labels import read_labels
-from coterie.io.output import format_of, write_json, write_labels
+from coterie.io.output import format_of, write_columns, write_json, write_labels
 
 names = st.lists(
     st.text("ab07 =+-@'\",;|#%\t\n\r\x1bé./", min_size=1, max_size=5),
@@ -157,3 +157,9 @@ def test_bad_label_files_are_explained(tmp_path, data, message):
     (tmp_path / "labels").write_bytes(data)
     with pytest.raises(CoterieError, match=message):
         read_labels(str(tmp_path / "labels"))
+
+
+def test_digits_that_are_text_get_quotes_in_whichever_column_holds_nodes():
+    stream, names = io.BytesIO(), np.array(["7"], object)
+    write_columns(stream, "csv", {"window": np.array([1]), "node": names, "candidate": names})
+    assert stream.getvalue() == b'window,node,candidate\n1,"7","7"\n'

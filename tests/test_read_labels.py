@@ -25,3 +25,12 @@ def test_an_unreadable_label_file_is_named_with_the_cause(tmp_path, data, cause)
     (tmp_path / "labels").write_bytes(data)
     with pytest.raises(CoterieError, match=f"labels.*{cause}"):
         read_labels(str(tmp_path / "labels"))
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN", "#N/A", "-"])
+def test_a_gap_among_numbered_communities_is_no_community(tmp_path, gap):
+    (path := tmp_path / "labels").write_text(f"node,community\na,1\nb,{gap}\nc,{gap}\n")
+    with pytest.raises(CoterieError, match=r"node 'b' .* missing value"):
+        read_labels(path)
+    path.write_text(f"node,community\na,EU\nb,{gap}\nc,{gap}\n")
+    assert set(read_labels(path).communities) == {"EU", gap}

@@ -158,6 +158,11 @@ REFUSED = {
     "who,whom\n": "could be column names",
     "target,weight,date\na,1,2024-01-01\n": "no two columns of nodes",
     "1,2\n#N/A,3\n2,3\n": "line 2: .* spreadsheet's error",
+    "source,target\n#REF!,2\n1,3\n2,3\n": "line 2: .* spreadsheet's error",
+    "#REF!,2\n1,3\n2,3\n": "line 1: .* spreadsheet's error",
+    "source,target\nann,bob\nbob,#N/A\n": "line 3: .* spreadsheet's error",
+    "source,target\n1E+11,2\n2,3\n": "line 2: .* saved as a decimal",
+    ",a,b,c,note\na,0,1,2,ok\nb,1,0,1,ok\nc,2,1,0,ok\n": "matrix with text among",
     "a pp b\nb pp c\nc pp a\n": "not clear which of the columns",
     "x,y\nA,B\nB,C\n": "could be column names",
     "Edges,2024\n1,2\n2,3\n": "could be column names",
@@ -379,7 +384,7 @@ def test_printed_pairs_are_not_taken_for_names(tmp_path, row):
         read(tmp_path / "edges")
 
 
-@pytest.mark.parametrize("gap", ["NA", "NULL", r"\N", "nan", "None"])
+@pytest.mark.parametrize("gap", ["NA", "NULL", r"\N", "nan", "None", "-", "?"])
 def test_a_gap_among_integer_ids_is_no_hub(gap):
     rows = f"source,target\n1,2\n2,{gap}\n{gap},3\n"
     with pytest.raises(CoterieError, match=r"line 3: .* missing value"):

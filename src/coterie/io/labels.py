@@ -16,7 +16,7 @@ from coterie.io.columns import Request, is_numeral
 from coterie.io.dialect import Row, shown
 from coterie.io.edges import listed
 from coterie.io.files import Opened, find_format, opened, read_as
-from coterie.io.names import name_array, typed_names
+from coterie.io.names import gaps_among_integers, name_array, typed_names
 from coterie.io.stored import KEY, decode_names, parse_facts
 from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
 from coterie.labels import Labelling, locate, named_labelling
@@ -42,7 +42,9 @@ def read_result(file: Any, encoding: str | None) -> tuple[Labelling, dict[str, A
         form = "text" if is_json or source.name.lower().endswith(".json") else find_format(source)
         reader = {"text": _from_text, "parquet": _from_parquet, "xlsx": _from_workbook}.get(form)
         nodes, labels, facts = reader(source) if reader else _from_network(source, form)
-        return named_labelling(nodes, labels), facts
+        labelling = named_labelling(nodes, labels)
+        _refuse_gaps(labelling)
+        return labelling, facts
 
 
 def spelled_like(labelling: Labelling, nodes: np.ndarray) -> Labelling:
@@ -72,6 +74,18 @@ def shared_nodes(first: Labelling, second: Labelling, *, nested: bool) -> list[L
         )
     kept = first.select(shared), second.select(positions[shared])
     return [labelling._replace(nodes=None) for labelling in kept]
+
+
+def _refuse_gaps(labelling: Labelling) -> None:
+    """Among numbered communities, NA is no label: its nodes would pass for one more community."""
+    codes, communities, nodes = labelling
+    gaps = gaps_among_integers(communities) if communities.dtype == object else []
+    if nodes is not None and 0 < len(gaps) < len(communities):
+        node = nodes.item(int(np.argmax(codes == gaps[0])))
+        raise CoterieError(
+            f"the node {node!r} has {communities[gaps[0]]!r} for a community, which looks like a "
+            "missing value, as the others are numbers. Remove such rows, or give them a number"
+        )
 
 
 def _from_text(source: Opened) -> Stored:

@@ -18,6 +18,7 @@ from coterie.io.dialect import (
     split_rows,
 )
 from coterie.io.edges import AUTO, COUNT, counted, listed
+from coterie.io.names import SPREADSHEET_ERROR
 
 _KONECT = re.compile(r"% *(sym|asym|bip) +(\w+)")
 
@@ -92,7 +93,8 @@ def _first_rows(text: str, delimiter: str) -> tuple[list[Row], int, bool]:
     has_integer_ids = all(cell.isdecimal() for row in later for cell in row.cells[:2])
 
     def belongs(row: Row) -> bool:
-        could_be_edge = len(row.cells) == width and not has_integer_ids
+        is_lost_id = SPREADSHEET_ERROR.fullmatch(row.cells[0]) is not None
+        could_be_edge = len(row.cells) == width and (is_lost_id or not has_integer_ids)
         return not row.is_marked or could_be_edge or columns.names_the_ends(row.cells)
 
     return list(filter(belongs, rows)) or plain, width, has_integer_ids
@@ -262,6 +264,13 @@ def _refuse_matrix(rows: list[Row]) -> None:
             "this looks like a matrix whose rows and columns name different things. Save it as a "
             "list of edges; if its rows are edges, name their first column with source= (--source)"
         )
+    along_the_top = set(heading[1:])
+    named = [row for row in body if row[0] in along_the_top and not is_numeral(row[0])]
+    if 2 * len(named) > max(len(body), 4) and is_numeric([c for r in named for c in r[1:3]]):
+        raise CoterieError(
+            "this looks like an adjacency matrix with text among its values: remove any column of "
+            "text. If its rows are edges, name their first column with source= (--source)"
+        )
     if width < 3 or not all(map(is_numeral, cells[-1][1:])):
         return
     top, left = cells[0][1 - width :], [row[0] for row in cells[1:]]
@@ -290,7 +299,7 @@ def _check_ids(body: list[Row], source: list[str], target: list[str]) -> None:
             continue
         are_floats = all(re.fullmatch(r"\d+\.0", cell) for cell in one)
         for row, cell in zip(body, one, strict=True):
-            if are_floats or re.fullmatch(r"\d[.,]\d{1,5}E\+\d\d", cell):
+            if are_floats or re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell):
                 raise CoterieError(
                     f"line {row.line}: the node {cell!r} looks like a whole number that was saved "
                     "as a decimal one. Save both columns of nodes as integers or as text"

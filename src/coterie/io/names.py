@@ -1,6 +1,7 @@
 """Node names as arrays, and their numbering."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -8,6 +9,10 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+
+INTEGER = re.compile(r"0|-?[1-9][0-9]*")  # as Python would write it back
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
+_GAPS = {"na", "n/a", "nan", "<na>", "null", "none", "-", "?", r"\n"}  # A database writes \N.
 
 
 def name_array(names: Collection[Any]) -> np.ndarray:
@@ -30,6 +35,17 @@ def typed_names(texts: list[str]) -> np.ndarray:
         if list(map(str, integers)) == texts:
             return name_array(integers)
     return name_array(texts)
+
+
+def gaps_among_integers(names: Iterable[Any]) -> list[int]:
+    """The positions of names such as NA and NULL, if all the others are integers."""
+    gaps = []
+    for position, name in enumerate(map(str, names)):
+        if name.lower() in _GAPS or SPREADSHEET_ERROR.fullmatch(name):
+            gaps.append(position)
+        elif not INTEGER.fullmatch(name):
+            return []
+    return gaps
 
 
 def number_objects(

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.io.cells import cell, printable
+from coterie.io.names import INTEGER
 from coterie.io.stored import FORMAT_VERSION, encode_names
 
 if TYPE_CHECKING:
@@ -100,7 +100,8 @@ def write_table(
         from coterie.io.binary_output import write_parquet, write_workbook
 
         return (write_parquet if form == "parquet" else write_workbook)(stream, columns, facts)
-    are_digits = _is_digit_text(columns.get("node"))
+    # Quotes tell the text "7" from the number 7.
+    quoted = {name for name in ("node", "candidate") if _is_digit_text(columns.get(name))}
     separator = "\t" if form == "tsv" else ","
     stream.write(f"{separator.join(columns)}\n".encode())
     width, length = len(columns), len(next(iter(columns.values())))
@@ -108,10 +109,9 @@ def write_table(
     for start in range(0, length, _ROWS_AT_ONCE):
         count = min(_ROWS_AT_ONCE, length - start)
         fields: list[Any] = [None] * (count * width)
-        for place, column in enumerate(columns.values()):
-            fields[place::width] = _fields(column[start : start + count], stream.isatty())
-        if are_digits:  # Quotes tell the text "7" from the number 7.
-            fields[::width] = [f'"{name}"' for name in fields[::width]]
+        for place, (name, column) in enumerate(columns.items()):
+            cells = _fields(column[start : start + count], stream.isatty())
+            fields[place::width] = [f'"{text}"' for text in cells] if name in quoted else cells
         # One format call for many rows is several times faster than the csv module.
         stream.write((row * count % tuple(fields)).encode(errors="backslashreplace"))
 
@@ -119,7 +119,7 @@ def write_table(
 def _is_digit_text(names: np.ndarray | None) -> bool:
     if names is None or names.dtype != object:
         return False
-    return all(isinstance(name, str) and re.fullmatch(r"0|-?[1-9][0-9]*", name) for name in names)
+    return all(isinstance(name, str) and INTEGER.fullmatch(name) for name in names)
 
 
 def _fields(column: np.ndarray, on_screen: bool) -> list[Any]:

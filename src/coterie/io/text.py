@@ -29,15 +29,13 @@ from coterie.io.dialect import BLANKS, COMMENT, Row, find_delimiter, shown, spli
 from coterie.io.edges import AUTO, COUNT, Edges, counted
 from coterie.io.files import Opened
 from coterie.io.layout import Layout, find_layout
+from coterie.io.names import SPREADSHEET_ERROR, gaps_among_integers
 from coterie.threads import Team
 
 BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 20
 
-_GAPS = {"na", "n/a", "nan", "<na>", "null", "none", r"\n"}  # The last is a database's \N.
-_INTEGER = re.compile(r"0|-?[1-9]\d*")
 _MARKED_LINE = re.compile(r"^[ \t]*(#|%|//)", re.MULTILINE)
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 _ATTRIBUTES = re.compile(r"[ \t,](\{(?:'.*)?\})$", re.MULTILINE)
 _FIRST_EDGE_HAS_ATTRIBUTES = re.compile(r"(#.*\n|\n)*+(?P<ends>.*?)[ \t,]\{('.*)?\}\n")
 
@@ -250,7 +248,7 @@ def _parse_regular(block: Block, layout: Layout) -> Parsed | None:
 def _may_hold_comments(text: str, layout: Layout) -> bool:
     if not any(mark in text for mark in "#%/"):
         return False
-    if "#" in text and (" # " in text or " #\n" in text or _SPREADSHEET_ERROR.search(text)):
+    if "#" in text and (" # " in text or " #\n" in text or SPREADSHEET_ERROR.search(text)):
         return True
     return (COMMENT if layout.marked == "edge" else _MARKED_LINE).search(text) is not None
 
@@ -302,12 +300,13 @@ def _split_columns(text: str, delimiter: str, width: int, used: Sequence[int]) -
 def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
     """The rows that are edges, each of which has its two nodes and its weight."""
     roles, last = layout.columns.roles.items(), max(layout.columns.used)
+    source, target = layout.columns.source, layout.columns.target
     for row in split_rows(block.text, layout.delimiter, block.lines.start):
         cells = row.cells
         if cells == layout.repeated_header:
             continue
         if row.is_marked:
-            if _SPREADSHEET_ERROR.fullmatch(cells[0]):
+            if SPREADSHEET_ERROR.fullmatch(cells[0]):
                 raise _bad_row(row, layout, "starts with a spreadsheet's error in place of a value")
             if layout.marked == "comment" or not last < len(cells) <= layout.width:
                 continue
@@ -329,6 +328,9 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
             if column >= len(cells) or not cells[column]:
                 fix = "; weight=None (--no-weight) ignores weights" if role == "weight" else ""
                 raise _bad_row(row, layout, f"has no {role}{fix}")
+        for end in cells[source], cells[target]:
+            if end[0] == "#" and SPREADSHEET_ERROR.fullmatch(end):
+                raise CoterieError(f"line {row.line}: the node {end!r} is a spreadsheet's error")
         yield row
 
 
@@ -340,12 +342,7 @@ def _refuse_missing_ids(edges: Edges, place: Callable[[int], str]) -> None:
     """Among integer ids, NA or NULL is a gap, and as a node it would be a false hub."""
     if edges.nodes.dtype != object:
         return
-    gaps = []
-    for node, name in enumerate(map(str, edges.nodes)):
-        if name.lower() in _GAPS:
-            gaps.append(node)
-        elif not _INTEGER.fullmatch(name):
-            return
+    gaps = gaps_among_integers(edges.nodes)
     if gaps and len(edges.nodes) > 2 * len(gaps):
         row = int(np.argmax(np.isin(edges.source, gaps) | np.isin(edges.target, gaps)))
         end = edges.source[row] if edges.source[row] in gaps else edges.target[row]
