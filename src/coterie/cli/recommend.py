@@ -1,15 +1,12 @@
 """coterie recommend"""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Context, Option
 
 import coterie
 from coterie.cli import options
 from coterie.cli.console import tell, working
-
-if TYPE_CHECKING:
-    from coterie.graph import Graph
 
 
 @options.sharing()
@@ -34,7 +31,11 @@ def recommend(
 
     Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
     """
+    from coterie.io.cells import printable
     from coterie.io.destination import check_destinations, write_outputs
+    from coterie.io.edges import counted
+    from coterie.io.names import spelled
+    from coterie.io.nodes import read_names
     from coterie.io.output import write_columns
 
     encoding, quiet = context.params["encoding"], context.params["quiet"]
@@ -51,41 +52,16 @@ def recommend(
         graph = options.read_graph(context, file)
         arguments = options.given(context, ("top", "seed", "threads"))
         if node:
-            arguments["nodes"] = _spelled(node, graph)
+            arguments["nodes"] = spelled(node, graph.nodes)
         if partition is not None:
             arguments["partition"] = coterie.load(partition, graph=graph, encoding=encoding)
         if candidates is not None:
-            arguments["candidates"] = _spelled(_read_names(candidates, graph, encoding), graph)
+            arguments["candidates"] = read_names(candidates, graph.nodes, encoding)
         links = coterie.recommend(graph, progress=progress, **arguments)
 
     columns = {name: links[name].to_numpy() for name in links}
     write_outputs((output, lambda to: write_columns(to, form, columns)))
     if not quiet:
-        from coterie.io.cells import printable
-        from coterie.io.edges import counted
-
         tell(f"{counted(len(links), 'link')} for {counted(links['node'].nunique(), 'node')}.")
         for note in graph.notes:
             tell(printable(note))
-
-
-def _spelled(texts: list[str], graph: "Graph") -> list[Any]:
-    """The nodes that are written so. Other names stay, for the library to refuse."""
-    named = {str(name): name for name in graph.nodes.tolist()}
-    return [named.get(text, text) for text in texts]
-
-
-def _read_names(file: str, graph: "Graph", encoding: str | None) -> list[str]:
-    """The first cell of each row. A first row that names no node is a header."""
-    from coterie.io.cells import unshielded
-    from coterie.io.files import opened
-    from coterie.io.tables import text_rows
-
-    with opened(file, encoding) as source:
-        rows = list(text_rows(source.text.read().removeprefix("\ufeff"), ","))
-    known = set(map(str, graph.nodes.tolist()))
-    names = []
-    for row in rows:
-        whole = ",".join(row.cells)
-        names.append(whole if whole in known else unshielded(row.cells[0]))
-    return names[1:] if len(names) > 1 and names[0] not in known else names

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from coterie.io.edges import Edges
+from coterie.errors import CoterieError
+from coterie.io.edges import COUNT, Edges, listed
 from coterie.io.names import name_array
 
 # More than this are features, such as a bag of words, and each would cost a cell for every node.
@@ -22,6 +23,17 @@ def are_classes(labels: Iterable[Any]) -> bool:
     """Whether labels repeat too much to be names: twice each, on average."""
     given = [label for label in labels if label is not None and label != ""]
     return 0 < 2 * len(set(given)) <= len(given)
+
+
+def asked_attribute(weight: Any, known: Sequence[Any], has_edges: bool) -> Any:
+    """The edge attribute that ``weight`` names, if it names one."""
+    if weight in known:
+        return weight
+    if weight in (None, COUNT) or not has_edges:
+        return None
+    raise CoterieError(
+        f"no edge has the attribute {weight!r}; the edges have {listed(known) or 'none'}"
+    )
 
 
 def with_records(edges: Edges, records: Sequence[Mapping[Any, Any]]) -> Edges:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from coterie.errors import CoterieError
@@ -24,6 +24,11 @@ class Row(NamedTuple):
     line: int
     cells: list[str]  # stripped, and without the empty ones at the end
     is_marked: bool  # starts with a comment mark, yet could be an edge
+
+
+def column_cells(rows: Iterable[Row], column: int) -> list[str]:
+    """One column. A row that ends before it has an empty cell."""
+    return [row.cells[column] if column < len(row.cells) else "" for row in rows]
 
 
 def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:

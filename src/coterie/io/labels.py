@@ -12,11 +12,11 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io import xml_output
 from coterie.io.cells import unshielded
-from coterie.io.columns import Request, is_numeral
-from coterie.io.dialect import Row, shown
+from coterie.io.columns import SAMPLE_ROWS, Request, is_numeral
+from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.edges import listed
 from coterie.io.files import Opened, find_format, opened, read_as
-from coterie.io.names import gaps_among_integers, name_array, typed_names
+from coterie.io.names import gaps_among_integers, name_array, spelled, typed_names
 from coterie.io.stored import KEY, decode_names, parse_facts
 from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
 from coterie.labels import Labelling, locate, named_labelling
@@ -26,7 +26,6 @@ Stored = tuple[np.ndarray, np.ndarray, dict[str, Any]]  # nodes, labels and fact
 # Earlier words win: in Gephi's tables, Label is the node's caption.
 _LABEL_WORDS = "community modularityclass cluster membership partition group class module label"
 _NODE_WORDS = "node vertex id name"
-_SAMPLE_ROWS = 1000
 _FIX = "start the table with the header node,community"
 
 
@@ -52,9 +51,7 @@ def spelled_like(labelling: Labelling, nodes: np.ndarray) -> Labelling:
     assert labelling.nodes is not None
     if labelling.nodes.dtype.kind == nodes.dtype.kind == "i":
         return labelling
-    spellings = {str(node): node for node in nodes.tolist()}
-    names = [spellings.get(str(node), node) for node in labelling.nodes.tolist()]
-    return labelling._replace(nodes=name_array(names))
+    return labelling._replace(nodes=name_array(spelled(labelling.nodes.tolist(), nodes)))
 
 
 def shared_nodes(first: Labelling, second: Labelling, *, nested: bool) -> list[Labelling]:
@@ -182,7 +179,7 @@ def _from_our_table(text: str) -> tuple[list[str], list[str]] | None:
 
 
 def _from_rows(rows: Iterator[Row]) -> tuple[list[str], list[str]]:
-    sample = list(islice(rows, _SAMPLE_ROWS))
+    sample = list(islice(rows, SAMPLE_ROWS))
     start, node, label, width = _find_columns(sample)
     nodes, labels = [], []
     for line, cells, is_marked in chain(sample[start:], rows):
@@ -198,7 +195,7 @@ def _from_rows(rows: Iterator[Row]) -> tuple[list[str], list[str]]:
 
 def _find_columns(rows: list[Row]) -> tuple[int, int, int, int]:
     """The first row of labels, the columns of the node and the label, and the table's width."""
-    for start, row in enumerate(rows[:20]):
+    for start, row in enumerate(rows[:MAX_TITLE_ROWS]):
         label = find_named(row.cells, _LABEL_WORDS)
         node = find_named(row.cells, _NODE_WORDS)
         if label is None or len(row.cells) < 2:

@@ -14,6 +14,7 @@ from coterie.io.dialect import (
     COMMENT_MARKS,
     MAX_TITLE_ROWS,
     Row,
+    column_cells,
     split_line,
     split_rows,
 )
@@ -68,7 +69,7 @@ def find_layout(text: str, request: Request, delimiter: str) -> Layout | None:
             f"line {rows[start].line}: {listed(rows[start].cells)} is not two nodes with a comma, "
             "a tab, a semicolon or spaces between them"
         )
-    sample = [[row.cells[c] if c < len(row.cells) else "" for row in body] for c in range(width)]
+    sample = [column_cells(body, column) for column in range(width)]
     chosen = columns.choose_columns(names, sample, _konect_request(text, width, request))
     _check_ids(body, sample[chosen.source], sample[chosen.target])
     if start:

@@ -37,6 +37,12 @@ def typed_names(texts: list[str]) -> np.ndarray:
     return name_array(texts)
 
 
+def spelled(names: Iterable[Any], nodes: np.ndarray) -> list[Any]:
+    """For each name, the node that is written the same way, or else the name itself."""
+    spellings = {str(node): node for node in nodes.tolist()}
+    return [spellings.get(str(name), name) for name in names]
+
+
 def gaps_among_integers(names: Iterable[Any]) -> list[int]:
     """The positions of names such as NA and NULL, if all the others are integers."""
     gaps = []

@@ -12,12 +12,13 @@ import pyarrow as pa
 
 from coterie.errors import CoterieError
 from coterie.io.attributes import are_classes
-from coterie.io.columns import column_key, is_index, is_numeral, is_total
+from coterie.io.cells import unshielded
+from coterie.io.columns import SAMPLE_ROWS, column_key, is_index, is_numeral, is_total
 from coterie.io.decimals import parse_numbers
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
+from coterie.io.dialect import MAX_TITLE_ROWS, Row, column_cells, shown
 from coterie.io.edges import Edges, counted, listed
 from coterie.io.files import find_format, opened
-from coterie.io.names import name_array, typed_names
+from coterie.io.names import name_array, spelled, typed_names
 from coterie.io.objects import is_instance
 from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
 
@@ -56,6 +57,18 @@ def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
     return _with_more_nodes(edges, [name for name in names if name not in known])
 
 
+def read_names(file: Any, nodes: np.ndarray, encoding: str | None) -> list[Any]:
+    """The nodes in a list, by each row's first cell. A first row that names none is a header."""
+    with opened(file, encoding) as source:
+        rows = list(text_rows(source.text.read(), ","))
+    known = set(map(str, nodes.tolist()))
+    names = []
+    for row in rows:
+        whole = ",".join(row.cells)
+        names.append(whole if whole in known else unshielded(row.cells[0]))
+    return spelled(names[1:] if len(names) > 1 and names[0] not in known else names, nodes)
+
+
 def _frame_rows(frame: Any) -> Iterable[Row]:
     if is_instance(frame, "pandas", "DataFrame"):
         if frame.index.name or not np.array_equal(frame.index, np.arange(len(frame))):
@@ -69,10 +82,7 @@ def _frame_rows(frame: Any) -> Iterable[Row]:
 def _join(edges: Edges, given: Iterable[Row]) -> Edges:
     known = {str(node) for node in edges.nodes.tolist()}
     header, rows = _split([row for row in given if _is_node_row(row, known)], known)
-    columns = [
-        [row.cells[column] if column < len(row.cells) else "" for row in rows]
-        for column in range(len(header))
-    ]
+    columns = [column_cells(rows, column) for column in range(len(header))]
     key = _id_column(header, columns, known)
     row_of: dict[str, int] = {}
     for at, name in enumerate(columns[key]):
@@ -126,7 +136,7 @@ def _split(rows: list[Row], known: set[str]) -> tuple[list[str], list[Row]]:
         raise CoterieError("the node table is empty")
     top = rows[:MAX_TITLE_ROWS]
     top = top[: next((at for at, row in enumerate(top) if row.cells[0] in known), len(top))]
-    width = max(len(row.cells) for row in rows[len(top) :][:1000] or rows)
+    width = max(len(row.cells) for row in rows[len(top) :][:SAMPLE_ROWS] or rows)
     wide = [at for at, row in enumerate(top) if len(row.cells) >= min(width, 2)]
     start = next((at for at in wide if find_named(top[at].cells, _ID_WORDS) is not None), None)
     if start is None and (not top or any(map(is_numeral, top[0].cells))):

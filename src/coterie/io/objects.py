@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.attributes import with_records
+from coterie.io.attributes import asked_attribute, with_records
 from coterie.io.edges import AUTO, COUNT, Edges, check_size, checked_weights, listed, pair_namer
 from coterie.io.names import name_array, number_objects
 
@@ -196,13 +196,7 @@ def _weight_attribute(edges: Edges, weight: Any, known: Sequence[Any]) -> Any:
     """The edge attribute that holds the weights, if any does."""
     if weight == AUTO:
         return next((key for key in reversed(known) if str(key).lower() == "weight"), None)
-    if weight in known:
-        return weight
-    if weight in (None, COUNT) or not len(edges.source):
-        return None
-    raise CoterieError(
-        f"no edge has the attribute {weight!r}; the edges have {listed(known) or 'none'}"
-    )
+    return asked_attribute(weight, known, len(edges.source) > 0)
 
 
 def _with_attribute(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -9,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import counts_up, is_numeral, is_numeric, is_total
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, find_delimiter, shown, split_rows
+from coterie.io.columns import SAMPLE_ROWS, counts_up, is_numeral, is_numeric, is_total
+from coterie.io.dialect import MAX_TITLE_ROWS, Row, column_cells, find_delimiter, shown
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array, typed_names
 from coterie.io.objects import is_instance
+from coterie.io.tables import text_rows
 
 _NAME = re.compile(r"(|unnamed: 0|id|.*[\W_]id|node|name|point|index|row|sample)", re.IGNORECASE)
 _LABEL = re.compile(r"label|class|cluster|community|group|target|truth", re.IGNORECASE)
-_SAMPLE_ROWS = 1000
 
 
 class Points(NamedTuple):
@@ -69,8 +70,6 @@ def read_points(
     with opened(file, encoding) as source:
         text = source.text.read().removeprefix("\ufeff")
         text = re.sub(r"\u2212(?=[\d.,])", "-", text)  # a typeset minus
-        if "\0" in text:
-            raise CoterieError("this is not a text table in this encoding; set --encoding")
         delimiter = _delimiter(text)
         heading, rows = _table(text, delimiter, header)
         named, used = _choose(heading, rows, columns, name)
@@ -95,19 +94,19 @@ def _delimiter(text: str) -> str:
 
 def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], list[Row]]:
     """The header, if there is one, and the rows of points."""
-    every = list(split_rows(text, delimiter))
-    plain = [row for row in islice(every, _SAMPLE_ROWS) if not row.is_marked]
+    every = list(text_rows(text, delimiter))
+    plain = [row for row in islice(every, SAMPLE_ROWS) if not row.is_marked]
     if not plain:
         raise CoterieError("there are no points: the input is empty, or holds only comments")
-    width = int(np.bincount([len(row.cells) for row in plain[::-1]])[::-1].argmax())
-    width = max(len(row.cells) for row in plain) - width  # the usual one; the wider of a tie
+    widths = Counter(len(row.cells) for row in plain)
+    width = max(widths, key=lambda width: (widths[width], width))
     # A marked row is a point only if it looks like one, with a name such as #12.
     rows = [
         row
         for row in every
         if not row.is_marked or (len(row.cells) == width > 1 and is_numeral(row.cells[-1]))
     ]
-    numeric = [c for c in range(width) if is_numeric(_column(plain[len(plain) // 2 :], c))]
+    numeric = [c for c in range(width) if is_numeric(column_cells(plain[len(plain) // 2 :], c))]
 
     def has_numbers(row: Row) -> bool:
         return any(is_numeral(cell) for c, cell in enumerate(row.cells) if c in numeric)
@@ -121,7 +120,7 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
     numbered = first[first[0] == "" :]  # as pandas heads the columns of an array
     is_numbered = len(numbered) > 1 and numbered == [str(c) for c in range(len(numbered))]
     if header is None and not start and is_numbered and first[0]:
-        below = [cell for row in rows[1:_SAMPLE_ROWS] for cell in row.cells]
+        below = [cell for row in rows[1:SAMPLE_ROWS] for cell in row.cells]
         if all(cell.lstrip("-").isdecimal() for cell in below):
             is_numbered = False
         else:
@@ -159,10 +158,6 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
     return heading, body
 
 
-def _column(rows: list[Row], column: int) -> list[str]:
-    return [row.cells[column] if column < len(row.cells) else "" for row in rows]
-
-
 def _choose(
     heading: list[str], rows: list[Row], columns: Sequence[str] | None, name: str | None
 ) -> tuple[int | None, list[int]]:
@@ -183,9 +178,9 @@ def _choose(
         raise CoterieError(f"there is no column {shown(wanted)}: the columns are {choices}")
 
     every = range(len(titles))
-    numeric = [c for c in every if is_numeric(_column(rows[:_SAMPLE_ROWS], c))]
+    numeric = [c for c in every if is_numeric(column_cells(rows[:SAMPLE_ROWS], c))]
     ids = [c for c in every if heading and _NAME.fullmatch(titles[c])]
-    if len(numeric) > 1 and len(rows) > 2 and counts_up(_column(rows, 0)):
+    if len(numeric) > 1 and len(rows) > 2 and counts_up(column_cells(rows, 0)):
         if not heading and columns is None and name is None:
             raise CoterieError(
                 "the first column counts the rows, so it could be names or a coordinate. "
@@ -203,13 +198,13 @@ def _choose(
     if named is None:
         texts = [c for c in every if c not in numeric]
         fits = (c for c in chain(ids, texts) if c not in used)
-        named = next((c for c in fits if len(set(_column(rows, c)) - {""}) == len(rows)), None)
+        named = next((c for c in fits if len(set(column_cells(rows, c)) - {""}) == len(rows)), None)
     return named, used
 
 
 def _names(rows: list[Row], column: int) -> list[str]:
     lines: dict[str, int] = {}
-    for row, name in zip(rows, _column(rows, column), strict=True):
+    for row, name in zip(rows, column_cells(rows, column), strict=True):
         if not name or lines.setdefault(name, row.line) != row.line:
             fault = f"the name {shown(name)} is on line {lines[name]} too" if name else "no name"
             raise CoterieError(f"line {row.line}: {fault}")
@@ -221,7 +216,7 @@ def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str
 
     from coterie.io.decimals import parse_numbers
 
-    texts = list(chain.from_iterable(_column(rows, column) for column in used))
+    texts = list(chain.from_iterable(column_cells(rows, column) for column in used))
     cells = pa.chunked_array([texts], pa.string())
 
     def place(cell: int) -> str:

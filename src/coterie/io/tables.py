@@ -14,7 +14,7 @@ from coterie.io.edges import listed
 def text_rows(text: str, delimiter: str | None = None) -> Iterator[Row]:
     text = re.sub(r"\r\n?", "\n", text)
     if "\0" in text:
-        raise CoterieError("this is not text in this encoding; set --encoding")
+        raise CoterieError("this is not text in this encoding; set encoding= (--encoding)")
     return split_rows(text, delimiter or find_delimiter(text))
 
 

@@ -100,3 +100,20 @@ class Hierarchy:
 
     def __repr__(self) -> str:
         return f"<Hierarchy: {self.leaves.n_communities:,} leaves>"
+
+
+def forks_of(merges: np.ndarray, n_leaves: int) -> tuple[list[tuple[int, int]], list[int]]:
+    """The two branches that each merge joins, and the roots. Merge i is branch ``n_leaves + i``."""
+    above = list(range(n_leaves + len(merges)))
+
+    def top(branch: int) -> int:
+        while above[branch] != branch:
+            above[branch] = above[above[branch]]
+            branch = above[branch]
+        return branch
+
+    halves = []
+    for fork, (one, other) in enumerate(merges.tolist(), n_leaves):
+        halves.append(pair := (top(one), top(other)))
+        above[pair[0]] = above[pair[1]] = fork
+    return halves, [branch for branch, parent in enumerate(above) if branch == parent]

@@ -1,25 +1,21 @@
 """The result of `scan`: one partition for each value of a parameter."""
 
-import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coterie.io.cells import printable
 from coterie.metrics.agreement import ari, nmi
 from coterie.results.notebook import scan_html
 from coterie.results.partition import Partition
-from coterie.results.summary import WEAK_EVIDENCE, count_communities
+from coterie.results.summary import WEAK_EVIDENCE, aligned, count_communities, wrapped
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Two partitions count as the same from here up.
 STABLE_AGREEMENT = 0.9
-
-_WIDTH = 100
 
 
 class StableRange(NamedTuple):
@@ -106,7 +102,7 @@ class Scan:
 
     def summary(self) -> str:
         """The verdict and the stable ranges, in plain words."""
-        lines = [textwrap.fill(self._verdict(), _WIDTH), ""]
+        lines = [wrapped(self._verdict()), ""]
         rows = [["stable from", "to", f"best {self.over}", "communities", "evidence"]]
         for stable in self.ranges:
             values = (f"{value:g}" for value in (stable.low, stable.high, stable.value))
@@ -114,10 +110,9 @@ class Scan:
         if len(rows) == 1:
             lines.append("No stable range: the communities change at every step.")
         else:
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            lines += ["  ".join(map(str.rjust, row, widths)) for row in rows]
+            lines += aligned(rows)
         if self.best.notes:
-            lines += ["", *(textwrap.fill(printable(note), _WIDTH) for note in self.best.notes)]
+            lines += ["", *map(wrapped, self.best.notes)]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

@@ -34,6 +34,16 @@ def shown_members(community: dict[str, Any]) -> list[Any]:
     return community.get("key_names", community["key_members"])
 
 
+def wrapped(paragraph: str) -> str:
+    return textwrap.fill(printable(paragraph), _WIDTH)
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """The lines of a table, with every column flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in rows]
+
+
 def summarize(facts: dict[str, Any]) -> str:
     """Put `Partition.describe` into words."""
     edges = counted(facts["n_edges"], "weighted edge" if facts["weighted"] else "edge")
@@ -54,11 +64,11 @@ def summarize(facts: dict[str, Any]) -> str:
         )
     if "k_estimated" in facts and (apart := facts["n_communities"] - facts["k"]):
         paragraphs.append(f"Set apart, and not counted in k: {counted(apart, 'small component')}.")
-    lines = [textwrap.fill(paragraph, _WIDTH) for paragraph in paragraphs]
+    lines = list(map(wrapped, paragraphs))
     if facts["largest"]:
         lines += ["", *_table(facts)]
     if facts["notes"]:
-        lines += ["", *(textwrap.fill(printable(note), _WIDTH) for note in facts["notes"])]
+        lines += ["", *map(wrapped, facts["notes"])]
     return "\n".join(lines)
 
 
@@ -113,8 +123,7 @@ def _table(facts: dict[str, Any]) -> list[str]:
     for community in facts["largest"]:
         cells = ((community[name], form) for name, form in formats.items())
         rows.append(["-" if math.isnan(value) else format(value, form) for value, form in cells])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.rjust, row, widths)) + "  " for row in rows]
+    lines = [f"{line}  " for line in aligned(rows)]
     lines[0] += "best connected"
     for place, community in enumerate(facts["largest"], 1):
         lines[place] += _names(shown_members(community), _WIDTH - len(lines[place]))

@@ -17,6 +17,7 @@ from coterie.io.cells import printable
 from coterie.results.partition import Partition
 from coterie.tally import tally
 from coterie.view import layout, palette
+from coterie.view.canvas import background_of
 from coterie.view.outline import Outline, outline
 from coterie.view.traits import traits, with_gaps
 
@@ -42,7 +43,7 @@ def contents(
         for name in ("density", "conductance", "evidence")
         if name in table and (name != "evidence" or table[name].notna().any())
     }
-    background = np.flatnonzero(result.ids == getattr(result, "background", None))
+    background = np.flatnonzero(result.ids == background_of(result))
     overview = {
         **tree._asdict(),
         **scores,
@@ -108,7 +109,7 @@ def _bridges(result: Partition, offsets: np.ndarray) -> list[list[int]]:
 def _colours(result: Partition, tree: Outline) -> list[str]:
     """A community has the colour that the plots give it, and a group one by its rank."""
     k = result.n_communities
-    colours = palette.colours(result.ids, getattr(result, "background", None))
+    colours = palette.colours(result.ids, background_of(result))
     colours += [palette.BACKGROUND] * len(tree.children)
     for children in tree.children:
         for child, colour in zip(children, palette.colours(np.arange(len(children))), strict=True):

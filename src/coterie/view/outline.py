@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.results.detection import Detection
-from coterie.results.hierarchy import Hierarchy
+from coterie.results.hierarchy import Hierarchy, forks_of
 from coterie.results.partition import Partition
 
 MOST_PARTS = 90
@@ -51,17 +51,10 @@ class _Folder:
         self._leaves = [1] * self._k
 
     def fold(self, hierarchy: Hierarchy) -> None:
-        from scipy.cluster.hierarchy import DisjointSet
-
-        sets = DisjointSet(range(self._k))
-        branch = dict(enumerate(range(self._k)))
-        for one, other in hierarchy.merges[: self._k - hierarchy.most_modular].tolist():
-            halves = branch.pop(sets[one]), branch.pop(sets[other])
-            sets.merge(one, other)
-            branch[sets[one]] = len(self._leaves)
-            self._halves.append(halves)
+        self._halves, tops = forks_of(hierarchy.merges[: self._k - hierarchy.most_modular], self._k)
+        for halves in self._halves:
             self._leaves.append(sum(self._leaves[half] for half in halves))
-        tops = [self._item(top) for top in branch.values()]
+        tops = list(map(self._item, tops))
         if len(tops) > 1:
             self.group(tops)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coterie.crosstab import best_by_owner, crosstab
 from coterie.io.cells import printable
 
 # Whole numbers are codes, not amounts, if there are this few of them, or if this share of the
@@ -55,10 +56,6 @@ def _trait(values: pd.Series, codes: np.ndarray, k: int) -> dict[str, Any] | Non
 
 
 def _modes(kinds: np.ndarray, codes: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    width = kinds.max() + 1
-    pairs, counts = np.unique(codes.astype(np.int64) * width + kinds, return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    communities, first = np.unique(pairs[order] // width, return_index=True)
-    modes, most = np.full(k, -1), np.zeros(k, np.int64)
-    modes[communities], most[communities] = pairs[order[first]] % width, counts[order[first]]
-    return modes, most
+    owners, options, counts = crosstab(codes, kinds)
+    most = best_by_owner(owners, counts, counts, k).clip(0)
+    return best_by_owner(owners, options, counts, k), most

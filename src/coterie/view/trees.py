@@ -11,7 +11,7 @@ from coterie.graph import Graph
 from coterie.io.edges import counted
 from coterie.results.clique_tree import TreePartition
 from coterie.results.detection import Detection
-from coterie.results.hierarchy import Hierarchy
+from coterie.results.hierarchy import Hierarchy, forks_of
 from coterie.results.partition import Partition
 from coterie.results.summary import count_communities
 from coterie.view.canvas import PLAIN, axes, background_of, names, wrong_kind
@@ -89,22 +89,13 @@ def _splits(result: TreePartition) -> tuple[list[_Branch], list[int]]:
 def _merges(hierarchy: Hierarchy) -> tuple[list[_Branch], list[int]]:
     sizes, ids = hierarchy.leaves.sizes.tolist(), hierarchy.leaves.ids.tolist()
     branches = [_Branch(size, 1, label) for size, label in zip(sizes, ids, strict=True)]
-    above = list(range(len(ids)))
-
-    def top(branch: int) -> int:
-        while above[branch] != branch:
-            above[branch] = above[above[branch]]
-            branch = above[branch]
-        return branch
-
-    for step, merged in enumerate(hierarchy.merges.tolist()):
-        pair = tuple(sorted(map(top, merged), key=lambda child: -branches[child].size))
+    halves, roots = forks_of(hierarchy.merges, len(ids))
+    for step, merged in enumerate(halves):
+        pair = tuple(sorted(merged, key=lambda child: -branches[child].size))
         one, other = (branches[child] for child in pair)
-        above[pair[0]] = above[pair[1]] = len(branches)
-        above.append(len(branches))
         size, leaves = one.size + other.size, one.leaves + other.leaves
         branches.append(_Branch(size, leaves, None, pair, len(ids) - step))
-    return branches, [branch for branch, parent in enumerate(above) if branch == parent]
+    return branches, roots
 
 
 def _unfold(

@@ -53,10 +53,10 @@ class GraphReader:
             if source.encoding:
                 self.parser.Parse(source.text.read())
             # Expat scans an unfinished token anew with each block, so blocks grow while it waits.
-            while block := source.text.buffer.read(
+            while block := source.binary.read(
                 max(_BLOCK, self._fed - self.parser.CurrentByteIndex)
             ):
-                self._parse_block(bytes(block))
+                self._parse_block(block)
             self.parser.Parse(b"", True)
         except expat.ExpatError as error:
             raise CoterieError(

@@ -24,7 +24,7 @@ _DAMAGE = (
 
 def read(source: Opened, request: Request) -> Edges:
     try:
-        matrix = _load(bytes(source.text.buffer.read()))
+        matrix = _load(source.binary.read())
     except CoterieError:
         raise
     except _DAMAGE as error:

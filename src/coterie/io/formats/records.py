@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.attributes import are_classes
+from coterie.io.attributes import are_classes, asked_attribute
 from coterie.io.dialect import shown
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed
 from coterie.io.names import typed_names
@@ -92,13 +92,7 @@ class Records:
                 if name.lower() == "value" and any(map(is_number, self.edges.column(name)))
             ]
             return max(usual, default=None)  # lower case wins
-        if weight in names:
-            return weight
-        if weight in (None, COUNT) or not self.sources:
-            return None
-        raise CoterieError(
-            f"no edge has the attribute {weight!r}; the edges have {listed(names) or 'none'}"
-        )
+        return asked_attribute(weight, names, bool(self.sources))
 
     def _weights(self, key: str) -> np.ndarray:
         if key in self.edges.repeated:
