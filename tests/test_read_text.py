@@ -390,3 +390,7 @@ def test_a_gap_among_integer_ids_is_no_hub(gap):
     with pytest.raises(CoterieError, match=r"line 3: .* missing value"):
         read(io.StringIO(rows))
     assert gap in read(io.StringIO(rows + "3,EU\n")).nodes
+
+
+def test_a_hub_named_in_the_first_row_makes_no_matrix():
+    assert parse("a,hub,1\nhub,b,2\nhub,c,3\nhub,d,4\n").n_edges == 4

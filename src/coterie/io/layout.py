@@ -266,8 +266,8 @@ def _refuse_matrix(rows: list[Row]) -> None:
             "list of edges; if its rows are edges, name their first column with source= (--source)"
         )
     along_the_top = set(heading[1:])
-    named = [row for row in body if row[0] in along_the_top and not is_numeral(row[0])]
-    if 2 * len(named) > max(len(body), 4) and is_numeric([c for r in named for c in r[1:3]]):
+    named = {row[0]: row[1:3] for row in body if row[0] in along_the_top and not is_numeral(row[0])}
+    if 2 * len(named) > max(len(body), 4) and all(map(is_numeric, named.values())):
         raise CoterieError(
             "this looks like an adjacency matrix with text among its values: remove any column of "
             "text. If its rows are edges, name their first column with source= (--source)"
