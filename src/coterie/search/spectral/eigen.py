@@ -1,7 +1,7 @@
 """The matrix-free operator of every spectral method, and its leading eigenvectors.
 
-The solver is Lanczos's with thick restarts (Wu and Simon 2000). Its long sums go through `einsum`,
-not BLAS, whose threads would change their rounding and compete with ours.
+The solver is Lanczos's with thick restarts (Wu and Simon 2000). It keeps BLAS on one thread, as
+more would change its rounding and compete with ours.
 """
 
 import math
@@ -10,6 +10,7 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
+from coterie.blas import serial_blas
 from coterie.kernels.operator import multiply_rows
 from coterie.search.multilevel.level import even_cuts
 from coterie.threads import Team
@@ -18,7 +19,7 @@ _MOST_DENSE_NODES = 96
 _SPARE_VECTORS = 24
 _STEPS_BETWEEN_CHECKS = 4
 _ENTRIES_AN_EDGE_VISIT = 32  # A product reads an entry this much faster than a move visits it.
-_ROUNDING = 1e-12
+_ROUNDING, _ORTHOGONAL = 1e-12, 1e-11
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,7 @@ class Operator:
         return matrix
 
 
+@serial_blas()
 def leading_eigenpairs(
     operator: Operator,
     count: int,
@@ -137,9 +139,9 @@ class _Lanczos:
         size = coupled = step = 0
         while True:
             vector = self.operator.apply(basis[size], self.team)
-            projected[size, size] = dot(vector, basis[size])
+            projected[size, size] = vector @ basis[size]
             known = projected[size, coupled : size + 1]
-            vector -= np.einsum("i,ij->j", known, basis[coupled : size + 1])
+            vector -= known @ basis[coupled : size + 1]
             length = _orthogonalize(vector, rows[: offset + size + 1])
             self.width = max(self.width, length, abs(projected[size, size]))
             coupled, size, step = size, size + 1, step + 1
@@ -152,16 +154,16 @@ class _Lanczos:
                 continue
 
             values, mixes = np.linalg.eigh(projected[:size, :size])
-            values, mixes = values[::-1], mixes.T[::-1]
+            values, mixes = values[::-1], mixes.T[::-1].copy()  # BLAS takes no reversed rows.
             self.width = max(self.width, values[0] - values[-1])
             residual = length * np.abs(mixes[:count, -1]).max()
             clearly_under = step >= room and 20 * residual < bar - values[0]
             if residual <= self.tolerance * self.width or clearly_under or step >= self.steps:
-                return values[:count], np.einsum("ki,ij->kj", mixes[:count], basis[:size])
+                return values[:count], mixes[:count] @ basis[:size]
             if size == room:
                 self.on_restart()
                 size, coupled = count + count // 3 + _SPARE_VECTORS // 4, 0
-                basis[:size] = np.einsum("ki,ij->kj", mixes[:size], basis[:room])
+                basis[:size] = mixes[:size] @ basis[:room]
                 basis[size] = basis[room]
                 projected.fill(0)
                 projected[:size, :size] = np.diag(values[:size])
@@ -175,9 +177,12 @@ class _Lanczos:
 def _orthogonalize(vector: np.ndarray, rows: np.ndarray) -> float:
     """Take from a vector its parts along orthonormal rows, and return the length that is left."""
     for _ in range(2):
-        parts = np.einsum("ij,j->i", rows, vector)
-        vector -= np.einsum("i,ij->j", parts, rows)
-        square = dot(vector, vector)
-        if square > dot(parts, parts):  # Little cancelled, so one pass was exact enough.
+        parts = rows @ vector
+        square = vector @ vector
+        if parts @ parts <= _ORTHOGONAL**2 * square:  # Most steps: spare a second read of the rows.
+            break
+        vector -= parts @ rows
+        square = vector @ vector
+        if square > parts @ parts:  # Little cancelled, so one pass was exact enough.
             break
     return math.sqrt(square)
