@@ -18,6 +18,7 @@ _COARSEST, _ROUGH_NODES = 300, 1_500
 _SPARE_VECTORS, _SHRINK = 3, 5
 _AGGREGATE_VOLUME = 24  # in mean degrees: no node joins a group much larger
 _MOST_STEPS, _ROUGH_STEPS, _SETTLED = 30, 2, 0.01
+_OVERSHOOT = 1.5  # A cycle falls short of the inverse; any factor under 2 converges.
 _ROUNDING = 1e-14
 
 
@@ -25,7 +26,7 @@ class _Grid(NamedTuple):
     laplacian: csr_array
     mass: np.ndarray
     damping: np.ndarray  # the step of Jacobi's smoother, as a column
-    prolong: csr_array  # from the next coarser grid
+    prolong: csr_array  # from the next coarser grid, with a step of the smoother after it
 
 
 def smoothest(
@@ -48,9 +49,15 @@ def smoothest(
         labels, level = _coarsen(level, 3 * width, mover)
         damping = 4 / 3 / np.maximum(abs(laplacian).sum(axis=1), np.finfo(np.float32).tiny)
         member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
-        prolong = member - diags_array(damping) @ (laplacian @ member)
-        grids.append(_Grid(laplacian, mass, damping[:, None], prolong))
-        laplacian, mass = prolong.T.tocsr() @ (laplacian @ prolong), np.bincount(labels, mass)
+        # This is laplacian @ member with its terms still apart. The subtraction adds them up.
+        terms = laplacian.data.copy(), labels.take(laplacian.indices), laplacian.indptr
+        prolong = member - _scale_rows(csr_array(terms, member.shape), damping)
+        image = laplacian @ prolong
+        coarse = prolong.T.tocsr() @ image
+        grids.append(
+            _Grid(laplacian, mass, damping[:, None], prolong - _scale_rows(image, damping))
+        )
+        laplacian, mass = coarse, np.bincount(labels, mass)
 
     values, vectors = _solve_densely(laplacian, mass)
     inverse = vectors / np.maximum(values, _ROUNDING * values.max(initial=1)) @ vectors.T
@@ -87,11 +94,17 @@ def _improve(
     for _ in range(steps):
         mover.on_sweep()
         before = values[:count]
-        vectors -= _cycle(grids, inverse, residuals)
+        vectors -= _OVERSHOOT * _cycle(grids, inverse, residuals)
         values, vectors, residuals = _ritz(grids[0], vectors)
         if (before - values[:count] <= _SETTLED * before + _ROUNDING).all():
             break
     return values, vectors
+
+
+def _scale_rows(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    """Multiply each row by its factor, in place."""
+    matrix.data *= factors.repeat(np.diff(matrix.indptr))
+    return matrix
 
 
 def _width(count: int, n_nodes: int) -> int:
@@ -131,24 +144,27 @@ def _solve_densely(laplacian: csr_array, mass: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _cycle(grids: list[_Grid], inverse: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Roughly solve ``L x = right``."""
+    """Roughly solve ``L x = right``: smooth, correct on the coarser grids, and smooth again.
+
+    ``prolong`` holds what the smoother does to the correction, which saves a product with L.
+    """
     if not grids:
         return inverse @ right
     laplacian, _, damping, prolong = grids[0]
     x = damping * right
-    x += prolong @ _cycle(grids[1:], inverse, prolong.T @ (right - laplacian @ x))
     x += damping * (right - laplacian @ x)
+    x += prolong @ _cycle(grids[1:], inverse, prolong.T @ right)
     return x
 
 
 def _ritz(grid: _Grid, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The best pairs within the span of the vectors, and their residuals."""
-    mass = grid.mass[:, None]
-    vectors = vectors - np.einsum("i,ij->j", grid.mass, vectors) / mass.sum()
-    gram, image = vectors.T @ (mass * vectors), grid.laplacian @ vectors
+    vectors = vectors - grid.mass @ vectors / grid.mass.sum()
+    weighed, image = grid.mass[:, None] * vectors, grid.laplacian @ vectors
+    gram = vectors.T @ weighed
     scale = np.maximum(gram.diagonal(), np.finfo(float).tiny) ** -0.5
     spread, axes = np.linalg.eigh(scale[:, None] * gram * scale)
     basis = scale[:, None] * axes / np.sqrt(np.maximum(spread, _ROUNDING))
     values, turn = np.linalg.eigh(basis.T @ (vectors.T @ image) @ basis)
-    vectors = vectors @ (basis @ turn)
-    return values, vectors, image @ (basis @ turn) - mass * vectors * values
+    mix = basis @ turn
+    return values, vectors @ mix, image @ mix - weighed @ (mix * values)

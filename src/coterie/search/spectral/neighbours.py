@@ -11,6 +11,7 @@ from coterie.search.multilevel.moves import Mover
 
 # Past this many dimensions a tree prunes too little to beat a matrix product.
 _TREE_DIMENSIONS = 10
+_LEAF_POINTS = 24
 _TILE = 256, 1024
 _QUERIES_AT_ONCE = 1 << 16
 _FAINTEST_LINK, _DENSEST = 1e-4, 2
@@ -31,7 +32,7 @@ def nearest(
     distances = np.full((len(queries), count), np.inf)
     found = np.zeros(distances.shape, np.int32)
     if points.shape[1] <= _TREE_DIMENSIONS:
-        tree = KDTree(points, balanced_tree=False)
+        tree = KDTree(points, _LEAF_POINTS, balanced_tree=False)
         order = tree.indices if queries is points else np.arange(len(queries))
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             mover.on_sweep()
