@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel
+from coterie.kernels.jit import helper, kernel, prefetch
 
 NONE = -1
 # A node's part in the walks from the present source.
@@ -53,6 +53,16 @@ def _sort(values: np.ndarray, slots: np.ndarray, size: int) -> None:
         value, slot = values[last], np.int64(slots[last])
         values[last], slots[last] = values[0], slots[0]
         _sink(values, slots, last, value, slot)
+
+
+@helper
+def _fetch_row(starts: np.ndarray, ends: np.ndarray, chances: np.ndarray, node: int) -> None:
+    """Ask for the start of a row, so that the waits for a walk's scattered rows overlap."""
+    entry = starts[node]
+    prefetch(ends, entry)
+    prefetch(ends, entry + 16)
+    for line in range(3):
+        prefetch(chances, entry + 8 * line)
 
 
 @helper
@@ -121,6 +131,7 @@ def best_links(
         states[source] = _LINKED
         for entry in range(first, stop):
             states[indices[entry]], reached[entry - first] = _LINKED, indices[entry]
+            _fetch_row(starts, ends, chances, np.int64(indices[entry]))
         in_one = count = stop - first
         for entry in range(first, stop):
             node, mass = np.int64(indices[entry]), first_chances[entry]
@@ -135,6 +146,8 @@ def best_links(
             if scores[end] > least and leads_on[end]:
                 size = _keep_best(values, ranking, size, beam, scores[end], slot)
                 least = values[0] if size == beam else 0.0
+        for rank in range(size):
+            _fetch_row(starts, ends, chances, np.int64(reached[ranking[rank]]))
         _sort(values, ranking, size)
         for rank in range(size):
             slot, mass = int(ranking[rank]), third_step * values[rank]
@@ -144,12 +157,13 @@ def best_links(
             )
         in_three = count
 
-        pool = wanted_pools[source]
+        pool, most_pull = wanted_pools[source], 0.0
         if pool != NONE:
             # Enough of the community's leaders to fill the row, however many are linked already.
             missing = top
             for slot in range(leader_starts[pool], leader_starts[pool + 1]):
                 leader = leaders[slot]
+                most_pull = max(most_pull, pulls[leader])
                 missing -= states[leader] != _LINKED
                 if states[leader] == _UNSEEN:
                     reached[count] = leader
@@ -161,6 +175,8 @@ def best_links(
         for slot in range(in_two if across else in_one, count):
             end = np.uint32(reached[slot])
             score = scores[end]
+            if boost * score + most_pull <= least:  # Most fall short, whatever their community.
+                continue
             if pool != NONE and pools[end] == pool:
                 score = boost * score + pulls[end]
             if score > least and allowed[end]:
@@ -192,6 +208,9 @@ def shared_neighbours(
 ) -> None:
     """Count the neighbours of both ends of each link; if any, put the best two in ``paths``."""
     for row in range(sources.size):
+        for slot in range(found.shape[1]):
+            if found[row, slot] != NONE:
+                _fetch_row(indptr, indices, chances, np.int64(found[row, slot]))
         for slot in range(found.shape[1]):
             small, large = sources[row], found[row, slot]
             if large == NONE:
