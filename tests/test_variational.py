@@ -15,7 +15,8 @@ from coterie.threads import Team
 
 def fit(graph, k, start=None, threads=1, report=lambda stage, fraction: None):
     with Team(threads) as team:
-        return fit_variational(graph, k, start, seed=0, team=team, report=report)
+        start = starting_labels(graph, k, None, 0, team) if start is None else start
+        return fit_variational(graph, k, start, team=team, report=report)
 
 
 def matched(mean, truth):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.apply.links import Links, find_links
-from coterie.apply.sides import Sides, sides_of
+from coterie.apply.sides import sides_of
 from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.io.edges import counted, listed
@@ -63,12 +63,10 @@ def recommend(
     import pandas as pd
 
     graph = as_graph(graph)
-    sources, targets = (
-        _positions("nodes", nodes, graph),
-        _positions("candidates", candidates, graph),
-    )
-    links = _links(
-        graph, sides_of(graph), sources, top, partition, targets, seed, threads, progress
+    sources = _positions("nodes", nodes, graph)
+    targets = _positions("candidates", candidates, graph)
+    links = recommend_positions(
+        graph, sources, top, partition, targets, seed=seed, threads=threads, progress=progress
     )
     texts, codes = reasons(graph, links)
     names = pd.Series(graph.nodes).array
@@ -96,11 +94,36 @@ def recommend_positions(
 
     `reasons` puts the result into words.
     """
-    chosen = (
-        None if given is None else np.arange(graph.n_nodes)[given] for given in (nodes, candidates)
-    )
-    sources, targets = chosen
-    return _links(graph, sides_of(graph), sources, top, partition, targets, seed, threads, progress)
+    top, seed = check_whole("top", top, 1), check_whole("seed", seed)
+    sides, everyone = sides_of(graph), np.arange(graph.n_nodes)
+    allowed = np.full(graph.n_nodes, candidates is None)
+    if candidates is not None:
+        allowed[candidates] = True
+    sources = everyone if nodes is None else everyone[nodes]
+    if sides is not None and nodes is None:
+        if sides.is_ordered and sides.second[allowed].any():
+            sources = sources[~sides.second]
+    elif (
+        sides is not None
+        and np.unique(sides.second[np.append(sources, allowed.nonzero())]).size == 1
+    ):
+        sides = None  # Customers for customers, or products for products, were asked for by name.
+    with Team(threads) as team, reporting(progress) as report:
+        if partition is None:
+            partition = detect(graph, seed=seed, threads=threads, progress=report)
+        communities = _communities(partition, graph)
+        links = find_links(
+            graph,
+            sources,
+            allowed,
+            communities,
+            sides,
+            top,
+            team,
+            lambda done: report("recommending", done),
+        )
+        report("recommending", 1.0)
+    return links
 
 
 def reasons(graph: Graph, links: Links) -> tuple[list[str], np.ndarray]:
@@ -142,48 +165,6 @@ def _display_names(graph: Graph, positions: np.ndarray) -> list[str]:
         str(node if name is None or name != name or name == "" else name)
         for node, name in zip(ids, names, strict=True)
     ]
-
-
-def _links(
-    graph: Graph,
-    sides: Sides | None,
-    sources: np.ndarray | None,
-    top: int,
-    partition: Any,
-    targets: np.ndarray | None,
-    seed: int,
-    threads: int | None,
-    progress: bool | Report,
-) -> Links:
-    top, seed = check_whole("top", top, 1), check_whole("seed", seed)
-    allowed = np.full(graph.n_nodes, targets is None)
-    if targets is not None:
-        allowed[targets] = True
-    if sources is None:
-        sources = np.arange(graph.n_nodes)
-        if sides is not None and sides.is_ordered and sides.second[allowed].any():
-            sources = sources[~sides.second]
-    elif (
-        sides is not None
-        and np.unique(sides.second[np.append(sources, allowed.nonzero())]).size == 1
-    ):
-        sides = None  # Customers for customers, or products for products, were asked for by name.
-    with Team(threads) as team, reporting(progress) as report:
-        if partition is None:
-            partition = detect(graph, seed=seed, threads=threads, progress=report)
-        communities = _communities(partition, graph)
-        links = find_links(
-            graph,
-            sources,
-            allowed,
-            communities,
-            sides,
-            top,
-            team,
-            lambda done: report("recommending", done),
-        )
-        report("recommending", 1.0)
-    return links
 
 
 def _communities(partition: Any, graph: Graph) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.graph import Graph
+from coterie.kernels.recommend import colour_sides
 
 
 class Sides(NamedTuple):
@@ -29,8 +30,6 @@ def _stated(graph: Graph) -> Sides | None:
 
 def _shown(graph: Graph) -> Sides | None:
     """A graph with cycles, none of them odd, has two sides. A forest has them by accident."""
-    from coterie.kernels.recommend import colour_sides
-
     colours, queue = np.zeros(graph.n_nodes, np.int8), np.empty(graph.n_nodes, np.int32)
     components = colour_sides(graph.indptr, graph.indices, colours, queue)
     if components < 0 or graph.indices.size // 2 == graph.n_nodes - components:

@@ -7,15 +7,15 @@ import numpy as np
 from coterie.bayes.block_chain import BlockChain, BlockModel
 from coterie.bayes.block_starts import Start, StartSearch
 from coterie.bayes.chains import run_chains
-from coterie.bayes.checks import check_alpha, check_k, k_from_detect
+from coterie.bayes.checks import check_k, k_from_detect
 from coterie.bayes.memory import check_memory, sampling_bytes
 from coterie.bayes.posterior import Posterior
 from coterie.blas import serial_blas
-from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
 from coterie.kernels.random import stream
+from coterie.methods.checks import check_switch
 from coterie.methods.running import running
-from coterie.options import check_whole
+from coterie.options import check_number, check_whole
 from coterie.progress import Report, reporting
 from coterie.threads import Team
 
@@ -71,8 +71,9 @@ def block_model(
     >>> block_model(two_sides).partition.sizes.tolist()
     [8, 6]
     """
-    forms = _forms(degree_corrected)
-    alpha, seed = check_alpha(alpha), check_whole("seed", seed)
+    form = check_switch("degree_corrected", degree_corrected)
+    forms = [False, True] if form == "auto" else [bool(form)]
+    alpha, seed = check_number("alpha", alpha, 1e-3, 1e6), check_whole("seed", seed)
     chains = check_whole("chains", chains, 1)
     draws = None if draws is None else check_whole("draws", draws, 4)
     graph = as_graph(graph)
@@ -146,14 +147,6 @@ class _BlockLinks(NamedTuple):
                 rates = -np.expm1(-rates * self.x[one] * self.x[other])
             chances[start : start + step] = rates.mean(axis=(0, 1))
         return chances
-
-
-def _forms(degree_corrected: Any) -> list[bool]:
-    if isinstance(degree_corrected, bool | np.bool_):
-        return [bool(degree_corrected)]
-    if isinstance(degree_corrected, str) and degree_corrected == "auto":
-        return [False, True]
-    raise CoterieError(f"degree_corrected must be True, False or 'auto', not {degree_corrected!r}")
 
 
 def _bare(graph: Graph) -> Graph:

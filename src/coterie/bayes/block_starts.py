@@ -10,11 +10,12 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from coterie.bayes.block_chain import BlockChain, BlockModel
 from coterie.kernels.random import stream
 from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.kmeans import kmeans
+from coterie.search.spectral.kmeans import kmeans, unit_rows
 
 # Merging costs the fourth power of the groups, and an embedding n times their square.
 _MOST_GROUPS = 48
@@ -74,9 +75,7 @@ class StartSearch:
         yield np.where(self._detected < most, self._detected, scattered)
         yield np.argsort(np.argsort(self._degrees, kind="stable")) * k // n
         if k <= _MOST_GROUPS:
-            vectors = self._eigenvectors(k)
-            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-            yield kmeans(vectors / np.maximum(lengths, 1e-300), self._mover)
+            yield kmeans(unit_rows(self._eigenvectors(k)), self._mover)
         if self._sweeps == _MOST_SWEEPS:
             yield from self._random.integers(k, size=(_RANDOM_STARTS, n))
 
@@ -97,10 +96,8 @@ class StartSearch:
         return vector > 0
 
     @cached_property
-    def _operator(self) -> np.ndarray:
+    def _operator(self) -> csr_array:
         """The normalised adjacency matrix, with the mean degree added to each degree."""
-        from scipy.sparse import csr_array
-
         graph = self._graph
         scale = (self._degrees + self._degrees.mean()) ** -0.5
         values = np.repeat(scale, self._degrees) * scale[graph.indices]

@@ -1,42 +1,35 @@
-"""What the Bayesian models settle before they start: k and the prior."""
+"""What the Bayesian models settle before they start: k."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph
-from coterie.options import check_number, check_whole
+from coterie.methods.checks import check_enough_nodes
+from coterie.methods.detect import detect
+from coterie.options import check_whole
 from coterie.progress import Report
+from coterie.results.detection import Detection
 from coterie.search.multilevel.level import components, lift
-
-if TYPE_CHECKING:
-    from coterie.results.detection import Detection
 
 
 def check_k(graph: Graph, k: Any) -> int | None:
     """``k`` as given, if the graph has that many nodes."""
     if not graph.indices.size:
         raise CoterieError("the graph has no edge between two nodes, so there is nothing to fit")
-    if k is not None and check_whole("k", k, 1) > graph.n_nodes:
-        raise CoterieError(f"k is {k:,}, but the graph has only {graph.n_nodes:,} nodes")
-    return None if k is None else int(k)
-
-
-def check_alpha(alpha: Any) -> float:
-    """The parameter of a Dirichlet prior."""
-    return check_number("alpha", alpha, 1e-3, 1e6)
+    k = None if k is None else check_whole("k", k, 1)
+    check_enough_nodes(graph, k)
+    return k
 
 
 def k_from_detect(
     graph: Graph, seed: int, threads: int | None, report: Report
-) -> tuple[int, "Detection", str]:
+) -> tuple[int, Detection, str]:
     """The number of communities that `detect` finds, its result, and a remark that says so.
 
     A small component that `detect` merely stands apart, such as a lone node, does not count.
     """
-    from coterie.methods.detect import detect
-
     found = detect(graph, seed=seed, threads=threads, progress=report)
     k = found.n_communities
     if k > 1:

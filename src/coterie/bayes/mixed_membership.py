@@ -71,12 +71,8 @@ def mixed_membership(
         default 0.1 for the scaled link, and 1 for the cosine link.
     chains, draws
         For MCMC, the number of chains, and of draws from each after its warm-up.
-    seed
-        The same seed gives the same result at any thread count.
-    threads
-        The most threads to use; by default, one for each core.
-    progress
-        True for a bar in a terminal, or a function of ``(stage, fraction)``.
+    seed, threads, progress
+        As in `detect`.
 
     Examples
     --------
@@ -113,7 +109,8 @@ def mixed_membership(
         options: dict[str, Any] = {"k": k, "link": link, "inference": chosen}
         links: Links
         if chosen == "variational":
-            fit = fit_variational(graph, k, start, seed=seed, team=team, report=report)
+            assert start is not None
+            fit = fit_variational(graph, k, start, team=team, report=report)
             estimates = Estimates(fit.mean, {"background": np.asarray(fit.background)})
             links = _FactorLinks(fit.factors)
             if not fit.converged:

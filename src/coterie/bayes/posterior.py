@@ -33,8 +33,7 @@ class Links(Protocol):
     def __call__(self, posterior: "Posterior", source: np.ndarray, target: np.ndarray) -> Any:
         """The probability of each pair, given as positions in ``nodes``.
 
-        `Posterior` renumbers the communities: what is read from it has the new numbers, and
-        ``posterior.order[r]`` is the number that community ``r`` had in the fit.
+        `Posterior` renumbers the communities: what is read from it has the new numbers.
         """
 
 
@@ -58,7 +57,6 @@ class Posterior:
 
     graph: Graph
     partition: Partition
-    order: np.ndarray
     estimates: Estimates
     remarks: tuple[str, ...]
     _links: Links
@@ -83,7 +81,6 @@ class Posterior:
             {
                 "graph": graph,
                 "partition": partition,
-                "order": order,
                 "estimates": _in_order(estimates, order),
                 "remarks": tuple(remarks),
                 "_links": links,
@@ -246,12 +243,7 @@ class Posterior:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        for values in (
-            self.order,
-            *self.estimates,
-            *self.parameters.values(),
-            *self.traces.values(),
-        ):
+        for values in (*self.estimates, *self.parameters.values(), *self.traces.values()):
             if isinstance(values, np.ndarray):
                 values.flags.writeable = False
 

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.bayes.start import starting_labels
 from coterie.graph import Graph
 from coterie.kernels.variational import count_neighbours, share_edges, update_factors
 from coterie.progress import Report
@@ -52,15 +51,13 @@ class VariationalFit(NamedTuple):
 
 
 def fit_variational(
-    graph: Graph, k: int, start: np.ndarray | None, *, seed: int, team: Team, report: Report
+    graph: Graph, k: int, start: np.ndarray, *, team: Team, report: Report
 ) -> VariationalFit:
     """Fit k overlapping communities, in O(edges · k) a sweep at most. Weights and loops are unused.
 
-    ``start`` is a label below k for each node (negative for none), n by k memberships, or None to
-    start from `detect`. The result is the same at any thread count.
+    ``start`` is a label below k for each node (negative for none), or n by k memberships. The
+    result is the same at any thread count.
     """
-    if start is None:
-        start = starting_labels(graph, k, None, seed, team)
     state = _State(graph, k, start, team)
     converged = False
     for sweep in range(1, _MOST_SWEEPS + 1):

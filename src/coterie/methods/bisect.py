@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
+from coterie.methods.checks import check_switch
 from coterie.methods.running import running
 from coterie.options import check_choice, check_whole
 from coterie.progress import Report
@@ -103,7 +103,7 @@ def bisect(
     options: dict[str, Any] = {
         "objective": check_choice("objective", objective, cuts.OBJECTIVES),
         "cut": check_choice("cut", cut, ("sweep", "zero")),
-        "regularize": check_regularize(regularize),
+        "regularize": check_switch("regularize", regularize),
         "refine": bool(refine),
     }
     seed = check_whole("seed", seed)
@@ -123,14 +123,6 @@ def bisect(
             target[group] = side = int(loads[1] < loads[0])
             loads[side] += loads[group]
     return Bisection(graph, target[groups], options, seed)
-
-
-def check_regularize(value: Any) -> bool | str:
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
-    if not isinstance(value, str) or value != "auto":
-        raise CoterieError(f"regularize must be True, False or 'auto', not {value!r}")
-    return value
 
 
 def _best_sides(

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from coterie.errors import CoterieError
 from coterie.graph import Graph, as_graph
-from coterie.methods.bisect import check_regularize
+from coterie.methods.checks import check_enough_nodes, check_switch
 from coterie.methods.running import running
 from coterie.options import check_whole
 from coterie.progress import Report
@@ -98,12 +97,11 @@ def spectral(
     (48, 6)
     """
     k = None if k is None else check_whole("k", k, 1)
-    regularize = check_regularize(regularize)
+    regularize = check_switch("regularize", regularize)
     options = {"k": k, "regularize": regularize}
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
-    if k is not None and k > graph.n_nodes > 0:
-        raise CoterieError(f"k is {k:,}, but the graph has only {graph.n_nodes:,} nodes")
+    check_enough_nodes(graph, k)
     with running("spectral clustering", seed, threads, progress) as mover:
         weights, loops = _tempered(graph) if regularize == "auto" else (graph.weights, graph.loops)
         level, _ = form_level(graph.indptr, graph.indices, weights, loops)

@@ -7,7 +7,7 @@ import numpy as np
 from coterie.blas import serial_blas
 from coterie.search.multilevel.level import Level, aggregate, sum_rows
 from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.kmeans import kmeans
+from coterie.search.spectral.kmeans import kmeans, unit_rows
 from coterie.search.spectral.laplacian import Components, Spectrum, is_long, mean_degree, spectrum
 from coterie.sums import row_sums
 
@@ -81,13 +81,8 @@ def divide(
 
 
 def _cluster(nodes: np.ndarray, vectors: np.ndarray, mover: Mover) -> Piece:
-    rows = _unit_rows(vectors)
+    rows = unit_rows(vectors)
     return Piece(nodes, rows, kmeans(rows, mover))
-
-
-def _unit_rows(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.ascontiguousarray(vectors / np.maximum(lengths, np.finfo(float).tiny))
 
 
 def _without_specks(piece: Piece, least: int, mover: Mover) -> Piece:
@@ -165,7 +160,7 @@ def _by_tightness(found: Spectrum, fewest: int, mover: Mover) -> int:
     n, low = len(found.vectors), int(np.count_nonzero(found.values <= _LOOSEST_GROUP))
     sample = found.vectors[mover.order(n)[:_SAMPLED_ROWS]]
     for k in range(min(low, n // _NODES_A_TIGHT_GROUP, _TRIED_COUNTS[0]), fewest, -1):
-        rows = _unit_rows(sample[:, :k])
+        rows = unit_rows(sample[:, :k])
         labels = kmeans(rows, mover, restarts=0)
         spread = 1 - np.linalg.norm(sum_rows(rows, labels, k), axis=1) / np.bincount(labels)
         if spread.max() < min(_SPREAD_A_HALVING * np.log2(k - fewest + 1), _WIDEST_SPREAD):

@@ -10,6 +10,11 @@ _MOST_STEPS, _SETTLED = 100, 1e-5
 _RESTART_WORK, _MOST_RESTARTS = 4_000_000, 4
 
 
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.ascontiguousarray(vectors / np.maximum(lengths, np.finfo(float).tiny))
+
+
 def kmeans(rows: np.ndarray, mover: Mover, restarts: int = _MOST_RESTARTS) -> np.ndarray:
     """Label unit rows with as many groups as there are columns, none of them empty."""
     n, k = rows.shape
