@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.distance import cdist
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import cdist, squareform
 from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 
 import coterie as ct
 from coterie.cli import run
 from coterie.io.points import read_points
 from coterie.search.multilevel.moves import Mover
+from coterie.search.spectral.linkage import single_linkage
 from coterie.search.spectral.neighbours import nearest
 from coterie.threads import Team
 
@@ -71,6 +73,21 @@ def test_copies_order_units_and_threads_change_nothing():
 def test_the_nearest_clumps_join_when_k_is_small():
     points, truth = make_blobs(400, centers=[[0, 0], [20, 0], [90, 0], [110, 0]], random_state=0)
     assert ct.metrics.nmi(ct.cluster_points(points, 2), truth // 2) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("k", [1, 2, 9, 69])
+@pytest.mark.parametrize("dimensions", [1, 2, 15])
+def test_clumps_join_by_single_linkage(k, dimensions):
+    points, clumps = make_blobs(210, dimensions, centers=70, cluster_std=0.01, random_state=k)
+    order = clumps.argsort()
+    gaps = cdist(points[order], points[order]).reshape(70, 3, 70, 3).min(axis=(1, 3))
+    expected = cut_tree(linkage(squareform(gaps), "single"), k)[:, 0]
+    assert ct.metrics.nmi(single_linkage(points, clumps, k, Mover(Team(1), 0)), expected) == 1
+
+
+def test_equal_gaps_still_leave_k_groups():
+    points = np.indices((9, 9), float).reshape(2, -1).T
+    assert np.unique(single_linkage(points, np.arange(81), 7, Mover(Team(1), 0))).size == 7
 
 
 @pytest.mark.parametrize("threads", [1, 4])

@@ -12,12 +12,11 @@ from coterie.methods.spectral import SpectralPartition
 from coterie.options import check_whole
 from coterie.progress import Report
 from coterie.search.multilevel.leiden import form_level
-from coterie.search.multilevel.moves import Mover
 from coterie.search.spectral.embedding import Piece, divide
 from coterie.search.spectral.laplacian import Components
+from coterie.search.spectral.linkage import join_nearest
 from coterie.search.spectral.neighbours import distinct, nearest, neighbour_links
 
-_SAMPLED_POINTS = 4_000
 _USUAL_CLUSTERS = 20  # A clump counts if it would among so many, even where k is smaller.
 
 
@@ -81,7 +80,7 @@ def cluster_points(
             groups, pieces = divide(parts, k, False, mover, least=3 * count)
             embedded = np.isin(parts.labels, parts.major)
             if k is not None and parts.major.size > k:
-                groups = _join_nearest(sites, parts, k, mover)
+                groups = join_nearest(sites, parts, k, mover)
             if not embedded.all():
                 closest = nearest(sites[embedded], sites[~embedded], 1, mover)[1][:, 0]
                 groups[~embedded] = groups[embedded][closest]
@@ -95,27 +94,6 @@ def _centred(coordinates: np.ndarray) -> np.ndarray:
     """Scaled by a power of two, so that no square overflows, and moved to the origin."""
     scaled = np.ldexp(coordinates, -np.frexp(np.abs(coordinates).max())[1])
     return scaled - np.median(scaled, axis=0)
-
-
-def _join_nearest(sites: np.ndarray, parts: Components, k: int, mover: Mover) -> np.ndarray:
-    """Merge the major components into k groups by single linkage, on a sample of each."""
-    from scipy.cluster.hierarchy import cut_tree, linkage
-
-    most = max(_SAMPLED_POINTS // parts.major.size, 1)
-    members = [np.flatnonzero(parts.labels == component) for component in parts.major]
-    samples = [sites[nodes[:: -(-nodes.size // most)]] for nodes in members]
-    starts = np.cumsum([0, *map(len, samples)])
-    pooled = np.vstack(samples)
-    gaps = [
-        np.minimum.reduceat(
-            nearest(sample, pooled[starts[after] :], 1, mover)[0][:, 0],
-            starts[after:-1] - starts[after],
-        )
-        for after, sample in enumerate(samples[:-1], 1)
-    ]
-    group = np.zeros(parts.count, np.int64)
-    group[parts.major] = cut_tree(linkage(np.concatenate(gaps), "single"), k)[:, 0]
-    return group[parts.labels]
 
 
 def _graph_of_rows(
