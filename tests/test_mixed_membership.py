@@ -136,3 +136,13 @@ def test_what_cannot_fit_is_refused_with_an_alternative():
         ct.mixed_membership(graph, link="cosine")
     with pytest.raises(CoterieError, match="smaller k"):
         ct.mixed_membership(graph, 1_000_000)
+
+
+@pytest.mark.parametrize("k", [None, 4])
+def test_weights_change_neither_k_nor_the_start(k):
+    network = nx.les_miserables_graph()
+    bare, full = (
+        ct.mixed_membership(ct.Graph(network, weight=weight), k, inference="variational")
+        for weight in (None, "weight")
+    )
+    assert np.array_equal(bare.mean, full.mean)

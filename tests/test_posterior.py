@@ -116,6 +116,9 @@ def test_a_posterior_stays_immutable_through_pickling():
         result.mean[0] = 0
     with pytest.raises(ct.CoterieError, match="no node 'z'"):
         result.link_probability([("a", "z")])
+    for pair in {"a", "b"}, (["a"], "b"):
+        with pytest.raises(ct.CoterieError, match="tuple of two nodes"):
+            result.link_probability([pair])
 
 
 @kernel

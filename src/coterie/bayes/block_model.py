@@ -81,7 +81,7 @@ def block_model(
         _check_room(graph, k, chains, draws)
 
     with reporting(progress) as report:
-        detected_k, detection, origin = k_from_detect(_bare(graph), seed, threads, report)
+        detected_k, detection, origin = k_from_detect(graph, seed, threads, report)
         remarks, estimated = ([] if k else [origin]), k is None
         k = k or detected_k
         if estimated and 1 < k < detection.n_communities:
@@ -147,11 +147,6 @@ class _BlockLinks(NamedTuple):
                 rates = -np.expm1(-rates * self.x[one] * self.x[other])
             chances[start : start + step] = rates.mean(axis=(0, 1))
         return chances
-
-
-def _bare(graph: Graph) -> Graph:
-    """The graph as the model sees it, without weights."""
-    return Graph(graph, weight=None) if graph.weighted else graph
 
 
 def _grow(search: StartSearch, starts: list[Start]) -> tuple[int, list[Start]]:

@@ -23,6 +23,11 @@ def check_k(graph: Graph, k: Any) -> int | None:
     return k
 
 
+def unweighted(graph: Graph) -> Graph:
+    """The graph as the models see it. Weights must not reach them through `detect` either."""
+    return Graph(graph, weight=None) if graph.weighted else graph
+
+
 def k_from_detect(
     graph: Graph, seed: int, threads: int | None, report: Report
 ) -> tuple[int, Detection, str]:
@@ -30,7 +35,7 @@ def k_from_detect(
 
     A small component that `detect` merely stands apart, such as a lone node, does not count.
     """
-    found = detect(graph, seed=seed, threads=threads, progress=report)
+    found = detect(unweighted(graph), seed=seed, threads=threads, progress=report)
     k = found.n_communities
     if k > 1:
         component, _ = components(graph.indptr, graph.indices)

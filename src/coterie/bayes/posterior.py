@@ -240,6 +240,8 @@ class Posterior:
             return self._position[pair[0]], self._position[pair[1]]
         except KeyError as missing:
             raise CoterieError(f"the graph has no node {missing}") from None
+        except TypeError:
+            raise CoterieError(f"give each pair as a tuple of two nodes, not {pair!r}") from None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)

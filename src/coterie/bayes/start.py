@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from coterie.bayes.checks import unweighted
 from coterie.graph import Graph
 from coterie.methods.detect import detect
 from coterie.results.detection import Detection
@@ -29,7 +30,7 @@ def starting_labels(
 ) -> np.ndarray:
     """A label below k for each node, or -1 in overlaps and in specks for which none is left."""
     if detection is None:
-        detection = detect(graph, seed=seed, threads=team.size)
+        detection = detect(unweighted(graph), seed=seed, threads=team.size)
     leaves = detection.hierarchy.leaves
     volumes = np.bincount(leaves.labels, np.diff(graph.indptr))
     group = np.arange(volumes.size)
