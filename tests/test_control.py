@@ -123,6 +123,18 @@ def test_fixed_nodes_draw_their_communities_with_them():
     assert (moved[3], moved[4], moved[20]) == (10, 10, 12)
 
 
+def test_fixed_nodes_may_come_from_an_iterator_or_a_mask():
+    graph, cliques = ring_of_cliques(6, 8)
+    mask = np.isin(graph.nodes, [3, 20])
+    for fixed in iter([3, 20]), np.array([3, 20]), mask, mask.tolist():
+        result = ct.detect(graph, initial=cliques + 10, fixed=fixed)
+        assert (result.options["n_fixed"], *result.labels[mask]) == (2, 10, 12)
+    for nothing in iter([]), np.zeros(48, bool):
+        assert "n_fixed" not in ct.detect(graph, initial=cliques, fixed=nothing).options
+    with pytest.raises(ct.CoterieError, match="47 true or false values, but the graph has 48"):
+        ct.detect(graph, initial=cliques, fixed=mask[1:])
+
+
 def test_a_start_may_lack_nodes_and_have_others():
     network = nx.ring_of_cliques(8, 6)
     before = ct.detect(network)

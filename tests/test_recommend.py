@@ -185,3 +185,10 @@ def test_more_hidden_edges_are_found_than_by_resource_allocation(shared):
         theirs += sum(link[:2] in hidden for link in sorted(scored, key=lambda x: -x[2])[:10])
     frame = ct.recommend(network)
     assert len(hidden & set(zip(frame["node"], frame["candidate"], strict=True))) > 1.05 * theirs
+
+
+@pytest.mark.parametrize("option", ["nodes", "candidates"])
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist])
+def test_a_mask_is_not_taken_for_nodes_0_and_1(option, form):
+    with pytest.raises(ct.CoterieError, match="not true or false"):
+        ct.recommend(karate(), **{option: form(np.arange(34) > 20)})

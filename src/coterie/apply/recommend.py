@@ -179,6 +179,10 @@ def _communities(partition: Any, graph: Graph) -> np.ndarray:
     return codes if background is None else np.where(ids[codes] == background, -1, codes)
 
 
+def _are_truths(names: np.ndarray) -> bool:
+    return all(isinstance(name, bool | np.bool_) for name in names)
+
+
 def _positions(option: str, names: Any, graph: Graph) -> np.ndarray | None:
     """Find one name or several among the nodes, each once."""
     if names is None:
@@ -190,6 +194,8 @@ def _positions(option: str, names: Any, graph: Graph) -> np.ndarray | None:
         wanted = name_array(dict.fromkeys([names] if is_one else names).keys())
     except TypeError:
         raise CoterieError(f"{option} must be a node or a list of nodes") from None
+    if wanted.size and _are_truths(wanted) and not _are_truths(graph.nodes):  # True equals 1.
+        raise CoterieError(f"{option} takes names, not true or false: give graph.nodes[mask]")
     positions = locate(wanted, graph.nodes)
     if (positions < 0).any():
         missing = wanted[positions < 0]

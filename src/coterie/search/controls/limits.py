@@ -1,7 +1,7 @@
 """What a user may demand of `detect`'s communities, and whether a graph can give it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,10 +120,12 @@ class Limits:
 
 def _anchors(nodes: np.ndarray, fixed: Any, initial: Any) -> tuple[np.ndarray, np.ndarray]:
     anchors = np.full(nodes.size, FREE, np.int32)
+    if isinstance(fixed, Iterator):
+        fixed = list(fixed)
     if fixed is None or (hasattr(fixed, "__len__") and not len(fixed)):
         return anchors, np.empty(0, np.int64)
-    if not _names_communities(fixed):
-        fixed = _as_in_initial(nodes, fixed, initial)
+    if not _names_communities(fixed) and not (fixed := _as_in_initial(nodes, fixed, initial)):
+        return anchors, np.empty(0, np.int64)
     codes, ids, names = as_labelling(fixed)
     if ids.dtype.kind not in "iu" or ids.min() < 0:
         raise CoterieError(f"fixed ids must be whole numbers from 0, not {listed(ids.tolist())}")
@@ -141,9 +143,16 @@ def _as_in_initial(nodes: np.ndarray, fixed: Any, initial: Any) -> dict[Any, Any
             "fixed must be a dict from node to community id or, with initial=, the nodes that "
             "keep their initial community"
         )
-    marks = fixed if isinstance(fixed, np.ndarray) else np.array(list(fixed)[:1])
-    is_mask = marks.dtype == bool and len(fixed) == nodes.size  # type: ignore[arg-type]
-    names = nodes[np.asarray(fixed)] if is_mask else name_array(list(fixed))
+    given = list(fixed)
+    if not all(isinstance(mark, bool | np.bool_) for mark in given):
+        names = name_array(given)
+    elif len(given) == nodes.size:
+        names = nodes[np.flatnonzero(given)]
+    else:
+        raise CoterieError(
+            f"fixed has {counted(len(given), 'true or false value')}, but the graph has "
+            f"{counted(nodes.size, 'node')}"
+        )
     codes, ids, known = as_labelling(initial)
     labels = ids[codes[_positions(names, nodes if known is None else known)]]
     return dict(zip(names.tolist(), labels.tolist(), strict=True))
