@@ -136,3 +136,8 @@ def test_the_seed_fixes_the_graph(draw):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(CoterieError, match=message):
         call()
+
+
+def test_ragged_sizes_are_refused():
+    with pytest.raises(CoterieError, match="sizes must be"):
+        generators.block_model([[1], [1, 2]], 0.1, 0.1)

@@ -313,9 +313,13 @@ def _random(seed: int) -> np.random.Generator:
 
 
 def _group_sizes(sizes: ArrayLike) -> Integers:
-    size = np.asarray(sizes)
+    refusal = CoterieError("sizes must be a list of whole numbers, each at least 1")
+    try:
+        size = np.asarray(sizes)
+    except ValueError:  # ragged
+        raise refusal from None
     if size.ndim != 1 or (size.size and (size.dtype.kind not in "iu" or size.min() < 1)):
-        raise CoterieError("sizes must be a list of whole numbers, each at least 1")
+        raise refusal
     check_whole("the number of nodes", int(size.sum(dtype=float)), 0, MAX_NODES)
     return size.astype(np.int64)
 
