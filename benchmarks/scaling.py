@@ -5,6 +5,7 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from scipy.sparse import triu
 import coterie as ct
 
 
-def features(n: int, folder: Path) -> dict:
+def features(n: int, folder: Path) -> tuple[int, dict]:
+    """The edges of a graph of n nodes, and a job on it for each feature."""
     graph, truth = ct.generators.degree_corrected_block_model([n // 20] * 20, mixing=0.2)
     result, random = ct.detect(graph), np.random.default_rng(0)
     source, target = triu(graph.adjacency).nonzero()
@@ -21,7 +23,7 @@ def features(n: int, folder: Path) -> dict:
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(3, size=source.size), "D")
     events = pd.DataFrame({"source": source, "target": target, "time": days})
     points = random.normal(size=(n, 2)) + 10 * (truth % 3)[:, None]
-    return {
+    return graph.n_edges, {
         "p_clique": lambda: ct.p_clique(graph, 50 / n),
         "local_clique": lambda: ct.local_clique(graph),
         "leading eigenvector": lambda: ct.maximize_modularity(graph, search="spectral"),
@@ -40,28 +42,48 @@ def features(n: int, folder: Path) -> dict:
     }
 
 
-def cost(job) -> tuple[float, float]:
-    """Seconds, and the peak of the bytes that Python and NumPy allocate, from separate runs."""
+def peak_bytes(job) -> int:
+    """The most that Python and NumPy hold at once. Tracing is slow, so this run is not timed."""
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start, peak
+    return peak
+
+
+def median_seconds(jobs, repeats: int) -> list[float]:
+    """The jobs take turns, so that a slow spell of the machine falls on all of them."""
+    seconds = {job: [] for job in jobs}
+    for job in list(jobs) * repeats:
+        start = time.perf_counter()
+        job()
+        seconds[job].append(time.perf_counter() - start)
+    return [median(times) for times in seconds.values()]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nodes", type=int, default=10_000, help="in the smaller graph")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--features", nargs="+", help="rows of the table; by default all")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        few, small = features(options.nodes, Path(scratch))
+        many, large = features(10 * options.nodes, Path(scratch))
+        if set(options.features or ()) - set(small):
+            parser.error(f"the features are {', '.join(small)}")
+        print(f"From {few:,} to {many:,} edges, which is {many / few:.1f} times as many.\n")
+        print("| feature | seconds, larger graph | time grows | memory grows |")
+        print("| --- | ---: | ---: | ---: |")
+        for name in options.features or small:
+            jobs = small[name], large[name]
+            for job in jobs:  # A larger graph may need kernels that the smaller did not load.
+                job()
+            held, peak = map(peak_bytes, jobs)
+            before, after = median_seconds(jobs, options.repeats)
+            cells = f"{after:.2f} | {after / before:.1f} | {peak / held:.1f}"
+            print(f"| {name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nodes", type=int, default=10_000, help="in the smaller graph")
-    nodes = parser.parse_args().nodes
-    with tempfile.TemporaryDirectory() as scratch:
-        small, large = (features(n, Path(scratch)) for n in (nodes, 10 * nodes))
-        print("| feature | seconds, larger graph | time grows | memory grows |")
-        print("| --- | ---: | ---: | ---: |")
-        for name in small:
-            small[name]()
-            (before, held), (after, peak) = cost(small[name]), cost(large[name])
-            print(
-                f"| {name} | {after:.2f} | {after / before:.1f} | {peak / held:.1f} |", flush=True
-            )
+    main()
