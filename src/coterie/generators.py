@@ -1,4 +1,6 @@
-"""Random graphs with planted communities, in time and memory proportional to their edges.
+"""Random graphs with planted communities, in memory proportional to their edges.
+
+The time is that of sorting the edges, plus k² for a whole k by k matrix of densities.
 
 Nodes are numbered from 0, group by group. There are no weights, self-loops or repeated pairs, and
 the same arguments always give the same graph.

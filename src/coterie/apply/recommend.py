@@ -37,7 +37,10 @@ def recommend(
 
     A candidate scores by the chance that a random walk from the node reaches it in two or three
     steps, and more if it is in the node's community. A graph with two sides, such as a table of
-    customers and products, gets links across them only. Time is linear in the edges.
+    customers and products, gets links across them only.
+
+    A node costs at most ``(degree + 64) * max(128, 2 * top)`` steps of the walk, and each reason a
+    merge of two nodes' links. So time is about linear in the edges, and memory is O(edges + rows).
 
     Parameters
     ----------

@@ -41,6 +41,7 @@ def track(
     """Find the communities of each window of time, with ids that last from one to the next.
 
     Each window is searched on its own edges alone, so its evidence means what `detect`'s does.
+    It costs a sort of the rows and one `detect` for each window, and keeps every window's graph.
 
     Parameters
     ----------

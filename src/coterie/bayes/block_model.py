@@ -44,7 +44,8 @@ def block_model(
 
     Nodes of groups r and s link with probability ``B[r, s]``. B is free, so the groups may be
     communities, two sides, or a core and its periphery. Only the presence of an edge counts:
-    weights and self-loops are ignored. A sweep costs O(edges + n k²) at most.
+    weights and self-loops are ignored. A sweep costs O(edges + n k²) at most. Memory is
+    O(chains (n k + draws k²)) beside the graph.
 
     Parameters
     ----------

@@ -48,7 +48,7 @@ def mixed_membership(
     """Estimate the share of each node in each of k communities.
 
     Each node has a membership vector Z, and nodes link by the cosine of theirs. Weights and
-    self-loops are not used.
+    self-loops are not used. Beside the graph, memory is O(n * k) for each chain.
 
     Parameters
     ----------

@@ -76,6 +76,9 @@ def bisect(
     with several large ones is parted between them. It cuts a random graph too: `detect` tells
     whether there is anything to find.
 
+    It takes O(edges) memory, and O(edges) time for each step of the solver, then one sort of the
+    nodes. The steps depend on the gap after the eigenvalue, and are capped.
+
     Parameters
     ----------
     graph

@@ -34,7 +34,11 @@ def local_clique(
     A block is split where the density between its two parts is under a threshold p that follows
     from its size and density. ``null="uniform", refine=False`` is Algorithm 4.1 of Ouyang (2015).
     Communities are connected, and self-loops play no part. The result's ``tree`` holds each
-    block's size, density, threshold and gain. A level of the tree takes time linear in the edges.
+    block's size, density, threshold and gain.
+
+    Each level of the tree takes O(edges + n log n) time, with a capped number of solver steps for
+    each block. There are about log k levels if the splits are even, and k at worst. Memory is
+    O(edges).
 
     Parameters
     ----------

@@ -37,7 +37,7 @@ def p_clique(
     It maximises the p-clique index (Ouyang 2015, 3.19), or what is the same, the sum of
     ``A_ij - p`` over the pairs within communities: the constant Potts model. Self-loops play no
     part. It finds communities even in a random graph once p nears that graph's density:
-    `thresholds` and `scan` help to choose p.
+    `thresholds` and `scan` help to choose p. Memory is O(edges).
 
     Parameters
     ----------
@@ -49,7 +49,8 @@ def p_clique(
         with an unlinked pair counting as 0.
     search
         ``"multilevel"``: local moves on ever coarser graphs, in time close to linear in the edges.
-        ``"spectral"``: split in two by the leading eigenvector, again and again.
+        ``"spectral"``: split in two by the leading eigenvector, again and again, in time
+        close to linear in the edges for each level of splits.
     refine
         Whether to use Leiden's refinement, or to move nodes during and after spectral splits.
         ``search="spectral", refine=False`` is the published algorithm.

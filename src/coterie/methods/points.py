@@ -34,6 +34,9 @@ def cluster_points(
     Each point is linked to its nearest by Euclidean distance, and `spectral` divides that graph.
     Equal points count as one. Columns are not rescaled, so give them comparable units.
 
+    Finding the neighbours takes about O(n log n) time in up to 10 dimensions, and O(n * n * d) in
+    more. The rest costs what `spectral` does on ``n * neighbors`` edges.
+
     Parameters
     ----------
     points

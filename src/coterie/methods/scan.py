@@ -32,7 +32,8 @@ def scan(
 ) -> Scan:
     """Find communities at many scales, and show which of them last and which have evidence.
 
-    Each partition is what the method alone returns for that value and seed.
+    Each partition is what the method alone returns for that value and seed. It costs one run of
+    the method for each value, and keeps O(n) memory for each.
 
     Parameters
     ----------

@@ -77,6 +77,10 @@ def spectral(
     Each node's entries in the first k eigenvectors are scaled to length 1, and k-means groups them.
     Components never share a community, and small ones stand apart without counting towards k.
 
+    A step of the solver takes O(edges * k + n * k * k) time, and memory is O(edges + n * k). The
+    steps depend on the gaps between the eigenvalues, and are capped. An estimate of k costs as
+    much as a k of up to 64.
+
     Parameters
     ----------
     graph

@@ -1,4 +1,7 @@
-"""How far two labellings agree, from the occupied cells of their contingency table."""
+"""How far two labellings agree, from the occupied cells of their contingency table.
+
+A score takes O(n log n) time and O(n) memory; `block_error_matrix` adds its k by k result.
+"""
 
 from typing import Any, NamedTuple
 

@@ -23,7 +23,7 @@ def omega(first: Any, second: Any) -> float:
 
     It is 1 for equal covers and 0 by chance, and on two partitions it is the adjusted Rand index
     (Collins and Dent, 1988). Nodes with the same communities are counted together, and pairs that
-    share none are never visited.
+    share none are never visited: at worst, time is quadratic in the distinct sets of communities.
 
     >>> omega([{1, 2, 3}, {3, 4}], [{3, 4}, {1, 2, 3}])
     1.0
@@ -56,7 +56,8 @@ def overlapping_nmi(first: Any, second: Any) -> float:
     """The overlapping NMI of McDaid, Greene and Hurley (2011), over the larger entropy.
 
     Each community is matched with the one in the other cover that says most about it. It is 1 for
-    equal covers, and on two partitions it differs from `nmi`.
+    equal covers, and on two partitions it differs from `nmi`. Time is about linear in the sum,
+    over the nodes, of the product of their numbers of communities in the two covers.
 
     >>> overlapping_nmi([{1, 2, 3}, {3, 4}], [{3, 4}, {1, 2, 3}])
     1.0
