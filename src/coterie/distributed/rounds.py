@@ -7,7 +7,7 @@ from uuid import uuid4
 import numpy as np
 
 from coterie.distributed.shards import Shards, padded, share, submit, writable
-from coterie.kernels.moves import apply_chunks, visit_chunks
+from coterie.kernels.moves import apply_proposals, visit_nodes
 from coterie.search.multilevel.level import even_cuts, identity
 from coterie.search.multilevel.moves import FEWEST_ROUNDS, Mover, Problem, new_state
 
@@ -55,19 +55,15 @@ class OnCluster:
         state, moved = new_state(problem.rules, self._labels), 0
         self._active = np.full(self._labels.size, not marking)
         for proposals, marked in zip(earlier, marks, strict=True):
-            moved += _apply(problem.rules, state, writable(proposals.result()), self._active)
+            moves, margins = writable(proposals.result())
+            apply_proposals(*problem.rules, *state, self._active, moves, margins)
+            moved += margins.size
             self._active |= np.unpackbits(marked.result(), count=self._labels.size).view(np.bool_)
         self._labels = state[0]
         return moved
 
     def state(self) -> tuple[np.ndarray, ...]:
         return (self._labels,)
-
-
-def _apply(rules: Any, state: Any, proposals: Proposals, marks: np.ndarray) -> int:
-    count = proposals[1].size
-    apply_chunks(*rules, *state, np.array([[0, count, count]]), marks, *proposals)
-    return count
 
 
 def _visit(
@@ -86,17 +82,17 @@ def _visit(
         _memo.state = None
         _memo.state, _memo.token, _memo.rounds = new_state(rules, labels), token, 0
     for proposals in earlier[_memo.rounds :]:
-        _apply(rules, _memo.state, writable(proposals), _NO_MARKS)
+        apply_proposals(*rules, *_memo.state, _NO_MARKS, *writable(proposals))
     _memo.rounds = len(earlier)
 
     n, (low, high) = labels.size, chunk
     awake = np.empty(n, np.bool_)
     awake[low:high] = active[low:high]
-    marks, chunks = np.zeros(n, np.bool_), np.array([[0, high - low, 0]])
+    marks = np.zeros(n, np.bool_)
     moves, margins = np.empty((high - low, 2), np.int32), np.empty(high - low)
-    count = visit_chunks(
+    count = visit_nodes(
         *(padded(indptr, first, n), *writable(arrays), *rules, *_memo.state),
-        *(np.empty(np.diff(indptr).max(initial=0), np.int32), low + identity(high - low), chunks),
+        *(np.empty(np.diff(indptr).max(initial=0), np.int32), low + identity(high - low)),
         *(awake, marks if marking else _NO_MARKS, moves, margins, np.empty((high - low, 3))),
     )
     return moves[:count].copy(), margins[:count].copy(), np.packbits(marks)

@@ -6,7 +6,8 @@ direction in which its edge was given.
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel, prefetch
+from coterie.kernels.jit import helper, kernel
+from coterie.kernels.machine import prefetch
 
 _AHEAD = 16
 # Two directions this close are equal: matrices such as correlations are symmetric up to rounding.

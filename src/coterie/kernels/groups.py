@@ -2,7 +2,21 @@
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel, prefetch
+from coterie.kernels.jit import helper, kernel
+from coterie.kernels.machine import prefetch
+
+
+@helper
+def fill(values: np.ndarray, value: float) -> None:
+    for position in range(values.size):
+        values[position] = value
+
+
+@helper
+def count_up(values: np.ndarray) -> None:
+    """Write 0, 1, 2 and so on."""
+    for position in range(values.size):
+        values[position] = position
 
 
 @kernel
@@ -45,8 +59,9 @@ def add_rows(rows: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
 
 @kernel
 def shuffle(seed: int, items: np.ndarray) -> None:
-    """Fisher-Yates, drawing from a SplitMix-style hash of the seed and the position."""
-    for position in range(1, items.size):
+    """Write a permutation: Fisher-Yates, with a SplitMix-style hash of seed and position."""
+    for position in range(items.size):
+        items[position] = position
         bits = np.uint64(seed + position) * np.uint64(0x9E3779B97F4A7C15)
         bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
         other = ((bits >> np.uint64(32)) * np.uint64(position + 1)) >> np.uint64(32)

@@ -9,12 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from llvmlite import ir
-from numba.extending import intrinsic
 from platformdirs import user_cache_dir
-
-# With more nodes than this, arrays indexed by node outgrow a core's own cache.
-NODES_IN_CACHE = 200_000
 
 _config: Any = numba.config
 _KERNEL_IMPORT = re.compile(r"^from coterie\.kernels\.(\w+) import", re.MULTILINE)
@@ -53,21 +48,3 @@ def _fingerprint(source: Path) -> str:
     names = _KERNEL_IMPORT.findall(text)
     imported = [_fingerprint(Path(__file__).with_stem(name)) for name in names]
     return hashlib.sha256("".join([text, *imported]).encode()).hexdigest()[:16]
-
-
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Ask the processor for ``array[index]`` ahead of its use. Any index is safe."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        int32 = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
-        builder.call(hint, [address, int32(0), int32(3), int32(1)])  # read, keep close, data
-        return context.get_dummy_value()
-
-    return numba.void(array, index), generate
-
-
-prefetch: Any = intrinsic(_prefetch)

@@ -5,7 +5,8 @@ An empty ``weights`` array means that every link weighs 1.
 
 import numpy as np
 
-from coterie.kernels.jit import NODES_IN_CACHE, helper, kernel, prefetch
+from coterie.kernels.jit import helper, kernel
+from coterie.kernels.machine import NODES_IN_CACHE, prefetch
 
 
 @helper
@@ -37,20 +38,39 @@ def gather_links(
     labels: np.ndarray,
     node: int,
     links: np.ndarray,
+    step: int,
     touched: np.ndarray,
     count: int,
 ) -> int:
-    """Add a node's links to ``links`` by group, listing new groups after ``touched[:count]``."""
+    """Add a node's links to ``links[step * group]``, listing new groups after ``touched[:count]``.
+
+    Call `sum_up` before reading them. Until then links without weights are counted in integers,
+    as a run of additions to one float in memory takes four times as long.
+    """
     # Unsigned indices spare Numba's test for negative ones, in the hottest loop of all.
-    for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-        neighbour = np.uint32(indices[entry])
-        weight = weights[entry] if weights.size else np.float32(1)
-        group = np.uint32(labels[neighbour])
-        before = links[group]
-        touched[np.uint64(count)] = group
-        count += before == 0
-        links[group] = before + weight
+    first, stop = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+    if weights.size:
+        for entry in range(first, stop):
+            touched[np.uint64(count)] = group = labels[np.uint32(indices[entry])]
+            count += links[np.uint64(step * group)] == 0
+            links[np.uint64(step * group)] += weights[entry]
+    else:
+        tallies = links.view(np.int64)
+        for entry in range(first, stop):
+            touched[np.uint64(count)] = group = labels[np.uint32(indices[entry])]
+            count += tallies[np.uint64(step * group)] == 0
+            tallies[np.uint64(step * group)] += 1
     return count
+
+
+@helper
+def sum_up(
+    weights: np.ndarray, links: np.ndarray, step: int, touched: np.ndarray, count: int
+) -> None:
+    """Make what `gather_links` has gathered readable as floats."""
+    tallies = links.view(np.int64)
+    for slot in range(0 if weights.size else count):
+        links[np.uint64(step * touched[slot])] = tallies[np.uint64(step * touched[slot])]
 
 
 @kernel
@@ -76,8 +96,9 @@ def aggregate_rows(
         for position in range(starts[row], starts[row + 1]):
             fetch_ahead(indptr, indices, labels, members, position, starts[-1])
             count = gather_links(
-                indptr, indices, weights, labels, members[position], links, touched, count
+                indptr, indices, weights, labels, members[position], links, 1, touched, count
             )
+        sum_up(weights, links, 1, touched, count)
         before = written
         for slot in range(count):
             group = touched[slot]

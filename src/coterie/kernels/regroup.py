@@ -30,11 +30,13 @@ from coterie.kernels.evidence import (
     is_community,
 )
 from coterie.kernels.jit import helper, kernel
-from coterie.kernels.links import fetch_ahead, gather_links
+from coterie.kernels.links import fetch_ahead, gather_links, sum_up
 
 # Nats that a change must gain: well above rounding, well below anything that matters.
 LEAST_GAIN = 1e-3
 ALL_NEIGHBOURS = 2**31
+# The neighbouring groups that a node usually tries, and the most sweeps over a level.
+TRIES, SWEEPS = 3, 20
 
 
 @helper
@@ -115,8 +117,9 @@ def improve_nodes(
         if groups[own, SIZE] - masses[node, SIZE] < model[LEAST_SIZE]:
             continue
         if ranks.size:
-            gather_links(indptr, indices, ranks, labels, node, rank_sums, touched, 0)
-        count = gather_links(indptr, indices, counts, labels, node, links, touched, 0)
+            gather_links(indptr, indices, ranks, labels, node, rank_sums, 1, touched, 0)
+        count = gather_links(indptr, indices, counts, labels, node, links, 1, touched, 0)
+        sum_up(counts, links, 1, touched, count)
         pull = rank_sums if ranks.size else links
         expected = chance * masses[node, x] / (2 if ranks.size else 1)
         # A group with far less pull than the node's own is not worth the logarithms.
@@ -249,7 +252,7 @@ def evidence_alone(
     groups: np.ndarray, whole: np.ndarray, model: np.ndarray, scratch: np.ndarray, out: np.ndarray
 ) -> None:
     """The evidence for each group as the one community in a background; -inf if it is none."""
-    trial = scratch[0]
+    trial, out[BACKGROUND] = scratch[0], -np.inf
     for group in range(1, groups.shape[0]):
         size, volume = groups[group, SIZE], groups[group, VOLUME]
         if not is_community(model, size, volume, groups[group, EDGES], groups[group, RANKS]):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from coterie.kernels.jit import kernel, prefetch
+from coterie.kernels.jit import kernel
+from coterie.kernels.machine import prefetch
 
 _AHEAD = 8
 # A node with fewer edges than this in a community has left it, and costs nothing there.

@@ -77,8 +77,7 @@ class Inquiry:
             )
         subject = self._subject
         finding, null = self._contest(start)
-        unsplit = finding and np.count_nonzero(np.bincount(finding.groups)) == subject.sizes.size
-        if unsplit and subject.drop_minor_components():  # Telling those apart is no structure.
+        if finding and subject.drop_minor_components(finding.groups):
             finding, null = self._contest(start)
         if self._finding is None or (finding and finding.evidence > self.evidence + margin):
             self._finding, self._null = finding, null

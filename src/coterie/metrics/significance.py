@@ -34,8 +34,7 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
         groups[communities[codes] == background] = 0
     with Team() as team:
         subject = Subject(graph, team)
-        if np.unique(groups).size == subject.sizes.size:
-            subject.drop_minor_components()
+        subject.drop_minor_components(groups)
         if subject.base.n_nodes <= 2:
             return 0.0
         groups = groups[subject.searched]

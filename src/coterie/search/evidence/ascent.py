@@ -1,22 +1,54 @@
 """The climb from a start to the most evidence near it."""
 
+from collections.abc import Iterator
+
 from coterie.kernels.evidence import SIZE
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect_and_merge, merge_and_polish
-from coterie.search.evidence.models import degree_variances
 from coterie.search.evidence.splitting import halves, split, trees
-from coterie.search.multilevel.level import identity
+from coterie.search.evidence.starts import (
+    from_dense_spots,
+    from_modularity,
+    from_ripples,
+    from_scratch,
+)
+from coterie.search.evidence.tree import FIRST, FIRST_IF_LARGE, SECOND
 
 SIZE_WORTH_RIPPLES = 300
-_TINY = 150
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A group with this share of the graph is large enough to have swallowed a small one.
 _GIANT = 0.05
 _FEW, _SAMPLE_EVERY, _WORTH_THE_REST = 50, 10, 0.1
 
 
-def climb(ground: Ground, grouping: Grouping) -> Summit:
+class Climber:
+    """The three ways in which a `Contest` tries a model."""
+
+    def afresh(self, ground: Ground) -> Summit | None:
+        growth = FIRST_IF_LARGE if ground.large else FIRST
+        return _climb_if_worth_it(ground, from_scratch(ground, growth))
+
+    def onward(self, ground: Ground, grouping: Grouping) -> Summit | None:
+        return _climb_if_worth_it(ground, ground.polished(grouping))
+
+    def restarts(self, ground: Ground) -> Iterator[Summit | None]:
+        if not ground.large:
+            yield _climb_if_worth_it(ground, from_scratch(ground, SECOND))
+        yield _climb_if_worth_it(ground, from_modularity(ground))
+        if not ground.guide:
+            yield _climb_if_worth_it(ground, from_ripples(ground))
+        yield _climb_if_worth_it(ground, from_dense_spots(ground))
+
+
+def _climb_if_worth_it(ground: Ground, start: Grouping | None) -> Summit | None:
+    # On a large graph, climbing from no evidence is slow, and only melts the groups into one.
+    if start is None or (start.evidence <= 0 and ground.large):
+        return None
+    return _climb(ground, start)
+
+
+def _climb(ground: Ground, grouping: Grouping) -> Summit:
     """Split, move and merge while the evidence rises enough to be worth the time."""
     if ground.large and not ground.is_weak(grouping.evidence):
         _split_where_it_pays(ground, grouping)
@@ -24,8 +56,6 @@ def climb(ground: Ground, grouping: Grouping) -> Summit:
     grouping, summit = merge_and_polish(ground, grouping)
     for _ in range(_ROUNDS):
         before = grouping.evidence
-        if _nothing_hides(ground, grouping):
-            break
         changed = split(ground, grouping, trees, crossing=True)
         if grouping.groups[:, SIZE].max() >= SIZE_WORTH_RIPPLES:
             changed |= split(ground, grouping, halves)
@@ -35,17 +65,8 @@ def climb(ground: Ground, grouping: Grouping) -> Summit:
         if grouping.evidence - before < _WORTH_A_ROUND * abs(before):
             break
     summit = summit or connect_and_merge(ground, grouping)
-    ground.note_balanced(summit.grouping, identity(ground.base.n_nodes))
+    ground.note_balanced(summit.grouping)
     return summit
-
-
-def _nothing_hides(ground: Ground, grouping: Grouping) -> bool:
-    """In a tiny graph, a group that the first pieces missed shows in uneven degrees or sizes."""
-    if ground.base.n_nodes >= _TINY or ground.is_weak(grouping.evidence):
-        return False
-    seen, expected = degree_variances(grouping.groups, ground.base.n_nodes)
-    sizes = grouping.groups[1:, SIZE]
-    return bool((seen <= 1.7 * expected + 0.5).all() and sizes.max() <= 2 * sizes.min())
 
 
 def _split_where_it_pays(ground: Ground, grouping: Grouping) -> None:

@@ -4,30 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.search.evidence.ascent import SIZE_WORTH_RIPPLES, climb
+from coterie.kernels.evidence import BACKGROUND, SIZE
+from coterie.search.evidence.ascent import SIZE_WORTH_RIPPLES, Climber
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect
 from coterie.search.evidence.models import DegreeCodes, Model
 from coterie.search.evidence.revisit import revisit
-from coterie.search.evidence.starts import (
-    from_dense_spots,
-    from_modularity,
-    from_ripples,
-    from_scratch,
-)
+from coterie.search.evidence.tiny import TinyClimber
 from coterie.search.multilevel.level import Level, aggregate, group_masses
 from coterie.search.multilevel.moves import Mover
+from coterie.spread import Spread
 
 NULLS = "auto", "degree", "uniform"
 
-_FIRST_RESOLUTION, _SECOND_RESOLUTION = 3.0, 1.5
 # Nats a node, and in all, by which stating the degrees must win before the uniform null is dropped.
 _CLEAR_SAVING_A_NODE, _CLEAR_SAVING = 0.15, 20.0
 # One small group that the degree model dissolved can pass for this much, or a nat a node.
 _DOUBT = 200
 # Nats by which a partition's degrees may fit the uniform model worse than their own histogram.
 _MISFIT = 10.0
+# With this much more a node, no other start will mend it.
+_HOPELESS_A_NODE = 0.2
 
 
 class Outcome(NamedTuple):
@@ -42,12 +40,14 @@ class Contest:
 
     def __init__(self, base: Level, null: str, mover: Mover) -> None:
         self._base, self._mover = base, mover
-        self._codes = DegreeCodes(np.diff(base.indptr)) if null == "auto" else None
+        self._codes = DegreeCodes(base.indptr) if null == "auto" else None
         if self._codes is not None:
             null = "degree" if self._codes.saving() > 0 else "uniform"
         self._grounds = [Ground(base, Model.of(base, null), mover)]
+        tiny = base.n_nodes < SIZE_WORTH_RIPPLES and not isinstance(base.indices, Spread)
+        self._climber = TinyClimber(base, mover) if tiny else Climber()
         self._best: Summit | None = None
-        self._evidence = -np.inf
+        self._evidence = self._by_degree = -np.inf
 
     @property
     def null(self) -> str:
@@ -62,10 +62,9 @@ class Contest:
         weighted = len(self._base.channels) > 1
         if m == n * (n - 1) // 2 and not weighted:
             return None
-        self._climb(first, from_scratch(first, _FIRST_RESOLUTION))
+        self._offer(self._climber.afresh(first))
         if self._uniform_may_win():
-            self._grounds.append(Ground(self._base, Model.of(self._base, "uniform"), self._mover))
-            self._try_uniform(self._grounds[-1])
+            self._try_uniform()
         # Without cycles there is nothing dense or faint for another start to find.
         if self._is_weak() and m >= n:
             for ground in self._contenders():
@@ -93,11 +92,12 @@ class Contest:
         """
         ground, grouping = self._better_model(labels)
         if changed is None:
-            summit = climb(ground, ground.polished(grouping))
+            self._offer(self._climber.onward(ground, grouping))
         else:
-            summit = revisit(ground, grouping, changed)
-        self._best, self._evidence = summit, self._net(summit.grouping)
-        return Outcome(summit, self._evidence) if self._evidence > 0 else self.run()
+            self._offer(revisit(ground, grouping, changed))
+        return (
+            Outcome(self._best, self._evidence) if self._best and self._evidence > 0 else self.run()
+        )
 
     def judge(self, labels: np.ndarray) -> Outcome:
         """Given labels and their evidence. Groups no denser than chance join the background."""
@@ -124,19 +124,25 @@ class Contest:
         n = self._base.n_nodes
         return saving < _CLEAR_SAVING_A_NODE * n + _CLEAR_SAVING + min(n, _DOUBT)
 
-    def _try_uniform(self, ground: Ground) -> None:
-        if self._best is not None and self._evidence > 0:
-            self._climb(ground, ground.polished(self._best.grouping.copy(ground.model)))
-        if self._is_weak() or (self.null == "degree" and not ground.large):
-            self._climb(ground, from_scratch(ground, _FIRST_RESOLUTION))
+    def _try_uniform(self) -> None:
+        """It stays in the contest unless its first partition leaves the degrees far from chance."""
+        assert self._codes is not None
+        ground = Ground(self._base, Model.of(self._base, "uniform"), self._mover)
+        start = (
+            self._best.grouping.copy(ground.model) if self._best and self._evidence > 0 else None
+        )
+        summit = self._climber.onward(ground, start) if start else self._climber.afresh(ground)
+        hopeless = _MISFIT + _HOPELESS_A_NODE * self._base.n_nodes
+        if summit and self._codes.saving(summit.grouping.groups) > hopeless:
+            return
+        self._grounds.append(ground)
+        self._offer(summit)
+        if start and (self._is_weak() or (self.null == "degree" and not ground.large)):
+            self._offer(self._climber.afresh(ground))
 
     def _restart(self, ground: Ground) -> None:
-        if not ground.large:
-            self._climb(ground, from_scratch(ground, _SECOND_RESOLUTION))
-        self._climb(ground, from_modularity(ground))
-        if self._base.n_nodes >= SIZE_WORTH_RIPPLES and not ground.guide:
-            self._climb(ground, from_ripples(ground))
-        self._climb(ground, from_dense_spots(ground))
+        for summit in self._climber.restarts(ground):
+            self._offer(summit)
 
     def _follow_weights(self) -> None:
         """Let the weights propose pieces too, since the edges alone may show nothing."""
@@ -146,7 +152,7 @@ class Contest:
             if self._is_weak():
                 self._restart(ground)
             if self._best is not None and self._best.grouping.weights_speak():
-                self._climb(ground, self._best.grouping.copy(ground.model))
+                self._offer(self._climber.onward(ground, self._best.grouping.copy(ground.model)))
 
     def _contenders(self) -> list[Ground]:
         """Once a model has evidence it alone goes on."""
@@ -154,24 +160,32 @@ class Contest:
             return self._grounds[:]
         return [ground for ground in self._grounds if ground.model is self._best.grouping.model]
 
-    def _climb(self, ground: Ground, start: Grouping | None) -> None:
-        # On a large graph, climbing from no evidence is slow, and only melts the groups into one.
-        if start is not None and (start.evidence > 0 or not ground.large):
-            summit = climb(ground, start)
-            if (evidence := self._net(summit.grouping)) > self._evidence:
-                self._best, self._evidence = summit, evidence
+    def _offer(self, summit: Summit | None) -> None:
+        if summit and (evidence := self._net(summit.grouping)) > self._evidence:
+            self._best, self._evidence = summit, evidence
+            if summit.grouping.model.null == "degree":
+                self._by_degree = evidence
 
     def _net(self, grouping: Grouping | None) -> float:
         if grouping is None or grouping.n_groups < 2:
             return -np.inf
         if self._codes is None or grouping.model.null == "degree":
             return grouping.evidence
-        # The degree model's evidence is conservative in dense groups, and must not lose for that
-        # alone to a partition that sorts nodes by degree.
-        rival = self._grounds[0].model.null == "degree"
-        if rival and self._codes.saving(grouping.groups) > _MISFIT:
+        if self._grounds[0].model.null == "degree" and self._sorts_by_degree(grouping):
             return -np.inf
         return grouping.evidence - self._codes.head_start(grouping.groups)
+
+    def _sorts_by_degree(self, grouping: Grouping) -> bool:
+        """The degree model is conservative in dense groups, and must not lose for that alone.
+
+        The signs are degrees that misfit the groups, or a background that hides what it has found.
+        """
+        assert self._codes is not None
+        if self._codes.saving(grouping.groups) > _MISFIT:
+            return True
+        if self._by_degree <= 0 or not grouping.groups[BACKGROUND, SIZE]:
+            return False
+        return grouping.copy(self._grounds[0].model).evidence < self._by_degree - _MISFIT
 
     def _is_weak(self) -> bool:
         return self._grounds[0].is_weak(self._evidence)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from coterie.kernels.evidence import BACKGROUND, EDGES, N_EDGES, SIZE, VOLUME
+from coterie.kernels.evidence import BACKGROUND, N_EDGES, SIZE, VOLUME
+from coterie.kernels.pieces import link_scales
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
 from coterie.search.multilevel.level import Level
@@ -47,12 +48,12 @@ class Ground:
 
     def sharpened(self) -> np.ndarray:
         """The guide, with the top ranks set well apart from the rest."""
-        return by_entries(_fourth_power, self.base.indptr, [self.base.channels[self.guide]])
+        return by_entries(_sharpen_rows, self.base.indptr, [self.base.channels[self.guide]])
 
     def scales(self, groups: np.ndarray) -> np.ndarray:
         """Factors on x that make resolution 1 the mean link rate within each group."""
-        scales = np.sqrt(2 * groups[:, EDGES]) / np.maximum(groups[:, self._x], 1)
-        scales[BACKGROUND] = np.sqrt(groups[:, VOLUME].sum()) / groups[:, self._x].sum()
+        scales = np.empty(len(groups))
+        link_scales(groups, self.model.entries, scales)
         return scales
 
     def form(
@@ -66,15 +67,25 @@ class Ground:
         x = level.masses[:, self._x] * scales[labels[samples]]
         return Form(level.channels[self.guide], x, resolution / 2 if self.guide else resolution)
 
-    def note_balanced(self, grouping: Grouping, holder: np.ndarray) -> None:
+    def note_balanced(self, grouping: Grouping, holder: np.ndarray | None = None) -> None:
         """Remember the best real split: where none has evidence, the least bad peels off a node."""
         if self.balanced is not None and self.balanced.evidence >= grouping.evidence:
             return
         sizes = grouping.groups[:, SIZE]
-        balanced = sizes.max() <= 0.9 * self.base.n_nodes and not sizes[BACKGROUND]
-        if balanced and self.is_weak(grouping.evidence):
-            self.balanced = Grouping(self.model, grouping.labels[holder], grouping.groups.copy())
+        if (
+            not self.is_weak(grouping.evidence)
+            or sizes[BACKGROUND]
+            or sizes.max() > 0.9 * self.base.n_nodes
+        ):
+            return
+        self.balanced = grouping.copy()
+        if holder is not None:
+            self.balanced.labels = grouping.labels.take(holder)
 
 
-def _fourth_power(first: int, stop: int, indptr: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.maximum(values**4, np.finfo(np.float32).tiny)
+def sharpen(ranks: np.ndarray) -> np.ndarray:
+    return np.maximum(np.square(np.square(ranks)), np.finfo(np.float32).tiny)
+
+
+def _sharpen_rows(first: int, stop: int, indptr: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    return sharpen(ranks)

@@ -104,9 +104,9 @@ class Grouping:
 
     def evidence_alone(self) -> np.ndarray:
         """For each label, the evidence that it would have as the one community in a background."""
-        alone = np.full(self.n_labels, -np.inf)
+        alone = np.empty(self.n_labels)
         scratch = np.empty((3, TOTAL_ENTRIES))
-        regroup.evidence_alone(self.groups, self.groups.sum(axis=0), self.entries, scratch, alone)
+        regroup.evidence_alone(self.groups, self.model.whole, self.entries, scratch, alone)
         return alone
 
     def communities(self) -> np.ndarray:
@@ -119,6 +119,19 @@ class Grouping:
         groups = sum_rows(self.groups, new_label, self.n_labels)
         return Grouping(self.model, new_label.take(self.labels), groups).compacted()
 
+    def with_background(self) -> "Grouping | None":
+        """Pool the groups that have no evidence of their own; None if none has any."""
+        keep = self.evidence_alone() > 0
+        return self.pooled(keep) if np.count_nonzero(keep) else None
+
+    def tidied(self) -> "Grouping":
+        """Pool the groups without evidence if that pays, or else those that are no communities."""
+        alone = self.evidence_alone().tolist()
+        weak = sum(a <= 0 for a in alone) - (not self.groups[BACKGROUND, SIZE])
+        if weak >= 2 and (pooled := self.with_background()) and pooled.evidence > self.evidence:
+            return pooled
+        return self.pooled(self.communities()) if -np.inf in alone[1:] else self
+
     def improve(
         self,
         level: Level,
@@ -126,8 +139,8 @@ class Grouping:
         active: np.ndarray | None = None,
         *,
         free: np.ndarray | None = None,
-        sweeps: int = 20,
-        tries: int = 3,
+        sweeps: int = regroup.SWEEPS,
+        tries: int = regroup.TRIES,
         settled: float = 1e-4,
     ) -> int:
         """Move the nodes of ``level`` one at a time while the evidence rises, and count the moves.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coterie.kernels import evidence as terms
+from coterie.kernels.degrees import with_groups, without_groups
 from coterie.search.multilevel.level import NO_WEIGHTS, Level
 
 # Where degrees are uneven, the uniform model is a second try, and pays for being one.
@@ -18,13 +19,17 @@ class Model:
 
     null: str
     entries: np.ndarray
+    whole: np.ndarray  # the mass of all the nodes, without their inner edges
 
     @classmethod
     def of(cls, level: Level, null: str) -> "Model":
-        n, _, _, stub_pairs, _ = level.masses.sum(axis=0)
-        m = level.indices.size / 2
+        """``level`` is the graph itself."""
+        n, m = float(level.n_nodes), level.indices.size / 2
+        stub_pairs = float(level.masses[:, terms.STUB_PAIRS].sum())
+        whole = np.zeros(terms.MASS_COLUMNS)
+        whole[terms.SIZE], whole[terms.VOLUME], whole[terms.STUB_PAIRS] = n, 2 * m, stub_pairs
         entries = np.zeros(terms.MODEL_ENTRIES)
-        entries[[terms.N_NODES, terms.N_EDGES]] = n, m
+        entries[terms.N_NODES], entries[terms.N_EDGES] = n, m
         entries[terms.WEIGHTED] = len(level.channels) > 1
         if null == "degree":
             entries[terms.BY_DEGREE] = True
@@ -32,14 +37,14 @@ class Model:
             entries[terms.NULL_TERM] = pairings - stub_pairs / (4 * m - 2)
         else:
             entries[terms.NULL_TERM] = terms.log_choose_exactly(n * (n - 1) / 2, m)
-        return cls(null, entries)
+        return cls(null, entries, whole)
 
     def within(self, least: float, most: float, charge_labels: bool) -> "Model":
         """The same, for moves that keep every group and keep it within these sizes."""
         entries = self.entries.copy()
         entries[[terms.LEAST_SIZE, terms.MOST_SIZE]] = least, most
         entries[terms.LABELS_FREE] = not charge_labels
-        return Model(self.null, entries)
+        return Model(self.null, entries, self.whole)
 
 
 def node_masses(indptr: np.ndarray) -> np.ndarray:
@@ -59,17 +64,6 @@ def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None
     return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))
 
 
-def degree_variances(groups: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """The variance of the degrees in each group, and what the uniform model expects of it."""
-    sizes, stubs, edges, stub_pairs, _ = groups.T
-    sizes = np.maximum(sizes, 1)
-    mean, inner = stubs / sizes, 2 * edges / sizes
-    outer = mean - inner
-    expected = inner * (1 - inner / np.maximum(sizes - 1, 1)) + outer * (1 - outer / n)
-    # A degree that is all but certain still has a bell of about this width.
-    return stub_pairs / sizes + mean - mean**2, np.maximum(expected, 0.16)
-
-
 class DegreeCodes:
     """How briefly a graph's degrees can be stated, in nats, to set one null against the other.
 
@@ -77,48 +71,19 @@ class DegreeCodes:
     model states them outright, by their histogram or a bell curve, whichever is briefer.
     """
 
-    def __init__(self, degrees: np.ndarray) -> None:
-        self._n = n = degrees.size
-        frequency = np.bincount(degrees)
-        values = np.flatnonzero(frequency)
-        frequency = frequency[values]
-        outright = _sum_x_log(frequency, n) - 0.5 * np.log(2 * np.pi * frequency).sum()
-        outright -= terms.log_choose_exactly(float(values[-1] - values[0] + 1), float(values.size))
-        stubs = frequency @ values
-        variance = frequency @ np.square(values - stubs / n) / n
-        if variance > 1:
-            bell = -n / 2 * math.log(2 * math.pi * math.e * variance) - math.log(n) / 2
-            outright = max(outright, bell)
-        choices = frequency @ [terms.log_choose_exactly(n - 1.0, float(d)) for d in values]
-        self._outright = float(outright - choices)
-        self._ungrouped = self._binomial(np.array([n]), np.array([stubs]))
+    def __init__(self, indptr: np.ndarray) -> None:
+        self._n, frequency = float(indptr.size - 1), np.bincount(indptr[1:] - indptr[:-1])
+        self._outright, self._ungrouped = without_groups(frequency, self._n, float(indptr[-1]))
 
     def saving(self, groups: np.ndarray | None = None) -> float:
         """What stating the degrees outright saves, against the uniform model with these groups."""
-        if groups is None:
-            return self._outright - self._ungrouped
-        groups = groups[groups[:, terms.SIZE] > 0]
-        sizes, stubs = groups[:, terms.SIZE], groups[:, terms.VOLUME]
-        # In a dense group, degrees vary less than one binomial would have them.
-        seen, narrow = degree_variances(groups, self._n)
-        wide = np.maximum(stubs / sizes * (1 - stubs / sizes / (self._n - 1)), narrow)
-        narrowing = sizes @ (np.log(wide / narrow) + seen * (1 / wide - 1 / narrow)) / 2
-        return self._outright - self._binomial(sizes, stubs) - float(narrowing)
+        uniform = self._ungrouped if groups is None else with_groups(groups, self._n)[0]
+        return self._outright - uniform
 
     def head_start(self, groups: np.ndarray) -> float:
         """What the degrees alone explain, with no communities: the uniform model must beat that.
 
         The groups may serve as classes of degree too, at the cost of naming each node's class.
         """
-        sizes, stubs = groups[:, terms.SIZE], groups[:, terms.VOLUME]
-        by_class = self._binomial(sizes, stubs) + _sum_x_log(sizes, self._n)
-        saving = max(self._outright, by_class) - self._ungrouped
+        saving = max(self._outright, with_groups(groups, self._n)[1]) - self._ungrouped
         return saving + _SECOND_MODEL_COST if saving > 0 else 0.0
-
-    def _binomial(self, sizes: np.ndarray, stubs: np.ndarray) -> float:
-        room = np.maximum(sizes, 1) * (self._n - 1)
-        return _sum_x_log(stubs, room) + _sum_x_log((room - stubs) * (sizes > 0), room)
-
-
-def _sum_x_log(counts: np.ndarray, out_of: np.ndarray | float) -> float:
-    return float(counts @ np.log(np.maximum(counts, 1) / out_of))

@@ -9,12 +9,11 @@ from coterie.kernels.evidence import SIZE
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.ripples import ripple_pieces
-from coterie.search.evidence.tree import FormAt, Tier, grow_tree, retrace
+from coterie.search.evidence.tree import WITHIN, WITHIN_IF_LARGE, FormAt, Tier, grow_tree, retrace
 from coterie.search.multilevel.blocks import Blocks
 from coterie.search.multilevel.level import Level, aggregate, identity, lift
 
 _ENTRIES_A_BATCH = 3_000_000
-_SPLIT_RESOLUTION = 3.0
 
 
 def split(
@@ -55,10 +54,7 @@ def split(
 
 
 def trees(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
-    sweeps, lowest = (3, 0.9) if ground.large else (5, 0.45)
-    return list(
-        grow_tree(inner, form, ground.mover, _SPLIT_RESOLUTION, lowest=lowest, sweeps=sweeps)
-    )
+    return list(grow_tree(inner, form, ground.mover, WITHIN_IF_LARGE if ground.large else WITHIN))
 
 
 def halves(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:

@@ -8,7 +8,7 @@ from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import connect_and_merge
 from coterie.search.evidence.splitting import rippled
-from coterie.search.evidence.tree import FormAt, best_cut, flat_cuts, grow_tree
+from coterie.search.evidence.tree import FormAt, Growth, best_cut, flat_cuts, grow_tree
 from coterie.search.multilevel.leiden import leiden
 from coterie.search.multilevel.level import group_masses
 from coterie.search.multilevel.moves import Form
@@ -18,11 +18,10 @@ from coterie.sums import row_sums
 _SPOT_DENSITY = 0.05
 
 
-def from_scratch(ground: Ground, resolution: float) -> Grouping | None:
+def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
     """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
     _, form = _as_one_group(ground)
-    sweeps = 6 if ground.large else 10
-    tree = grow_tree(ground.base, form, ground.mover, resolution, lowest=0.1, sweeps=sweeps)
+    tree = grow_tree(ground.base, form, ground.mover, growth)
     tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
     if not tiers:
         return None
@@ -55,11 +54,8 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
     charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
     pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
     masses = group_masses(ground.base, pieces, count)
-    grouping = Grouping.of_pieces(ground.model, masses, pieces)
-    keep = grouping.evidence_alone() > 0
-    if not keep.any():
-        return None
-    return ground.polished(grouping.pooled(keep))
+    spots = Grouping.of_pieces(ground.model, masses, pieces).with_background()
+    return spots and ground.polished(spots)
 
 
 def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
@@ -71,5 +67,5 @@ def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
 def _as_one_group(ground: Ground) -> tuple[np.ndarray, FormAt]:
     """Labels that put every node together, and the form at that group's link rate."""
     whole = np.zeros(ground.base.n_nodes, np.int32)
-    scales = ground.scales(ground.base.masses.sum(axis=0, keepdims=True))
+    scales = ground.scales(ground.model.whole[None])
     return whole, partial(ground.form, scales, whole)

@@ -25,14 +25,22 @@ class Subject:
         self.graph, self._team = graph, team
         self.component, _ = components(graph.indptr, graph.indices)
         self.sizes = np.bincount(self.component, minlength=1)
-        large = self.sizes >= np.clip(self.sizes.max() / _DWARFED, *_SMALL_COMPONENT)
-        large[self.sizes.argmax()] = True
+        (least, most), largest = _SMALL_COMPONENT, int(self.sizes.argmax())
+        large = self.sizes >= min(max(int(self.sizes[largest]) / _DWARFED, least), most)
+        large[largest] = True
         self._choose(large)
 
-    def drop_minor_components(self) -> bool:
-        """Keep the largest component alone if it dwarfs all others, and say if that is a change."""
+    def drop_minor_components(self, groups: np.ndarray) -> bool:
+        """If these groups only tell components apart, keep just the one that dwarfs all others.
+
+        That is no structure. Returns whether the subject has changed.
+        """
+        if self.base.n_nodes == self.sizes.max():
+            return False
+        if np.count_nonzero(np.bincount(groups)) != self.sizes.size:
+            return False
         major = self.sizes * _DWARFED >= self.sizes.max()
-        if major.sum() > 1 or self.base.n_nodes == self.sizes.max():
+        if major.sum() > 1:
             return False
         self._choose(major)
         return True

@@ -5,15 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coterie.kernels.pieces import PIECES_SETTLED, next_resolution
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
 from coterie.search.multilevel.level import Level, aggregate, identity, lift
 from coterie.search.multilevel.moves import Form, Mover
 
-_FALL = 0.7
-
 # The form for a level, given one node of the first level within each of its nodes, at a resolution.
 FormAt = Callable[[Level, np.ndarray, float], Form]
+
+
+class Growth(NamedTuple):
+    """The resolution at which a tree starts, the lowest that it reaches, and the sweeps a level."""
+
+    resolution: float
+    lowest: float
+    sweeps: int
+
+
+FIRST, SECOND, WITHIN = Growth(3.0, 0.1, 10), Growth(1.5, 0.1, 10), Growth(3.0, 0.45, 5)
+FIRST_IF_LARGE, WITHIN_IF_LARGE = Growth(3.0, 0.1, 6), Growth(3.0, 0.9, 3)
 
 
 class Tier(NamedTuple):
@@ -23,33 +34,22 @@ class Tier(NamedTuple):
     holder: np.ndarray
 
 
-def grow_tree(
-    level: Level,
-    form: FormAt,
-    mover: Mover,
-    resolution: float,
-    *,
-    lowest: float,
-    sweeps: int,
-) -> Iterator[Tier]:
-    """Merge nodes into pieces, level by level, as the resolution falls to 1, then ``lowest``."""
+def grow_tree(level: Level, form: FormAt, mover: Mover, growth: Growth) -> Iterator[Tier]:
+    """Merge nodes into pieces, level by level, as the resolution falls."""
+    resolution, lowest, sweeps = growth
     height, samples = 0, identity(level.n_nodes)
     while level.indices.size and resolution >= lowest:
         holder, count = mover.move(
-            level, form(level, samples, resolution), sweeps=sweeps, settled=0.03
+            level, form(level, samples, resolution), sweeps=sweeps, settled=PIECES_SETTLED
         )
         if count == 1:
             break
-        stalled = count > 0.3 * level.n_nodes or height >= 2
+        resolution = next_resolution(resolution, level.n_nodes, count, height)
         if count < level.n_nodes:
             level = aggregate(level, holder, count, mover.team)
             yield Tier(level, holder)
             height += 1
             samples = lift(samples, holder, count)
-        if resolution > 1:
-            resolution = 1.0
-        elif stalled:
-            resolution *= _FALL
 
 
 def retrace(level: Level, tiers: list[Tier], mover: Mover) -> list[Tier]:

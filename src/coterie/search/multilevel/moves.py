@@ -1,5 +1,6 @@
 """Local moves on the quadratic form that modularity and the clique indices share."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -7,19 +8,19 @@ from functools import partial
 import numpy as np
 
 from coterie.kernels.groups import shuffle
-from coterie.kernels.moves import apply_chunks, fill_table, visit_chunks
+from coterie.kernels.moves import fill_table
+from coterie.kernels.sweeps import CHUNKS_A_ROUND, PENDING, sweep_in_rounds, sweep_in_turn
 from coterie.search.multilevel.level import Level, even_cuts, identity, renumber
 from coterie.spread import Spread
 from coterie.threads import Team
 
 # The graph alone decides how it is swept, never the number of threads, so labels do not vary.
-_CHUNKS_A_ROUND = 16
 FEWEST_ROUNDS = 8
 _ENTRIES_A_ROUND = 8_000_000
-_ENTRIES_WORTH_ROUNDS = 300_000
+_WORK_WORTH_ROUNDS = 300_000
 _NODES_WORTH_ROUNDS = 2_000
 _NO_MARKS = np.empty(0, np.bool_)
-_NO_PROPOSALS = np.empty((0, 2), np.int32), np.empty(0), np.empty((0, 3))
+_NAP_SECONDS = 2e-5
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +39,15 @@ class Mover:
         self.team, self.on_sweep = team, on_sweep
         self._state = int(seed) % 2**61
 
+    def seed(self) -> int:
+        """A fresh seed for a kernel."""
+        self._state = (self._state * 6364136223846793005 + 1442695040888963407) % 2**61
+        return self._state
+
     def order(self, n: int) -> np.ndarray:
         """A fresh permutation of n."""
-        self._state = (self._state * 6364136223846793005 + 1442695040888963407) % 2**61
-        order = identity(n)
-        shuffle(self._state, order)
+        order = np.empty(n, np.int32)
+        shuffle(self.seed(), order)
         return order
 
     def move(
@@ -62,13 +67,20 @@ class Mover:
         n = level.n_nodes
         labels, spare = start or (identity(n), 0)
         problem = Problem(level, form, spare, loners_only)
-        sweeper: _InTurn | _InRounds
         if isinstance(level.indices, Spread):
             sweeper = level.indices.sweeper(problem, labels, self)
-        elif level.indices.size >= _ENTRIES_WORTH_ROUNDS and n >= _NODES_WORTH_ROUNDS:
+        elif level.indices.size + n >= _WORK_WORTH_ROUNDS and n >= _NODES_WORTH_ROUNDS:
             sweeper = _InRounds(problem, labels, self)
         else:
-            sweeper = _InTurn(problem, labels, self)
+            self.on_sweep()
+            labels, slots = labels.astype(np.int32), spare + n + 1
+            scratch = (
+                np.empty((3, slots), np.int32),
+                np.empty((1, 2 * slots)),
+                np.empty(n, np.bool_),
+            )
+            limits = self.seed(), sweeps, float(settled)
+            return labels, sweep_in_turn(*problem.rows, *problem.rules, labels, *scratch, *limits)
         for sweep in range(sweeps):
             self.on_sweep()
             # From singletons nearly every node moves, so marking their neighbours is wasted.
@@ -98,30 +110,6 @@ def new_state(
     return labels, table, counts
 
 
-class _InTurn:
-    """Sweeps a small graph in random order, each move seeing all those before it."""
-
-    def __init__(self, problem: Problem, labels: np.ndarray, mover: Mover) -> None:
-        n = labels.size
-        self._state = new_state(problem.rules, labels)
-        self._active = np.empty(n, np.bool_)
-        self._all_active = True
-        self._arguments = (
-            *(*problem.rows, *problem.rules, *self._state),
-            *(np.empty(n, np.int32), mover.order(n), np.array(((0, n, 0),)), self._active),
-        )
-
-    def sweep(self, marking: bool) -> int:
-        if self._all_active:
-            self._active.fill(True)
-        self._all_active = not marking
-        marks = self._active if marking else _NO_MARKS
-        return visit_chunks(*self._arguments, marks, *_NO_PROPOSALS)
-
-    def state(self) -> tuple[np.ndarray, ...]:
-        return self._state
-
-
 class _InRounds:
     """Sweeps a large graph in rounds of chunks of consecutive nodes.
 
@@ -133,17 +121,18 @@ class _InRounds:
     def __init__(self, problem: Problem, labels: np.ndarray, mover: Mover) -> None:
         level, n = problem.level, labels.size
         self._problem, self._team = problem, mover.team
-        self._shares = min(mover.team.size, _CHUNKS_A_ROUND)
+        self._shares = min(mover.team.size, CHUNKS_A_ROUND)
         rounds = max(FEWEST_ROUNDS, level.indices.size // _ENTRIES_A_ROUND)
-        cuts = even_cuts(level.indptr + 6 * np.arange(n + 1), rounds * _CHUNKS_A_ROUND)
-        chunks = np.column_stack([cuts[:-1], cuts[1:], np.zeros_like(cuts[1:])])
-        self._rounds = list(chunks[mover.order(len(chunks))].reshape(rounds, -1, 3))
-        self._pending = chunks[:0]
+        cuts = even_cuts(level.indptr + 6 * np.arange(n + 1), rounds * CHUNKS_A_ROUND)
+        chunks = np.column_stack([cuts[:-1], cuts[1:]])[mover.order(cuts.size - 1)]
+        # Ctrl-C waits for a batch of rounds to end.
+        batch = FEWEST_ROUNDS * CHUNKS_A_ROUND
+        self._batches = [chunks[first : first + batch] for first in range(0, len(chunks), batch)]
         self._order, self._active = identity(n), np.ones(n, np.bool_)
         self._proposals = np.empty((n, 2), np.int32), np.empty(n)
         self._undo = np.empty((self._shares, np.diff(cuts).max(), 3))
         self._marks = np.zeros((self._shares, n), np.bool_)
-        self._seen = np.empty((self._shares, n), np.int32)
+        self._seen = np.empty((self._shares, n + 1), np.int32)
         self._states: dict[int, tuple[np.ndarray, ...]] = {}
         self._team.run(
             lambda share: self._states.update({share: new_state(problem.rules, labels)}),
@@ -151,26 +140,28 @@ class _InRounds:
         )
 
     def sweep(self, marking: bool) -> int:
-        for chunks in [*self._rounds, self._pending]:
-            self._team.run(partial(self._round, chunks, marking), self._shares)
-            self._pending = chunks
+        moved = 0
+        for chunks in self._batches:
+            board = chunks, np.full(len(chunks), PENDING), np.zeros(1, np.int64)
+            self._team.run(partial(self._take_part, board, marking), self._shares)
+            moved += int(board[1].sum())
         if marking:
             self._marks.any(axis=0, out=self._active)
             self._marks.fill(False)
         else:
             self._active.fill(True)
-        return sum(int(chunks[:, 2].sum()) for chunks in self._rounds)
+        return moved
 
-    def _round(self, chunks: np.ndarray, marking: bool, share: int) -> None:
-        problem, state = self._problem, self._states[share]
-        marks = self._marks[share] if marking else _NO_MARKS
-        apply_chunks(*problem.rules, *state, self._pending, marks, *self._proposals)
-        first, stop = (len(chunks) * edge // self._shares for edge in (share, share + 1))
-        visit_chunks(
-            *(*problem.rows, *problem.rules, *state, self._seen[share]),
-            *(self._order, chunks[first:stop], self._active, marks, *self._proposals),
-            self._undo[share],
+    def _take_part(self, board: tuple[np.ndarray, ...], marking: bool, share: int) -> None:
+        problem, marks = self._problem, self._marks[share] if marking else _NO_MARKS
+        advance = partial(
+            sweep_in_rounds,
+            *(*problem.rows, *problem.rules, *self._states[share], self._seen[share]),
+            *(self._order, self._active, marks, *self._proposals, self._undo[share], *board),
         )
+        applied = 0
+        while (applied := advance(applied)) < len(board[0]):
+            time.sleep(_NAP_SECONDS)
 
     def state(self) -> tuple[np.ndarray, ...]:
         return self._states[0]

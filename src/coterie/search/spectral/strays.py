@@ -23,7 +23,7 @@ def return_strays(base: Level, division: Division, null: str, mover: Mover) -> n
     if not top.indices.size:
         return leaves
     if null == "auto":
-        null = "degree" if DegreeCodes(np.diff(base.indptr)).saving(top.masses) > 0 else "uniform"
+        null = "degree" if DegreeCodes(base.indptr).saving(top.masses) > 0 else "uniform"
     grouping = Grouping.of_pieces(Model.of(base, null), top.masses, leaves)
     grouping.improve(base, mover)
     pieces, count = connected_pieces(base.indptr, base.indices, grouping.labels, grouping.n_labels)

@@ -1,0 +1,61 @@
+"""The log-probability of a graph's degrees under each way to state them."""
+
+import math
+
+import numpy as np
+
+from coterie.kernels.evidence import EDGES, SIZE, STUB_PAIRS, VOLUME, log_choose
+from coterie.kernels.jit import helper, kernel
+
+# A degree that is all but certain still has a bell of about this variance.
+_LEAST_VARIANCE = 0.16
+
+
+@helper
+def _x_log(count: float, out_of: float) -> float:
+    return count * math.log(max(count, 1.0) / out_of)
+
+
+@helper
+def _binomial(size: float, stubs: float, n: float) -> float:
+    room = size * (n - 1)
+    return _x_log(stubs, room) + _x_log(room - stubs, room)
+
+
+@kernel
+def without_groups(frequency: np.ndarray, n: float, stubs: float) -> tuple[float, float]:
+    """Outright, by a histogram or a bell curve, and as one binomial. Both leave out C(n - 1, d)."""
+    histogram = choices = variance = values = 0.0
+    least = -1
+    for degree in range(frequency.size):
+        count = np.float64(frequency[degree])
+        if count:
+            least = degree if least < 0 else least
+            values += 1
+            histogram += _x_log(count, n) - 0.5 * math.log(2 * math.pi * count)
+            choices += count * log_choose(n - 1, np.float64(degree))
+            variance += count * (degree - stubs / n) * (degree - stubs / n) / n
+    outright = histogram - log_choose(np.float64(frequency.size - least), values)
+    if variance > 1:
+        bell = -n / 2 * math.log(2 * math.pi * math.e * variance) - math.log(n) / 2
+        outright = max(outright, bell)
+    return outright - choices, _binomial(n, stubs, n)
+
+
+@kernel
+def with_groups(groups: np.ndarray, n: float) -> tuple[float, float]:
+    """As the uniform model has them in these groups, and with the groups as classes of degree."""
+    binomial = narrowing = naming = 0.0
+    for group in range(groups.shape[0]):
+        size, stubs = groups[group, SIZE], groups[group, VOLUME]
+        if size:
+            binomial += _binomial(size, stubs, n)
+            naming += _x_log(size, n)
+            # In a dense group, degrees vary less than one binomial would have them.
+            mean, inner = stubs / size, 2 * groups[group, EDGES] / size
+            seen, outer = groups[group, STUB_PAIRS] / size + mean - mean * mean, mean - inner
+            narrow = inner * (1 - inner / max(size - 1, 1.0)) + outer * (1 - outer / n)
+            narrow = max(narrow, _LEAST_VARIANCE)
+            wide = max(mean * (1 - mean / (n - 1)), narrow)
+            narrowing += size * (math.log(wide / narrow) + seen * (1 / wide - 1 / narrow)) / 2
+    return binomial + narrowing, binomial + naming

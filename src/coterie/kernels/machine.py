@@ -1,0 +1,54 @@
+"""What kernels ask of the processor directly: to fetch ahead, and to pass word between threads."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.extending import intrinsic
+
+# With more nodes than this, arrays indexed by node outgrow a core's own cache.
+NODES_IN_CACHE = 200_000
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.gep(data, [arguments[1]])
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Ask for ``array[index]`` ahead of its use. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        address = builder.bitcast(address, ir.IntType(8).as_pointer())
+        int32 = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(hint, [address, int32(0), int32(3), int32(1)])  # read, keep close, data
+        return context.get_dummy_value()
+
+    return numba.void(array, index), generate
+
+
+@intrinsic
+def peek(typing_context: Any, array: Any, index: Any) -> Any:
+    """Read an int64 that another thread may `swap`, and with it all that it wrote before."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        return builder.load_atomic(address, "acquire", 8)
+
+    return numba.int64(array, numba.int64), generate
+
+
+@intrinsic
+def swap(typing_context: Any, array: Any, index: Any, old: Any, new: Any) -> Any:
+    """Replace an int64 if it still is ``old``, in one step, and say whether it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        outcome = builder.cmpxchg(address, arguments[2], arguments[3], "seq_cst")
+        return builder.extract_value(outcome, 1)
+
+    return numba.boolean(array, numba.int64, numba.int64, numba.int64), generate

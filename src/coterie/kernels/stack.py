@@ -1,0 +1,84 @@
+"""The levels of a tiny graph, held in one block so that a kernel can make them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.kernels.evidence import EDGES, MASS_COLUMNS, RANKS, WEIGHTED, fit_model
+from coterie.kernels.groups import add_rows, count_up, fill, sort_by_group
+from coterie.kernels.jit import helper
+from coterie.kernels.links import aggregate_rows
+
+# What a link carries: edges, their ranks, those sharpened, and what local moves may see of it.
+COUNTS, RANK_SUMS, SHARP, VISIBLE = range(4)
+
+
+class Stack(NamedTuple):
+    """Tier 0 is the graph. The first seven arrays have a row for each tier, as long as its."""
+
+    sizes: np.ndarray
+    indptr: np.ndarray
+    indices: np.ndarray
+    channels: np.ndarray
+    masses: np.ndarray
+    holders: np.ndarray  # for each node, the node of the next tier that holds it
+    labels: np.ndarray
+    model: np.ndarray
+    groups: np.ndarray
+    totals: np.ndarray  # the groups' own, then three rows of scratch
+    scales: np.ndarray
+    # Scratch. ``zeros`` must be left as it was found.
+    whole: np.ndarray
+    real: np.ndarray
+    zeros: np.ndarray
+    marks: np.ndarray
+    starts: np.ndarray
+
+
+@helper
+def channel_size(stack: Stack, tier: int, channel: int) -> int:
+    """0 where the kernels should get an empty channel: one of all ones, or ranks that are not."""
+    is_empty = tier == 0 if channel == COUNTS else not stack.model[WEIGHTED]
+    return 0 if is_empty else stack.indices.shape[1]
+
+
+@helper
+def coarsen(stack: Stack, tier: int, count: int) -> None:
+    """Make the next tier from this one's holders."""
+    n, above = stack.sizes[tier], tier + 1
+    holder, masses, indptr = stack.holders[tier][:n], stack.masses[above], stack.indptr[above]
+    rising, members, starts = stack.whole[0][: n + 1], stack.whole[1][:n], stack.starts[: count + 1]
+    count_up(rising)
+    fill(starts, 0.0)
+    sort_by_group(rising[:n], holder, starts, members)
+    for row in range(count):
+        for column in range(MASS_COLUMNS):
+            masses[row, column] = 0
+    add_rows(stack.masses[tier], holder, masses)
+    for channel in range(VISIBLE if stack.model[WEIGHTED] else 1):
+        inner = stack.real[0][:count]
+        fill(inner, 0.0)
+        aggregate_rows(
+            stack.indptr[tier], stack.indices[tier],
+            stack.channels[tier][channel][: channel_size(stack, tier, channel)], holder,
+            members, starts, rising, stack.zeros[0], stack.whole[2],
+            indptr[1:], inner, stack.indices[above], stack.channels[above][channel],
+        )  # fmt: skip
+        for row in range(0 if channel == SHARP else count):
+            masses[row, EDGES if channel == COUNTS else RANKS] += inner[row]
+    indptr[0] = 0
+    for row in range(count):
+        indptr[row + 1] += indptr[row]
+    stack.sizes[above] = count
+
+
+@helper
+def set_groups(stack: Stack, tier: int, first: int) -> float:
+    """Give the nodes of a tier the groups from ``first`` on, one each, and return the evidence."""
+    n = stack.sizes[tier]
+    fill(stack.groups[0], 0.0)
+    for node in range(n):
+        stack.labels[tier, node] = first + node
+        for column in range(MASS_COLUMNS):
+            stack.groups[first + node, column] = stack.masses[tier, node, column]
+    return fit_model(stack.groups[: first + n], stack.model, stack.totals[0])
