@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
 from coterie.kernels.evidence import EDGES
-from coterie.search.evidence import splitting
+from coterie.search.evidence import contest, splitting
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
 from coterie.search.multilevel import moves
@@ -92,7 +92,8 @@ def test_running_sums_match_a_fresh_count(graph, seed, null):
 
 @pytest.mark.parametrize("method", [ct.detect, ct.maximize_modularity])
 def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
-    monkeypatch.setattr(moves, "_ENTRIES_WORTH_ROUNDS", 0)
+    monkeypatch.setattr(moves, "_WORK_WORTH_ROUNDS", 0)
+    monkeypatch.setattr(contest, "SIZE_WORTH_RIPPLES", 0)
     monkeypatch.setattr(moves, "_NODES_WORTH_ROUNDS", 0)
     monkeypatch.setattr(splitting, "_ENTRIES_A_BATCH", 500)
     graph, planted = ct.generators.sbm("SBM4", seed=0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.kernels import links, ranks
+from coterie.kernels import links
 from coterie.spread import by_nodes
 
 
@@ -49,5 +49,5 @@ def _neighbour_sums(
     first: int, stop: int, indptr: np.ndarray, indices: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
     sums = np.empty(stop - first)
-    ranks.neighbour_sums(indptr[first:], indices, values, sums)
+    links.neighbour_sums(indptr[first:], indices, values, sums)
     return sums

@@ -45,10 +45,9 @@ def _move(
     else:
         visible = stack.channels[tier][VISIBLE]
         for node in range(n):
+            own = labels[node]
             for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-                visible[entry] = weights[entry] * (
-                    labels[np.uint32(indices[entry])] == labels[node]
-                )
+                visible[entry] = weights[entry] * (labels[np.uint32(indices[entry])] == own)
         weights = visible
     resolution *= _MEAN_SHARP_RANK if guide == SHARP else 1
     return sweep_in_turn(

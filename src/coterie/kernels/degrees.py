@@ -43,9 +43,12 @@ def without_groups(frequency: np.ndarray, n: float, stubs: float) -> tuple[float
 
 
 @kernel
-def with_groups(groups: np.ndarray, n: float) -> tuple[float, float]:
-    """As the uniform model has them in these groups, and with the groups as classes of degree."""
-    binomial = narrowing = naming = 0.0
+def with_groups(groups: np.ndarray, n: float) -> tuple[float, float, float]:
+    """As the uniform model has them in these groups, and with the groups as classes of degree.
+
+    Last comes the variance of the degrees, over what the uniform model expects.
+    """
+    binomial = narrowing = naming = dispersion = 0.0
     for group in range(groups.shape[0]):
         size, stubs = groups[group, SIZE], groups[group, VOLUME]
         if size:
@@ -58,4 +61,5 @@ def with_groups(groups: np.ndarray, n: float) -> tuple[float, float]:
             narrow = max(narrow, _LEAST_VARIANCE)
             wide = max(mean * (1 - mean / (n - 1)), narrow)
             narrowing += size * (math.log(wide / narrow) + seen * (1 / wide - 1 / narrow)) / 2
-    return binomial + narrowing, binomial + naming
+            dispersion += size / n * seen / narrow
+    return binomial + narrowing, binomial + naming, dispersion

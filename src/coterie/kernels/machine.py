@@ -1,5 +1,6 @@
 """What kernels ask of the processor directly: to fetch ahead, and to pass word between threads."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -9,13 +10,16 @@ from numba.extending import intrinsic
 # With more nodes than this, arrays indexed by node outgrow a core's own cache.
 NODES_IN_CACHE = 200_000
 
+# Kernels call an intrinsic without its first parameter.
+_intrinsic: Callable[[Any], Any] = intrinsic
+
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.gep(data, [arguments[1]])
 
 
-@intrinsic
+@_intrinsic
 def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Ask for ``array[index]`` ahead of its use. Any index is safe."""
 
@@ -31,7 +35,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), generate
 
 
-@intrinsic
+@_intrinsic
 def peek(typing_context: Any, array: Any, index: Any) -> Any:
     """Read an int64 that another thread may `swap`, and with it all that it wrote before."""
 
@@ -42,7 +46,7 @@ def peek(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.int64(array, numba.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def swap(typing_context: Any, array: Any, index: Any, old: Any, new: Any) -> Any:
     """Replace an int64 if it still is ``old``, in one step, and say whether it was."""
 

@@ -18,18 +18,6 @@ def look_up(values: np.ndarray, floors: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel
-def neighbour_sums(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, out: np.ndarray
-) -> None:
-    """For each node, the sum of its neighbours' values."""
-    for node in range(out.size):
-        total = 0.0
-        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            total += values[np.uint32(indices[entry])]
-        out[node] = total
-
-
-@kernel
 def pair_sums(
     indptr: np.ndarray,
     indices: np.ndarray,

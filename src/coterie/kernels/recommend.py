@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from coterie.kernels.jit import helper, kernel, prefetch
+from coterie.kernels.jit import helper, kernel
+from coterie.kernels.machine import prefetch
 
 NONE = -1
 # A node's part in the walks from the present source.

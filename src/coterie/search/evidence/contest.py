@@ -26,6 +26,7 @@ _DOUBT = 200
 _MISFIT = 10.0
 # With this much more a node, no other start will mend it.
 _HOPELESS_A_NODE = 0.2
+_MANY, _OVERDISPERSED = 0.1, 2.0
 
 
 class Outcome(NamedTuple):
@@ -95,9 +96,9 @@ class Contest:
             self._offer(self._climber.onward(ground, grouping))
         else:
             self._offer(revisit(ground, grouping, changed))
-        return (
-            Outcome(self._best, self._evidence) if self._best and self._evidence > 0 else self.run()
-        )
+        if self._best is None or self._evidence <= 0:
+            return self.run()
+        return Outcome(self._best, self._evidence)
 
     def judge(self, labels: np.ndarray) -> Outcome:
         """Given labels and their evidence. Groups no denser than chance join the background."""
@@ -128,10 +129,11 @@ class Contest:
         """It stays in the contest unless its first partition leaves the degrees far from chance."""
         assert self._codes is not None
         ground = Ground(self._base, Model.of(self._base, "uniform"), self._mover)
-        start = (
-            self._best.grouping.copy(ground.model) if self._best and self._evidence > 0 else None
-        )
-        summit = self._climber.onward(ground, start) if start else self._climber.afresh(ground)
+        start = self._best.grouping if self._best and self._evidence > 0 else None
+        if start:
+            summit = self._climber.onward(ground, start.copy(ground.model))
+        else:
+            summit = self._climber.afresh(ground)
         hopeless = _MISFIT + _HOPELESS_A_NODE * self._base.n_nodes
         if summit and self._codes.saving(summit.grouping.groups) > hopeless:
             return
@@ -171,21 +173,22 @@ class Contest:
             return -np.inf
         if self._codes is None or grouping.model.null == "degree":
             return grouping.evidence
-        if self._grounds[0].model.null == "degree" and self._sorts_by_degree(grouping):
-            return -np.inf
-        return grouping.evidence - self._codes.head_start(grouping.groups)
+        net = grouping.evidence - self._codes.head_start(grouping.groups)
+        rival = self._grounds[0].model.null == "degree"
+        return -np.inf if rival and self._sorts_by_degree(grouping.groups, net) else net
 
-    def _sorts_by_degree(self, grouping: Grouping) -> bool:
+    def _sorts_by_degree(self, groups: np.ndarray, net: float) -> bool:
         """The degree model is conservative in dense groups, and must not lose for that alone.
 
-        The signs are degrees that misfit the groups, or a background that hides what it has found.
+        So the degrees must fit the groups. To call many nodes noise where the degree model has
+        found communities, they must fit well, and the win must be clear.
         """
         assert self._codes is not None
-        if self._codes.saving(grouping.groups) > _MISFIT:
+        if self._codes.saving(groups) > _MISFIT:
             return True
-        if self._by_degree <= 0 or not grouping.groups[BACKGROUND, SIZE]:
+        if self._by_degree <= 0 or groups[BACKGROUND, SIZE] < _MANY * self._base.n_nodes:
             return False
-        return grouping.copy(self._grounds[0].model).evidence < self._by_degree - _MISFIT
+        return self._codes.dispersion(groups) > _OVERDISPERSED or net < self._by_degree + _MISFIT
 
     def _is_weak(self) -> bool:
         return self._grounds[0].is_weak(self._evidence)

@@ -69,14 +69,11 @@ class Ground:
 
     def note_balanced(self, grouping: Grouping, holder: np.ndarray | None = None) -> None:
         """Remember the best real split: where none has evidence, the least bad peels off a node."""
+        if not self.is_weak(grouping.evidence) or grouping.groups[BACKGROUND, SIZE]:
+            return
         if self.balanced is not None and self.balanced.evidence >= grouping.evidence:
             return
-        sizes = grouping.groups[:, SIZE]
-        if (
-            not self.is_weak(grouping.evidence)
-            or sizes[BACKGROUND]
-            or sizes.max() > 0.9 * self.base.n_nodes
-        ):
+        if grouping.groups[:, SIZE].max() > 0.9 * self.base.n_nodes:
             return
         self.balanced = grouping.copy()
         if holder is not None:

@@ -80,6 +80,10 @@ class DegreeCodes:
         uniform = self._ungrouped if groups is None else with_groups(groups, self._n)[0]
         return self._outright - uniform
 
+    def dispersion(self, groups: np.ndarray) -> float:
+        """How much the degrees vary within these groups: about 1 if the uniform model is true."""
+        return with_groups(groups, self._n)[2]
+
     def head_start(self, groups: np.ndarray) -> float:
         """What the degrees alone explain, with no communities: the uniform model must beat that.
 

@@ -72,15 +72,7 @@ class Mover:
         elif level.indices.size + n >= _WORK_WORTH_ROUNDS and n >= _NODES_WORTH_ROUNDS:
             sweeper = _InRounds(problem, labels, self)
         else:
-            self.on_sweep()
-            labels, slots = labels.astype(np.int32), spare + n + 1
-            scratch = (
-                np.empty((3, slots), np.int32),
-                np.empty((1, 2 * slots)),
-                np.empty(n, np.bool_),
-            )
-            limits = self.seed(), sweeps, float(settled)
-            return labels, sweep_in_turn(*problem.rows, *problem.rules, labels, *scratch, *limits)
+            return self._move_in_turn(problem, labels.astype(np.int32), sweeps, float(settled))
         for sweep in range(sweeps):
             self.on_sweep()
             # From singletons nearly every node moves, so marking their neighbours is wasted.
@@ -89,12 +81,21 @@ class Mover:
         labels = sweeper.state()[0]
         return labels, renumber(labels, spare + n)
 
+    def _move_in_turn(
+        self, problem: "Problem", labels: np.ndarray, sweeps: int, settled: float
+    ) -> tuple[np.ndarray, int]:
+        self.on_sweep()
+        n, slots = labels.size, labels.size + problem.spare + 1
+        scratch = np.empty((3, slots), np.int32), np.empty((1, 2 * slots)), np.empty(n, np.bool_)
+        pace = self.seed(), sweeps, settled
+        return labels, sweep_in_turn(*problem.rows, *problem.rules, labels, *scratch, *pace)
+
 
 class Problem:
     """What the move kernels read and never write."""
 
     def __init__(self, level: Level, form: Form, spare: int, loners_only: bool) -> None:
-        self.level = level
+        self.level, self.spare = level, spare
         self.rows = level.indptr, level.indices, form.weights
         self.rules = form.x, float(form.resolution), spare, loners_only
 
