@@ -62,6 +62,11 @@ class Team:
             if failure is not None:
                 raise failure
 
+    def run_in_parts(self, job: Callable[[int, int], object], count: int, work: float) -> None:
+        """Call ``job(first, stop)`` on consecutive parts of ``count`` items, side by side."""
+        shares = self.shares(work)
+        self.run(lambda share: job(count * share // shares, count * (share + 1) // shares), shares)
+
     def _serve(self) -> None:
         while (task := self._jobs.get()) is not None:
             try:
@@ -71,6 +76,9 @@ class Team:
             else:
                 del task  # An idle thread must not keep the job's arrays alive.
                 self._outcomes.put(None)
+
+
+ALONE = Team(1)
 
 
 def _usable_cores() -> int:

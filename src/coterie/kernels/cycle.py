@@ -3,7 +3,15 @@
 import numpy as np
 
 from coterie.kernels.evidence import BACKGROUND, BY_DEGREE, SIZE, VOLUME, fit_model
-from coterie.kernels.groups import count_up, fill, join_pieces, renumber, shuffle, take_active
+from coterie.kernels.groups import (
+    count_up,
+    fill,
+    first_links,
+    join_pieces,
+    renumber,
+    shuffle,
+    take_active,
+)
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.pieces import PIECES_SETTLED, link_scales, next_resolution
 from coterie.kernels.regroup import SWEEPS, TRIES, improve_nodes
@@ -140,9 +148,10 @@ def connect(stack: Stack) -> tuple[int, float]:
     """
     n = stack.sizes[0]
     labels, pieces, known = stack.labels[0][:n], stack.holders[0][:n], stack.whole[0]
-    count_up(pieces)
+    indptr, indices, ends = stack.indptr[0], stack.indices[0], stack.whole[2][: 2 * n]
     fill(known, 0.0)
-    join_pieces(stack.indptr[0], stack.indices[0], labels, pieces, stack.whole[1], known)
+    first_links(indptr, indices, labels, np.int64(0), ends)
+    join_pieces(indptr, indices, labels, ends, pieces, stack.whole[1], known)
     for node in range(n):
         pieces[node] = BACKGROUND if labels[node] == BACKGROUND else pieces[node] + 1
     fill(known, 0.0)

@@ -81,10 +81,38 @@ def take_active(nodes: np.ndarray, active: np.ndarray, taken: np.ndarray) -> int
 
 @helper
 def _root(parent: np.ndarray, node: int) -> int:
-    while parent[node] != node:
-        parent[node] = parent[parent[node]]
-        node = parent[node]
+    while parent[np.uint32(node)] != node:
+        parent[np.uint32(node)] = above = parent[np.uint32(parent[np.uint32(node)])]
+        node = above
     return node
+
+
+@helper
+def _unite(parent: np.ndarray, one: int, other: int) -> None:
+    one, other = _root(parent, one), _root(parent, other)
+    parent[np.uint32(max(one, other))] = min(one, other)
+
+
+@kernel
+def first_links(
+    indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, first: int, ends: np.ndarray
+) -> None:
+    """For each node from ``first`` on, write two neighbours in its group, or else the node."""
+    count = ends.size // 2
+    for row in range(count):
+        node = first + row
+        if row + 16 < count:
+            prefetch(indices, indptr[node + 16])
+            for entry in range(indptr[node + 6], min(indptr[node + 6] + 3, indices.size)):
+                prefetch(labels, np.int64(indices[entry]))
+        slot, stop = np.uint64(2 * row), np.uint64(2 * row + 2)
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            ends[slot] = indices[entry]
+            slot += np.uint64(labels[np.uint32(indices[entry])] == labels[node])
+            if slot == stop:
+                break
+        for empty in range(slot, stop):
+            ends[empty] = node
 
 
 @kernel
@@ -92,54 +120,41 @@ def join_pieces(
     indptr: np.ndarray,
     indices: np.ndarray,
     labels: np.ndarray,
+    ends: np.ndarray,
     parent: np.ndarray,
     main_piece: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """Turn ``parent``, first 0 to n-1, into the lowest node of each connected piece of a group.
+    """Write the lowest node of each connected piece of a group to ``parent``. Zero ``votes``.
 
-    Two links of each node join most of a group into one piece. Only the nodes outside that piece
-    then need their other links read (Sutton, Ben-Nun and Barak's Afforest). Zero ``votes``.
+    The `first_links` in ``ends`` join most of a group into one piece. Only the nodes outside that
+    piece then need their other links read (Sutton, Ben-Nun and Barak's Afforest).
     """
-    for thorough in (False, True):
-        for node in range(labels.size):
-            group = labels[node]
-            if thorough and (
-                parent[node] == main_piece[group]
-                or _root(parent, node) == _root(parent, main_piece[group])
-            ):
-                continue
-            if node + 16 < labels.size and not thorough:
-                prefetch(indices, indptr[node + 16])
-                for entry in range(indptr[node + 6], min(indptr[node + 6] + 3, indices.size)):
-                    prefetch(labels, np.int64(indices[entry]))
-                    prefetch(parent, np.int64(indices[entry]))
-            used = 0
-            for entry in range(indptr[node], indptr[node + 1]):
-                if labels[indices[entry]] == group:
-                    one, other = _root(parent, node), _root(parent, indices[entry])
-                    parent[max(one, other)] = min(one, other)
-                    used += 1
-                    if used == 2 and not thorough:
-                        break
-        for node in range(labels.size):
-            parent[node] = parent[parent[node]]
-            group = labels[node]
-            if votes[group] == 0:
-                main_piece[group] = parent[node]
-            votes[group] += 1 if main_piece[group] == parent[node] else -1
-
-
-@kernel
-def first_links(
-    indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, first: int, found: np.ndarray
-) -> None:
-    """Write up to two neighbours within its group for each node from ``first`` on."""
-    for row in range(found.size // 2):
-        node, used = first + row, 0
-        for entry in range(indptr[node], indptr[node + 1]):
-            if labels[indices[entry]] == labels[node]:
-                found[2 * row + used] = indices[entry]
-                used += 1
-                if used == 2:
-                    break
+    n = labels.size
+    for node in range(n):
+        parent[node] = node
+        parent[node] = parent[np.uint32(min(node, ends[2 * node]))]
+    for node in range(n):
+        if node + 16 < n:
+            prefetch(parent, np.int64(ends[2 * node + 33]))
+        if ends[2 * node] > node:
+            _unite(parent, parent[node], ends[2 * node])
+        if parent[node] != parent[np.uint32(ends[2 * node + 1])]:
+            _unite(parent, parent[node], ends[2 * node + 1])
+    for node in range(n):
+        parent[node] = piece = parent[np.uint32(parent[node])]
+        group = np.uint32(labels[node])
+        main_piece[group] = piece if votes[group] == 0 else main_piece[group]
+        votes[group] += 1 if main_piece[group] == piece else -1
+    joined = False
+    for node in range(n):
+        group = np.uint32(labels[node])
+        if parent[node] == main_piece[group] or ends[2 * node + 1] == node:
+            continue
+        if _root(parent, np.int32(node)) != _root(parent, main_piece[group]):
+            joined = True
+            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                if labels[np.uint32(indices[entry])] == labels[node]:
+                    _unite(parent, parent[node], indices[entry])
+    for node in range(n if joined else 0):
+        parent[node] = parent[np.uint32(parent[node])]

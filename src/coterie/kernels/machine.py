@@ -36,6 +36,18 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 
 @_intrinsic
+def either(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Choose between two values of one type without a branch, which would be mispredicted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return if_false(numba.boolean, if_false, if_false), generate
+
+
+@_intrinsic
 def peek(typing_context: Any, array: Any, index: Any) -> Any:
     """Read an int64 that another thread may `swap`, and with it all that it wrote before."""
 

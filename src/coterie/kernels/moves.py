@@ -10,7 +10,7 @@ import numpy as np
 
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.links import gather_links, sum_up
-from coterie.kernels.machine import NODES_IN_CACHE, prefetch
+from coterie.kernels.machine import NODES_IN_CACHE, either, prefetch
 
 LINKS, TOTAL = 0, 1
 
@@ -94,7 +94,7 @@ def visit_nodes(
             group = seen[slot]
             gain = table[_at(group, LINKS)] - cost * table[_at(group, TOTAL)]
             table[_at(group, LINKS)] = 0
-            best = group if gain > best_gain else best
+            best = either(gain > best_gain, group, best)
             best_gain = max(gain, best_gain)
         if best == own:
             continue

@@ -3,18 +3,26 @@
 import numpy as np
 
 from coterie.kernels.jit import kernel
+from coterie.kernels.machine import either
+
+_BLOCK = 256
 
 
 @kernel
 def look_up(values: np.ndarray, floors: np.ndarray, out: np.ndarray) -> None:
     """Give each value the position of the highest of the sorted ``floors`` that it reaches."""
-    for position in range(values.size):
-        low, width = 0, floors.size
+    # Many binary searches go in step, so that none waits for its last comparison.
+    for first in range(0, values.size, _BLOCK):
+        block, lows, width = values[first : first + _BLOCK], out[first:], floors.size
+        for position in range(block.size):
+            lows[position] = 0
         while width > 1:
             half = width // 2
-            low += half * (floors[np.uint64(low + half)] <= values[position])
+            for position in range(block.size):
+                low = np.uint64(lows[position])
+                middle = low + np.uint64(half)
+                lows[position] = either(floors[middle] <= block[position], middle, low)
             width -= half
-        out[position] = low
 
 
 @kernel

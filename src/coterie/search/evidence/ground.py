@@ -7,11 +7,12 @@ from coterie.kernels.pieces import link_scales
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
 from coterie.search.multilevel.level import Level
-from coterie.search.multilevel.moves import Form, Mover
+from coterie.search.multilevel.moves import Mover
 from coterie.spread import by_entries
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
+_MEAN_RANK = 0.5
 
 
 class Ground:
@@ -51,21 +52,15 @@ class Ground:
         return by_entries(_sharpen_rows, self.base.indptr, [self.base.channels[self.guide]])
 
     def scales(self, groups: np.ndarray) -> np.ndarray:
-        """Factors on x that make resolution 1 the mean link rate within each group."""
+        """Factors on x that make resolution 1 the guide's mean rate within each group."""
         scales = np.empty(len(groups))
         link_scales(groups, self.model.entries, scales)
-        return scales
+        return scales * _MEAN_RANK**0.5 if self.guide else scales
 
-    def form(
-        self,
-        scales: np.ndarray,
-        labels: np.ndarray,
-        level: Level,
-        samples: np.ndarray,
-        resolution: float,
-    ) -> Form:
-        x = level.masses[:, self._x] * scales[labels[samples]]
-        return Form(level.channels[self.guide], x, resolution / 2 if self.guide else resolution)
+    def x(self, level: Level, scales: np.ndarray | None = None) -> np.ndarray:
+        """The form's x, with a scale for each node; by default, that of the whole graph."""
+        scales = self.scales(self.model.whole[None]) if scales is None else scales
+        return level.masses[:, self._x] * scales
 
     def note_balanced(self, grouping: Grouping, holder: np.ndarray | None = None) -> None:
         """Remember the best real split: where none has evidence, the least bad peels off a node."""

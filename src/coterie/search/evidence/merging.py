@@ -80,9 +80,9 @@ def merge_and_polish(ground: Ground, grouping: Grouping) -> tuple[Grouping, Summ
 
 def _connected(ground: Ground, level: Level, grouping: Grouping) -> tuple[np.ndarray, Level]:
     """Label the communities' connected pieces, the background staying 0, and aggregate them."""
-    labels = grouping.labels
-    pieces, count = connected_pieces(level.indptr, level.indices, labels, grouping.n_labels)
+    labels, team = grouping.labels, ground.mover.team
+    pieces, count = connected_pieces(level.indptr, level.indices, labels, grouping.n_labels, team)
     pieces += 1
     pieces[labels == BACKGROUND] = BACKGROUND
     count = renumber(pieces, count + 1, fixed=1)
-    return pieces, aggregate(level, pieces, count, ground.mover.team)
+    return pieces, aggregate(level, pieces, count, team)

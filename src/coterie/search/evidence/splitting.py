@@ -1,7 +1,6 @@
 """Looking for communities inside communities."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -9,9 +8,10 @@ from coterie.kernels.evidence import SIZE
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.ripples import ripple_pieces
-from coterie.search.evidence.tree import WITHIN, WITHIN_IF_LARGE, FormAt, Tier, grow_tree, retrace
+from coterie.search.evidence.tree import WITHIN, WITHIN_IF_LARGE, Tier, grow_tree, retrace
 from coterie.search.multilevel.blocks import Blocks
-from coterie.search.multilevel.level import Level, aggregate, identity, lift
+from coterie.search.multilevel.level import Level, aggregate, lift
+from coterie.search.multilevel.moves import Form
 
 _ENTRIES_A_BATCH = 3_000_000
 
@@ -19,7 +19,7 @@ _ENTRIES_A_BATCH = 3_000_000
 def split(
     ground: Ground,
     grouping: Grouping,
-    propose: Callable[[Ground, Level, np.ndarray, FormAt], list[Tier]],
+    propose: Callable[[Ground, Level, np.ndarray, np.ndarray], list[Tier]],
     *,
     chosen: np.ndarray | None = None,
     crossing: bool = False,
@@ -35,12 +35,10 @@ def split(
     for starts in blocks.batches(_ENTRIES_A_BATCH):
         nodes = blocks.members[starts[0] : starts[-1]]
         grouping.labels = labels.take(nodes)
-        tiers = propose(
-            ground,
-            blocks.cut_out(starts, ground.mover.team),
-            grouping.labels,
-            partial(ground.form, scales, grouping.labels),
-        )
+        inner = blocks.cut_out(starts, ground.mover.team)
+        x = ground.x(inner, scales.take(grouping.labels))
+        tiers = propose(ground, inner, grouping.labels, x)
+        del inner, x
         if crossing:
             tiers = retrace(blocks.cut_out(starts[[0, -1]], ground.mover.team), tiers, ground.mover)
         moves += _descend(ground, grouping, tiers)
@@ -53,20 +51,20 @@ def split(
     return moves > 0
 
 
-def trees(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
-    return list(grow_tree(inner, form, ground.mover, WITHIN_IF_LARGE if ground.large else WITHIN))
+def trees(ground: Ground, inner: Level, labels: np.ndarray, x: np.ndarray) -> list[Tier]:
+    return list(grow_tree(ground, inner, x, WITHIN_IF_LARGE if ground.large else WITHIN))
 
 
-def halves(ground: Ground, inner: Level, labels: np.ndarray, form: FormAt) -> list[Tier]:
-    pieces, count = rippled(ground, inner, labels, form, waves=1)
+def halves(ground: Ground, inner: Level, labels: np.ndarray, x: np.ndarray) -> list[Tier]:
+    pieces, count = rippled(ground, inner, labels, x, waves=1)
     return [Tier(aggregate(inner, pieces, count, ground.mover.team), pieces)]
 
 
 def rippled(
-    ground: Ground, level: Level, labels: np.ndarray, form: FormAt, waves: int
+    ground: Ground, level: Level, labels: np.ndarray, x: np.ndarray, waves: int
 ) -> tuple[np.ndarray, int]:
     start = ripple_pieces(level, labels, ground.mover, waves)
-    return ground.mover.move(level, form(level, identity(level.n_nodes), 1.0), start, sweeps=10)
+    return ground.mover.move(level, Form(level.channels[ground.guide], x, 1.0), start, sweeps=10)
 
 
 def _descend(ground: Ground, grouping: Grouping, tiers: list[Tier]) -> int:

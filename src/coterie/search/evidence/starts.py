@@ -1,14 +1,12 @@
 """Partitions to climb from."""
 
-from functools import partial
-
 import numpy as np
 
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import connect_and_merge
 from coterie.search.evidence.splitting import rippled
-from coterie.search.evidence.tree import FormAt, Growth, best_cut, flat_cuts, grow_tree
+from coterie.search.evidence.tree import Growth, best_cut, flat_cuts, grow_tree
 from coterie.search.multilevel.leiden import leiden
 from coterie.search.multilevel.level import group_masses
 from coterie.search.multilevel.moves import Form
@@ -20,8 +18,7 @@ _SPOT_DENSITY = 0.05
 
 def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
     """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
-    _, form = _as_one_group(ground)
-    tree = grow_tree(ground.base, form, ground.mover, growth)
+    tree = grow_tree(ground, ground.base, ground.x(ground.base), growth)
     tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
     if not tiers:
         return None
@@ -43,8 +40,8 @@ def from_modularity(ground: Ground) -> Grouping:
 
 def from_ripples(ground: Ground) -> Grouping:
     """Start from the graph's leading eigenvectors, roughly."""
-    whole, form = _as_one_group(ground)
-    return _from_pieces(ground, *rippled(ground, ground.base, whole, form, waves=5))
+    base, whole = ground.base, np.zeros(ground.base.n_nodes, np.int32)
+    return _from_pieces(ground, *rippled(ground, base, whole, ground.x(base), waves=5))
 
 
 def from_dense_spots(ground: Ground) -> Grouping | None:
@@ -62,10 +59,3 @@ def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
     masses = group_masses(ground.base, pieces, count)
     merged = connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping
     return ground.pooled(ground.polished(merged))
-
-
-def _as_one_group(ground: Ground) -> tuple[np.ndarray, FormAt]:
-    """Labels that put every node together, and the form at that group's link rate."""
-    whole = np.zeros(ground.base.n_nodes, np.int32)
-    scales = ground.scales(ground.model.whole[None])
-    return whole, partial(ground.form, scales, whole)

@@ -23,7 +23,7 @@ class Subject:
 
     def __init__(self, graph: Graph, team: Team) -> None:
         self.graph, self._team = graph, team
-        self.component, _ = components(graph.indptr, graph.indices)
+        self.component, _ = components(graph.indptr, graph.indices, team)
         self.sizes = np.bincount(self.component, minlength=1)
         (least, most), largest = _SMALL_COMPONENT, int(self.sizes.argmax())
         large = self.sizes >= min(max(int(self.sizes[largest]) / _DWARFED, least), most)

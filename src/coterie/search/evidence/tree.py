@@ -1,18 +1,16 @@
 """Trees of ever larger pieces, and the cut through one with the most evidence."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from coterie.kernels.pieces import PIECES_SETTLED, next_resolution
+from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
-from coterie.search.multilevel.level import Level, aggregate, identity, lift
+from coterie.search.multilevel.level import Level, aggregate, identity, sum_rows
 from coterie.search.multilevel.moves import Form, Mover
-
-# The form for a level, given one node of the first level within each of its nodes, at a resolution.
-FormAt = Callable[[Level, np.ndarray, float], Form]
 
 
 class Growth(NamedTuple):
@@ -34,22 +32,19 @@ class Tier(NamedTuple):
     holder: np.ndarray
 
 
-def grow_tree(level: Level, form: FormAt, mover: Mover, growth: Growth) -> Iterator[Tier]:
+def grow_tree(ground: Ground, level: Level, x: np.ndarray, growth: Growth) -> Iterator[Tier]:
     """Merge nodes into pieces, level by level, as the resolution falls."""
-    resolution, lowest, sweeps = growth
-    height, samples = 0, identity(level.n_nodes)
+    (resolution, lowest, sweeps), mover, height = growth, ground.mover, 0
     while level.indices.size and resolution >= lowest:
-        holder, count = mover.move(
-            level, form(level, samples, resolution), sweeps=sweeps, settled=PIECES_SETTLED
-        )
+        form = Form(level.channels[ground.guide], x, resolution)
+        holder, count = mover.move(level, form, sweeps=sweeps, settled=PIECES_SETTLED)
         if count == 1:
             break
         resolution = next_resolution(resolution, level.n_nodes, count, height)
         if count < level.n_nodes:
             level = aggregate(level, holder, count, mover.team)
             yield Tier(level, holder)
-            height += 1
-            samples = lift(samples, holder, count)
+            x, height = sum_rows(x.reshape(-1, 1), holder, count).reshape(-1), height + 1
 
 
 def retrace(level: Level, tiers: list[Tier], mover: Mover) -> list[Tier]:

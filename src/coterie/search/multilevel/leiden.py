@@ -79,7 +79,7 @@ def leiden(
             labels, count = mover.move(
                 level, _form(level, resolution), (labels, count), settled=0.001
             )
-    return connected_pieces(base.indptr, base.indices, labels, count)
+    return connected_pieces(base.indptr, base.indices, labels, count, mover.team)
 
 
 def levels(

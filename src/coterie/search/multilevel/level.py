@@ -10,7 +10,7 @@ from coterie.kernels.links import aggregate_rows
 from coterie.search.multilevel.parts import coarse_rows, two_links
 from coterie.spread import Spread, by_nodes
 from coterie.sums import inner_and_outer
-from coterie.threads import Team
+from coterie.threads import ALONE, Team
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -76,15 +76,25 @@ def sum_rows(rows: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
 
 
 def connected_pieces(
-    indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray, n_groups: int
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    labels: np.ndarray,
+    n_groups: int,
+    team: Team = ALONE,
 ) -> tuple[np.ndarray, int]:
     """Label the connected pieces of each group, and count them."""
     if isinstance(indices, Spread):
         return _pieces_of_spread_rows(indptr, indices, labels, n_groups)
-    pieces = identity(labels.size)
+    n = labels.size
+    ends, pieces = np.empty(2 * n, np.int32), np.empty(n, np.int32)
+
+    def link(first: int, stop: int) -> None:
+        group_kernels.first_links(indptr, indices, labels, first, ends[2 * first : 2 * stop])
+
+    team.run_in_parts(link, n, n / 2)
     main_piece, votes = np.zeros((2, n_groups), np.int32)
-    group_kernels.join_pieces(indptr, indices, labels, pieces, main_piece, votes)
-    return pieces, renumber(pieces, pieces.size)
+    group_kernels.join_pieces(indptr, indices, labels, ends, pieces, main_piece, votes)
+    return pieces, renumber(pieces, n)
 
 
 def _pieces_of_spread_rows(
@@ -101,9 +111,11 @@ def _pieces_of_spread_rows(
     return joined.take(pieces), count
 
 
-def components(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int]:
+def components(
+    indptr: np.ndarray, indices: np.ndarray, team: Team = ALONE
+) -> tuple[np.ndarray, int]:
     """Label the connected components, and count them."""
-    return connected_pieces(indptr, indices, np.zeros(indptr.size - 1, np.int32), 1)
+    return connected_pieces(indptr, indices, np.zeros(indptr.size - 1, np.int32), 1, team)
 
 
 def as_matrix(level: Level) -> "csr_array":

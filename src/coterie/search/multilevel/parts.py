@@ -86,7 +86,7 @@ def two_links(
     first: int, stop: int, indptr: np.ndarray, indices: np.ndarray, labels: np.ndarray
 ) -> np.ndarray:
     """Two neighbours of each node within its group, or the node itself where it has fewer."""
-    found = np.arange(first, stop, dtype=np.int32).repeat(2)
+    found = np.empty(2 * (stop - first), np.int32)
     group_kernels.first_links(indptr, indices, labels, first, found)
     return found
 
