@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.kernels.evidence import BACKGROUND, SIZE
-from coterie.kernels.regroup import ALL_NEIGHBOURS, LEAST_GAIN
+from coterie.kernels.regroup import ALL_NEIGHBOURS, LEAST_GAIN, TRIES
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.multilevel.level import Level, aggregate, connected_pieces, renumber
@@ -39,7 +39,7 @@ def connect_and_merge(ground: Ground, grouping: Grouping, near: np.ndarray | Non
         active = np.bincount(labels[near], minlength=level.n_nodes) > 0
     while True:
         small = level.indices.size < _ENTRIES_WORTH_EVERY_MERGE
-        tries = ALL_NEIGHBOURS if small else 8
+        tries = ALL_NEIGHBOURS if small else TRIES
         # Moving the background costs a pass over the whole graph, which a few strays cannot repay.
         free = np.ones(level.n_nodes, np.bool_)
         free[BACKGROUND] = small or level.masses[BACKGROUND, SIZE] > _STRAYS * labels.size

@@ -31,6 +31,7 @@ def split(
     """
     labels, scales = grouping.labels.copy(), ground.scales(grouping.groups)
     sizes, moves = grouping.groups[:, SIZE].copy(), 0
+    before = grouping.labels
     blocks = Blocks(ground.base, labels, grouping.n_labels, chosen)
     for starts in blocks.batches(_ENTRIES_A_BATCH):
         nodes = blocks.members[starts[0] : starts[-1]]
@@ -44,7 +45,9 @@ def split(
         moves += _descend(ground, grouping, tiers)
         labels[nodes] = grouping.labels
     grouping.labels = labels
-    if moves:
+    if moves and ground.large:
+        ground.polished(grouping, labels != before)
+    elif moves:
         changed = np.ones(grouping.n_labels, np.bool_)
         changed[: sizes.size] = grouping.groups[: sizes.size, SIZE] != sizes
         ground.polished(grouping, changed.take(labels))
