@@ -3,7 +3,8 @@
 import numpy as np
 
 from coterie.kernels import links
-from coterie.spread import by_nodes
+from coterie.spread import Spread, by_nodes
+from coterie.threads import ALONE, Team, even_cuts
 
 
 def row_sums(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -18,9 +19,20 @@ def inner_and_outer(
     return by_nodes(_inner_and_outer, indptr, [indices, weights], labels)
 
 
-def neighbour_sums(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray) -> np.ndarray:
+def neighbour_sums(
+    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, team: Team = ALONE
+) -> np.ndarray:
     """For each node, the sum of its neighbours' values."""
-    return by_nodes(_neighbour_sums, indptr, [indices], values)
+    if isinstance(indices, Spread):
+        return by_nodes(_neighbour_sums, indptr, [indices], values)
+    sums, cuts = np.empty(indptr.size - 1), even_cuts(indptr, team.shares(indices.size / 30))
+
+    def add(share: int) -> None:
+        first, stop = cuts[share], cuts[share + 1]
+        links.neighbour_sums(indptr[first:], indices, values, sums[first:stop])
+
+    team.run(add, cuts.size - 1)
+    return sums
 
 
 def _row_sums(first: int, stop: int, indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Self
 
+import numpy as np
+
 from coterie.errors import CoterieError
 
 # Waking a thread costs about as much as visiting this many edges.
@@ -79,6 +81,13 @@ class Team:
 
 
 ALONE = Team(1)
+
+
+def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
+    """Cut a sequence into runs of about equal work, given the work before each item and in all."""
+    cuts = work_before.searchsorted(work_before[-1] * np.arange(shares + 1) // shares)
+    cuts[-1] = work_before.size - 1
+    return cuts
 
 
 def _usable_cores() -> int:

@@ -8,8 +8,9 @@ import numpy as np
 
 from coterie.distributed.shards import Shards, padded, share, submit, writable
 from coterie.kernels.moves import apply_proposals, visit_nodes
-from coterie.search.multilevel.level import even_cuts, identity
+from coterie.search.multilevel.level import identity
 from coterie.search.multilevel.moves import FEWEST_ROUNDS, Mover, Problem, new_state
+from coterie.threads import even_cuts
 
 Proposals = tuple[np.ndarray, np.ndarray]
 
@@ -92,7 +93,7 @@ def _visit(
     moves, margins = np.empty((high - low, 2), np.int32), np.empty(high - low)
     count = visit_nodes(
         *(padded(indptr, first, n), *writable(arrays), *rules, *_memo.state),
-        *(np.empty(np.diff(indptr).max(initial=0), np.int32), low + identity(high - low)),
+        *(np.empty(np.diff(indptr).max(initial=0) + 1, np.int32), low + identity(high - low)),
         *(awake, marks if marking else _NO_MARKS, moves, margins, np.empty((high - low, 3))),
     )
     return moves[:count].copy(), margins[:count].copy(), np.packbits(marks)

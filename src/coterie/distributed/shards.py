@@ -14,9 +14,10 @@ import numpy as np
 from distributed import Client, Future
 
 from coterie.errors import CoterieError
-from coterie.search.multilevel.level import even_cuts, identity
+from coterie.search.multilevel.level import identity
 from coterie.search.multilevel.parts import RowParts, picked_rows, sum_rows_by_group
 from coterie.spread import RowJob, Spread
+from coterie.threads import even_cuts
 
 ENTRIES_A_SHARD = 6_000_000
 # Each shuffle has a task for each pair of shards, so a huge graph gets larger shards, not more.

@@ -37,6 +37,7 @@ def gather_links(
     weights: np.ndarray,
     labels: np.ndarray,
     node: int,
+    own: int,
     links: np.ndarray,
     step: int,
     touched: np.ndarray,
@@ -44,23 +45,41 @@ def gather_links(
 ) -> int:
     """Add a node's links to ``links[step * group]``, listing new groups after ``touched[:count]``.
 
-    Call `sum_up` before reading them. Until then links without weights are counted in integers,
-    as a run of additions to one float in memory takes four times as long.
+    ``touched`` needs room for the whole row after those. Call `sum_up` before reading the links.
     """
-    # Unsigned indices spare Numba's test for negative ones, in the hottest loop of all.
+    # A run of additions to one place in memory is slow, most of all in floats. So the node's own
+    # group is summed apart, and links without weights are counted in integers.
+    # Unsigned indices spare Numba's test for negative ones, in the hottest loops of all.
     first, stop = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+    start = end = listed = np.uint64(count)
     if weights.size:
+        inside = 0.0
         for entry in range(first, stop):
-            touched[np.uint64(count)] = group = labels[np.uint32(indices[entry])]
-            count += links[np.uint64(step * group)] == 0
-            links[np.uint64(step * group)] += weights[entry]
+            is_inside = labels[np.uint32(indices[entry])] == own
+            inside += np.float64(weights[entry]) * is_inside
+            touched[end] = entry - first
+            end += np.uint64(not is_inside)
+        for slot in range(start, end):
+            outer = first + np.uint64(touched[slot])
+            touched[listed] = group = labels[np.uint32(indices[outer])]
+            listed += np.uint64(links[np.uint64(step * group)] == 0)
+            links[np.uint64(step * group)] += weights[outer]
+        is_new = links[np.uint64(step * own)] == 0 and inside > 0
+        links[np.uint64(step * own)] += inside
     else:
         tallies = links.view(np.int64)
         for entry in range(first, stop):
-            touched[np.uint64(count)] = group = labels[np.uint32(indices[entry])]
-            count += tallies[np.uint64(step * group)] == 0
+            touched[end] = group = labels[np.uint32(indices[entry])]
+            end += np.uint64(group != own)
+        for slot in range(start, end):
+            touched[listed] = group = touched[slot]
+            listed += np.uint64(tallies[np.uint64(step * group)] == 0)
             tallies[np.uint64(step * group)] += 1
-    return count
+        within = np.int64(stop - first) - np.int64(end - start)
+        is_new = tallies[np.uint64(step * own)] == 0 and within > 0
+        tallies[np.uint64(step * own)] += within
+    touched[listed] = own
+    return int(np.int64(listed) + is_new)
 
 
 @helper
@@ -95,8 +114,9 @@ def aggregate_rows(
         count = 0
         for position in range(starts[row], starts[row + 1]):
             fetch_ahead(indptr, indices, labels, members, position, starts[-1])
+            node, own = members[position], groups[row]
             count = gather_links(
-                indptr, indices, weights, labels, members[position], links, 1, touched, count
+                indptr, indices, weights, labels, node, own, links, 1, touched, count
             )
         sum_up(weights, links, 1, touched, count)
         before = written
@@ -173,7 +193,13 @@ def neighbour_sums(
 ) -> None:
     """For each node, the sum of its neighbours' values."""
     for node in range(out.size):
-        total = 0.0
-        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+        # Two sums, as each addition waits for the last.
+        first, stop = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+        total = other = 0.0
+        for pair in range((stop - first) >> np.uint64(1)):
+            entry = first + pair + pair
             total += values[np.uint32(indices[entry])]
-        out[node] = total
+            other += values[np.uint32(indices[entry + np.uint64(1)])]
+        if (stop - first) & np.uint64(1):
+            total += values[np.uint32(indices[stop - np.uint64(1)])]
+        out[node] = total + other

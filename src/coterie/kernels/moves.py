@@ -76,7 +76,7 @@ def visit_nodes(
                 prefetch(table, 2 * np.int64(coming))
         listed = row.size
         if row.size > _LONG_ROW:
-            listed = gather_links(indptr, indices, weights, labels, node, table, 2, seen, 0)
+            listed = gather_links(indptr, indices, weights, labels, node, own, table, 2, seen, 0)
             sum_up(weights, table, 2, seen, listed)
         else:
             # A group that is listed again has no links left, and loses: cheaper than a test.

@@ -117,8 +117,8 @@ def improve_nodes(
         if groups[own, SIZE] - masses[node, SIZE] < model[LEAST_SIZE]:
             continue
         if ranks.size:
-            gather_links(indptr, indices, ranks, labels, node, rank_sums, 1, touched, 0)
-        count = gather_links(indptr, indices, counts, labels, node, links, 1, touched, 0)
+            gather_links(indptr, indices, ranks, labels, node, own, rank_sums, 1, touched, 0)
+        count = gather_links(indptr, indices, counts, labels, node, own, links, 1, touched, 0)
         sum_up(counts, links, 1, touched, count)
         pull = rank_sums if ranks.size else links
         expected = chance * masses[node, x] / (2 if ranks.size else 1)

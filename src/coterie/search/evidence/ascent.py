@@ -1,11 +1,15 @@
 """The climb from a start to the most evidence near it."""
 
 from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
 
 from coterie.kernels.evidence import SIZE
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect_and_merge, merge_and_polish
+from coterie.search.evidence.ripples import waves
 from coterie.search.evidence.splitting import halves, split, trees
 from coterie.search.evidence.starts import (
     from_dense_spots,
@@ -16,6 +20,7 @@ from coterie.search.evidence.starts import (
 from coterie.search.evidence.tree import FIRST, FIRST_IF_LARGE, SECOND
 
 SIZE_WORTH_RIPPLES = 300
+_WAVES = 5
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A group with this share of the graph is large enough to have swallowed a small one.
 _GIANT = 0.05
@@ -26,26 +31,29 @@ class Climber:
     """The three ways in which a `Contest` tries a model."""
 
     def afresh(self, ground: Ground) -> Summit | None:
-        growth = FIRST_IF_LARGE if ground.large else FIRST
-        return _climb_if_worth_it(ground, from_scratch(ground, growth))
+        return self.onward(ground, from_scratch(ground, FIRST_IF_LARGE if ground.large else FIRST))
 
-    def onward(self, ground: Ground, grouping: Grouping) -> Summit | None:
-        return _climb_if_worth_it(ground, ground.polished(grouping))
+    def onward(
+        self, ground: Ground, start: Grouping | None, polished: bool = False
+    ) -> Summit | None:
+        if start is None:
+            return None
+        if not polished:
+            start = ground.pooled(ground.polished(start))
+        return _climb(ground, start) if start.evidence > 0 or not ground.large else None
 
     def restarts(self, ground: Ground) -> Iterator[Summit | None]:
         if not ground.large:
-            yield _climb_if_worth_it(ground, from_scratch(ground, SECOND))
-        yield _climb_if_worth_it(ground, from_modularity(ground))
-        if not ground.guide:
-            yield _climb_if_worth_it(ground, from_ripples(ground))
-        yield _climb_if_worth_it(ground, from_dense_spots(ground))
-
-
-def _climb_if_worth_it(ground: Ground, start: Grouping | None) -> Summit | None:
-    # On a large graph, climbing from no evidence is slow, and only melts the groups into one.
-    if start is None or (start.evidence <= 0 and ground.large):
-        return None
-    return _climb(ground, start)
+            yield self.onward(ground, from_scratch(ground, SECOND))
+        if ground.guide:
+            yield self.onward(ground, from_modularity(ground))
+        else:
+            more = waves(ground.base, np.zeros(ground.base.n_nodes, np.int32), ground.mover)
+            # Where a wave finds no pattern, there are no groups but perhaps a few small ones.
+            if (first := next(more)).grows or not ground.large:
+                yield self.onward(ground, from_modularity(ground))
+                yield self.onward(ground, from_ripples(ground, [first, *islice(more, _WAVES - 1)]))
+        yield self.onward(ground, from_dense_spots(ground))
 
 
 def _climb(ground: Ground, grouping: Grouping) -> Summit:

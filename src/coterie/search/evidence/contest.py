@@ -1,5 +1,6 @@
 """Which model, and which start, gives a graph the most evidence."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,9 @@ from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect
 from coterie.search.evidence.models import DegreeCodes, Model
 from coterie.search.evidence.revisit import revisit
+from coterie.search.evidence.starts import from_scratch
 from coterie.search.evidence.tiny import TinyClimber
+from coterie.search.evidence.tree import FIRST_IF_LARGE
 from coterie.search.multilevel.level import Level, aggregate, group_masses
 from coterie.search.multilevel.moves import Mover
 from coterie.spread import Spread
@@ -59,17 +62,10 @@ class Contest:
 
     def run(self) -> Outcome | None:
         """None if the graph has no split at all, as a clique or a star has none."""
-        first, n, m = self._grounds[0], self._base.n_nodes, self._base.indices.size // 2
+        n, m = self._base.n_nodes, self._base.indices.size // 2
         weighted = len(self._base.channels) > 1
-        if m == n * (n - 1) // 2 and not weighted:
-            return None
-        self._offer(self._climber.afresh(first))
-        if self._uniform_may_win():
-            self._try_uniform()
-        # Without cycles there is nothing dense or faint for another start to find.
-        if self._is_weak() and m >= n:
-            for ground in self._contenders():
-                self._restart(ground)
+        if m < n * (n - 1) // 2:
+            self._follow_edges()
         if weighted:
             self._follow_weights()
         if self._evidence <= 0:
@@ -91,7 +87,7 @@ class Contest:
 
         If that leaves no evidence, the search starts afresh.
         """
-        ground, grouping = self._better_model(labels)
+        ground, grouping = self._better_model(self._grouping(labels))
         if changed is None:
             self._offer(self._climber.onward(ground, grouping))
         else:
@@ -102,21 +98,48 @@ class Contest:
 
     def judge(self, labels: np.ndarray) -> Outcome:
         """Given labels and their evidence. Groups no denser than chance join the background."""
-        _, grouping = self._better_model(labels)
+        _, grouping = self._better_model(self._grouping(labels))
         grouping = grouping.pooled(grouping.communities())
         level = aggregate(self._base, grouping.labels, grouping.n_labels, self._mover.team)
         grouping.groups, evidence = level.masses.copy(), self._net(grouping)
         self._best = Summit(grouping, level)
         return Outcome(self._best, evidence if evidence > -np.inf else 0.0)
 
-    def _better_model(self, labels: np.ndarray) -> tuple[Ground, Grouping]:
+    def _grouping(self, labels: np.ndarray) -> Grouping:
         """Label 0 is the background."""
         groups = group_masses(self._base, labels, int(labels.max()) + 1)
-        grounds = self._grounds[:1]
-        if self._codes is not None and grounds[0].model.null == "degree":
-            grounds.append(Ground(self._base, Model.of(self._base, "uniform"), self._mover))
-        fits = [(g, Grouping(g.model, labels.copy(), groups.copy()).compacted()) for g in grounds]
-        return max(fits, key=lambda fit: self._net(fit[1]))
+        return Grouping(self._grounds[0].model, labels.copy(), groups).compacted()
+
+    def _better_model(self, grouping: Grouping) -> tuple[Ground, Grouping]:
+        first = self._grounds[0]
+        if self._codes is None or first.model.null == "uniform":
+            return first, grouping
+        other = Grouping(self._uniform.model, grouping.labels, grouping.groups)
+        return (
+            (self._uniform, other) if self._net(other) > self._net(grouping) else (first, grouping)
+        )
+
+    @cached_property
+    def _uniform(self) -> Ground:
+        return Ground(self._base, Model.of(self._base, "uniform"), self._mover)
+
+    def _follow_edges(self) -> None:
+        ground = first = self._grounds[0]
+        if not first.large:
+            self._offer(self._climber.afresh(first))
+        elif start := from_scratch(first, FIRST_IF_LARGE):
+            # A clear start already shows which model is worth the climb.
+            if not first.is_weak(start.evidence):
+                ground, start = self._better_model(start)
+            self._offer(self._climber.onward(ground, start))
+        if ground is not first:
+            self._grounds.append(ground)
+        elif self._uniform_may_win():
+            self._try_uniform()
+        # Without cycles there is nothing dense or faint for another start to find.
+        if self._base.indices.size // 2 >= self._base.n_nodes:
+            for ground in self._contenders():
+                self._restart(ground)
 
     def _uniform_may_win(self) -> bool:
         if self._codes is None or self._grounds[0].model.null == "uniform":
@@ -128,7 +151,7 @@ class Contest:
     def _try_uniform(self) -> None:
         """It stays in the contest unless its first partition leaves the degrees far from chance."""
         assert self._codes is not None
-        ground = Ground(self._base, Model.of(self._base, "uniform"), self._mover)
+        ground = self._uniform
         start = self._best.grouping if self._best and self._evidence > 0 else None
         if start:
             summit = self._climber.onward(ground, start.copy(ground.model))
@@ -143,18 +166,22 @@ class Contest:
             self._offer(self._climber.afresh(ground))
 
     def _restart(self, ground: Ground) -> None:
-        for summit in self._climber.restarts(ground):
+        """Try other starts for as long as the evidence is weak."""
+        for summit in self._climber.restarts(ground) if self._is_weak() else ():
             self._offer(summit)
+            if not self._is_weak():
+                break
 
     def _follow_weights(self) -> None:
         """Let the weights propose pieces too, since the edges alone may show nothing."""
         for by_edges in self._contenders():
             ground = Ground(self._base, by_edges.model, self._mover, guide=1)
             self._grounds.append(ground)
-            if self._is_weak():
-                self._restart(ground)
+            self._restart(ground)
             if self._best is not None and self._best.grouping.weights_speak():
-                self._offer(self._climber.onward(ground, self._best.grouping.copy(ground.model)))
+                start = self._best.grouping.copy(ground.model)
+                polished = self._best.grouping.model is ground.model
+                self._offer(self._climber.onward(ground, start, polished))
 
     def _contenders(self) -> list[Ground]:
         """Once a model has evidence it alone goes on."""

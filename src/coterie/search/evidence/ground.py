@@ -12,6 +12,7 @@ from coterie.spread import by_entries
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
+_SWEEPS_ON_TRIAL = 3
 _MEAN_RANK = 0.5
 
 
@@ -33,9 +34,20 @@ class Ground:
     def is_weak(self, evidence: float) -> bool:
         return evidence < self.strong_evidence
 
+    def improve(self, grouping: Grouping, level: Level, active: np.ndarray | None = None) -> int:
+        """Move the nodes of a level, and count the moves."""
+        # Without evidence, moves mostly melt the groups into one, which is slow on a large graph.
+        if self.large and grouping.evidence <= 0:
+            active = np.ones(level.n_nodes, np.bool_) if active is None else active
+            moves = grouping.improve(level, self.mover, active, sweeps=_SWEEPS_ON_TRIAL)
+            return (
+                moves if grouping.evidence <= 0 else moves + self.improve(grouping, level, active)
+            )
+        return grouping.improve(level, self.mover, active, settled=self.settled)
+
     def polished(self, grouping: Grouping, active: np.ndarray | None = None) -> Grouping:
         """Move single nodes, in place."""
-        grouping.improve(self.base, self.mover, active, settled=self.settled)
+        self.improve(grouping, self.base, active)
         return grouping.compacted()
 
     def pooled(self, grouping: Grouping) -> Grouping:

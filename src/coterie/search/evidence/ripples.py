@@ -1,34 +1,52 @@
 """A start for local moves that sees groups too large and faint for them to find alone."""
 
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from coterie.search.multilevel.level import Level, renumber
 from coterie.search.multilevel.moves import Mover
 from coterie.sums import neighbour_sums
 
-_STEPS = 20
+# A wave starts with 1 / n of its energy in any pattern, so a large graph needs more steps.
+_FEWEST_STEPS, _STEPS_A_DOUBLING = 20, 1.5
+# Noise keeps its height, give or take; a pattern worth any evidence grows by 1.3 a step.
+_LAST_STEPS, _GROWTH = 4, 1.1
 
 
-def ripple_pieces(
-    level: Level, labels: np.ndarray, mover: Mover, waves: int
-) -> tuple[np.ndarray, int]:
-    """Part each group by the signs of a few waves, and count the parts. No link may join groups.
+class Wave(NamedTuple):
+    signs: np.ndarray
+    grows: bool
 
-    A wave is noise spread along walks that never step straight back, less its mean in each group.
+
+def waves(level: Level, labels: np.ndarray, mover: Mover) -> Iterator[Wave]:
+    """Noise spread along walks that never step straight back, less its mean in each group.
+
     Noise fades from such walks far sooner than from ordinary ones, and hubs do not trap them
-    (Krzakala and others 2013).
+    (Krzakala and others 2013). No link may join groups.
     """
     n, degrees = level.n_nodes, np.diff(level.indptr).astype(np.float64)
     volume = np.maximum(np.bincount(labels, degrees), 1)
     # Walks multiply at another rate in each group, which must not overflow.
     growth = np.sqrt(np.maximum(np.bincount(labels, degrees**2) / volume - 1, 1)).take(labels)
-    fading, pieces = (degrees - 1) / growth**2, labels.copy()
-    for _ in range(waves):
-        wave, earlier = mover.order(n) - (n - 1) / 2, np.zeros(n)
-        for _ in range(_STEPS):
-            around = neighbour_sums(level.indptr, level.indices, wave)
+    fading, labels = (degrees - 1) / growth**2, labels.astype(np.intp)
+    steps = max(_FEWEST_STEPS, round(_STEPS_A_DOUBLING * math.log2(n)))
+    while True:
+        wave, earlier, height = mover.order(n) - (n - 1) / 2, np.zeros(n), 0.0
+        for step in range(steps):
+            if step == steps - _LAST_STEPS:
+                height = np.abs(wave).sum()
+            around = neighbour_sums(level.indptr, level.indices, wave, mover.team)
             wave, earlier = around / growth - fading * earlier, wave
             wave -= degrees * (np.bincount(labels, wave) / volume).take(labels)
         mover.on_sweep()
-        pieces = 2 * pieces + (wave > 0)
-    return pieces, renumber(pieces, volume.size << waves)
+        yield Wave(wave > 0, bool(np.abs(wave).sum() > height * _GROWTH**_LAST_STEPS))
+
+
+def parted(labels: np.ndarray, by: Iterable[Wave]) -> tuple[np.ndarray, int]:
+    """Part each group by the signs of the waves, and count the parts."""
+    for wave in by:
+        labels = 2 * labels + wave.signs
+    return labels, renumber(labels, int(labels.max()) + 1)

@@ -51,7 +51,7 @@ class Screen:
         share: int = 0,
     ) -> tuple[int, int]:
         if share not in self._buffers:
-            self._buffers[share] = _buffers(self._slots)
+            self._buffers[share] = _buffers(self._slots, self._level.n_nodes)
         masses = self._level.masses
         return improve_nodes(*rows, masses, *state, nodes, *self._buffers[share], tries, commit)
 
@@ -95,8 +95,8 @@ class Screen:
             yield (sparse, *picked), nodes
 
 
-def _buffers(slots: int) -> Rows:
-    return *np.zeros((2, slots)), np.empty(slots + 1, np.int32), np.empty((3, TOTAL_ENTRIES))
+def _buffers(slots: int, n: int) -> Rows:
+    return *np.zeros((2, slots)), np.empty(n + 1, np.int32), np.empty((3, TOTAL_ENTRIES))
 
 
 def _movers(first: int, stop: int, indptr: np.ndarray, *rest: Any) -> Rows:
@@ -107,7 +107,7 @@ def _movers(first: int, stop: int, indptr: np.ndarray, *rest: Any) -> Rows:
         masses[first:stop] = node_masses(indptr[first : stop + 1])
     nodes = (first + np.flatnonzero(active[first:stop])).astype(np.int32)
     marks = np.zeros(active.size, np.bool_)
-    buffers = _buffers(len(state[1]))
+    buffers = _buffers(len(state[1]), active.size)
     improve_nodes(indptr, *arrays, masses, *state, marks, nodes, *buffers, tries, False)
     nodes = nodes[marks[nodes]]
     starts, picked = picked_rows(indptr, tuple(arrays), nodes)

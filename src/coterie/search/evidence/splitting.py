@@ -1,13 +1,13 @@
 """Looking for communities inside communities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from coterie.kernels.evidence import SIZE
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
-from coterie.search.evidence.ripples import ripple_pieces
+from coterie.search.evidence.ripples import Wave, parted, waves
 from coterie.search.evidence.tree import WITHIN, WITHIN_IF_LARGE, Tier, grow_tree, retrace
 from coterie.search.multilevel.blocks import Blocks
 from coterie.search.multilevel.level import Level, aggregate, lift
@@ -59,14 +59,14 @@ def trees(ground: Ground, inner: Level, labels: np.ndarray, x: np.ndarray) -> li
 
 
 def halves(ground: Ground, inner: Level, labels: np.ndarray, x: np.ndarray) -> list[Tier]:
-    pieces, count = rippled(ground, inner, labels, x, waves=1)
+    pieces, count = rippled(ground, inner, labels, x, [next(waves(inner, labels, ground.mover))])
     return [Tier(aggregate(inner, pieces, count, ground.mover.team), pieces)]
 
 
 def rippled(
-    ground: Ground, level: Level, labels: np.ndarray, x: np.ndarray, waves: int
+    ground: Ground, level: Level, labels: np.ndarray, x: np.ndarray, by: Iterable[Wave]
 ) -> tuple[np.ndarray, int]:
-    start = ripple_pieces(level, labels, ground.mover, waves)
+    start = parted(labels, by)
     return ground.mover.move(level, Form(level.channels[ground.guide], x, 1.0), start, sweeps=10)
 
 
@@ -76,6 +76,6 @@ def _descend(ground: Ground, grouping: Grouping, tiers: list[Tier]) -> int:
         grouping.labels = lift(grouping.labels, tier.holder, tier.level.n_nodes)
     moves = 0
     for tier in reversed(tiers):
-        moves += grouping.improve(tier.level, ground.mover, settled=ground.settled)
+        moves += ground.improve(grouping, tier.level)
         grouping.labels = grouping.labels.take(tier.holder)
     return moves

@@ -1,10 +1,13 @@
 """Partitions to climb from."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import connect_and_merge
+from coterie.search.evidence.ripples import Wave
 from coterie.search.evidence.splitting import rippled
 from coterie.search.evidence.tree import Growth, best_cut, flat_cuts, grow_tree
 from coterie.search.multilevel.leiden import leiden
@@ -17,7 +20,7 @@ _SPOT_DENSITY = 0.05
 
 
 def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
-    """Cut a tree of pieces, then move pieces and nodes. None if nothing would merge apart."""
+    """Cut a tree of pieces, then move pieces. None if nothing would merge apart."""
     tree = grow_tree(ground, ground.base, ground.x(ground.base), growth)
     tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
     if not tiers:
@@ -25,9 +28,9 @@ def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
     for cut in flat:
         ground.note_balanced(cut, tiers[0].holder)
     grouping = best_cut(tiers, flat)
-    grouping.improve(tiers[0].level, ground.mover, settled=ground.settled)
+    ground.improve(grouping, tiers[0].level)
     grouping.labels = grouping.compacted().labels.take(tiers[0].holder)
-    return ground.pooled(ground.polished(grouping))
+    return grouping
 
 
 def from_modularity(ground: Ground) -> Grouping:
@@ -38,10 +41,10 @@ def from_modularity(ground: Ground) -> Grouping:
     return _from_pieces(ground, *leiden(plain, 1 / degrees.sum(), ground.mover))
 
 
-def from_ripples(ground: Ground) -> Grouping:
+def from_ripples(ground: Ground, by: Iterable[Wave]) -> Grouping:
     """Start from the graph's leading eigenvectors, roughly."""
     base, whole = ground.base, np.zeros(ground.base.n_nodes, np.int32)
-    return _from_pieces(ground, *rippled(ground, base, whole, ground.x(base), waves=5))
+    return _from_pieces(ground, *rippled(ground, base, whole, ground.x(base), by))
 
 
 def from_dense_spots(ground: Ground) -> Grouping | None:
@@ -51,11 +54,9 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
     charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
     pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
     masses = group_masses(ground.base, pieces, count)
-    spots = Grouping.of_pieces(ground.model, masses, pieces).with_background()
-    return spots and ground.polished(spots)
+    return Grouping.of_pieces(ground.model, masses, pieces).with_background()
 
 
 def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
     masses = group_masses(ground.base, pieces, count)
-    merged = connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping
-    return ground.pooled(ground.polished(merged))
+    return connect_and_merge(ground, Grouping.of_pieces(ground.model, masses, pieces)).grouping

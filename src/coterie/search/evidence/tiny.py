@@ -46,9 +46,9 @@ class TinyClimber:
         cycle.descend(stack, 1, count, ALL_NEIGHBOURS, True, self._seed())
         return self._climb(ground, least=-np.inf if growth is FIRST else 0)
 
-    def onward(self, ground: Ground, grouping: Grouping) -> Summit | None:
+    def onward(self, ground: Ground, start: Grouping, polished: bool = False) -> Summit | None:
         self._stack.model[:] = ground.model.entries
-        cycle.descend(self._stack, 0, self._load(grouping, 0), TRIES, True, self._seed())
+        cycle.descend(self._stack, 0, self._load(start, 0), TRIES, not polished, self._seed())
         return self._climb(ground)
 
     def restarts(self, ground: Ground) -> Iterator[Summit | None]:

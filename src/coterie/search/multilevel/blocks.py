@@ -9,13 +9,12 @@ from coterie.search.multilevel.level import (
     NO_WEIGHTS,
     Level,
     close_gaps,
-    even_cuts,
     identity,
     sort_by_group,
 )
 from coterie.search.multilevel.parts import inner_rows
 from coterie.spread import Spread
-from coterie.threads import Team
+from coterie.threads import Team, even_cuts
 
 
 class Blocks:

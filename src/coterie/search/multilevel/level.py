@@ -10,7 +10,7 @@ from coterie.kernels.links import aggregate_rows
 from coterie.search.multilevel.parts import coarse_rows, two_links
 from coterie.spread import Spread, by_nodes
 from coterie.sums import inner_and_outer
-from coterie.threads import ALONE, Team
+from coterie.threads import ALONE, Team, even_cuts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -128,13 +128,6 @@ def as_matrix(level: Level) -> "csr_array":
     return csr_array((data, level.indices, indptr), shape=(level.n_nodes, level.n_nodes))
 
 
-def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
-    """Cut a sequence into runs of about equal work, given the work before each item and in all."""
-    cuts = work_before.searchsorted(work_before[-1] * np.arange(shares + 1) // shares)
-    cuts[-1] = work_before.size - 1
-    return cuts
-
-
 def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Level:
     """The graph of the groups."""
     if isinstance(level.indices, Spread):
@@ -167,7 +160,7 @@ def _coarse_rows(
     def fill(share: int) -> None:
         first, stop, offset = cuts[share], cuts[share + 1], offsets[share]
         rows = np.arange(first, stop, dtype=np.int32)
-        links, touched = np.zeros(n_groups), np.empty(n_groups + 1, np.int32)
+        links, touched = np.zeros(n_groups), np.empty(n_groups + labels.size + 1, np.int32)
         for channel, weights in enumerate(level.channels):
             aggregate_rows(
                 *(level.indptr, level.indices, weights, labels),

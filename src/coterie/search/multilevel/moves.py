@@ -10,9 +10,9 @@ import numpy as np
 from coterie.kernels.groups import shuffle
 from coterie.kernels.moves import fill_table
 from coterie.kernels.sweeps import CHUNKS_A_ROUND, PENDING, sweep_in_rounds, sweep_in_turn
-from coterie.search.multilevel.level import Level, even_cuts, identity, renumber
+from coterie.search.multilevel.level import Level, identity, renumber
 from coterie.spread import Spread
-from coterie.threads import Team
+from coterie.threads import Team, even_cuts
 
 # The graph alone decides how it is swept, never the number of threads, so labels do not vary.
 FEWEST_ROUNDS = 8

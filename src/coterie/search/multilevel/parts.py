@@ -35,7 +35,7 @@ def sum_rows_by_group(
     new_indptr, new_indices = np.zeros(rows.size + 1, np.int64), np.empty_like(indices)
     summed = tuple(np.empty(indices.size, np.float32) for _ in channels)
     inner = np.zeros((len(channels), rows.size))
-    links, touched = np.zeros(n_groups), np.empty(n_groups + 1, np.int32)
+    links, touched = np.zeros(n_groups), np.empty(n_groups + indices.size + 1, np.int32)
     for channel, weights in enumerate(channels):
         aggregate_rows(
             *(indptr, indices, weights, labels, members, starts, rows, links, touched),

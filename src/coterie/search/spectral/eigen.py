@@ -12,8 +12,7 @@ import numpy as np
 
 from coterie.blas import serial_blas
 from coterie.kernels.operator import multiply_rows
-from coterie.search.multilevel.level import even_cuts
-from coterie.threads import Team
+from coterie.threads import Team, even_cuts
 
 _MOST_DENSE_NODES = 96
 _SPARE_VECTORS = 24
