@@ -144,9 +144,11 @@ class Contest:
     def _uniform_may_win(self) -> bool:
         if self._codes is None or self._grounds[0].model.null == "uniform":
             return False
-        saving = self._codes.saving(self._best and self._best.grouping.groups)
-        n = self._base.n_nodes
-        return saving < _CLEAR_SAVING_A_NODE * n + _CLEAR_SAVING + min(n, _DOUBT)
+        n, groups = self._base.n_nodes, self._best.grouping.groups if self._best else None
+        # Groups that the degree model has missed could explain degrees that vary too much.
+        missed = groups is None or self._codes.dispersion(groups) > 1
+        doubt = _CLEAR_SAVING_A_NODE * n * missed + _CLEAR_SAVING + min(n, _DOUBT)
+        return self._codes.saving(groups) < doubt
 
     def _try_uniform(self) -> None:
         """It stays in the contest unless its first partition leaves the degrees far from chance."""

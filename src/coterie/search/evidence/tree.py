@@ -12,6 +12,8 @@ from coterie.search.evidence.models import Model
 from coterie.search.multilevel.level import Level, aggregate, identity, sum_rows
 from coterie.search.multilevel.moves import Form, Mover
 
+_PROHIBITIVE = 0.8
+
 
 class Growth(NamedTuple):
     """The resolution at which a tree starts, the lowest that it reaches, and the sweeps a level."""
@@ -35,6 +37,9 @@ class Tier(NamedTuple):
 def grow_tree(ground: Ground, level: Level, x: np.ndarray, growth: Growth) -> Iterator[Tier]:
     """Merge nodes into pieces, level by level, as the resolution falls."""
     (resolution, lowest, sweeps), mover, height = growth, ground.mover, 0
+    # In a dense graph a pair may cost about as much as its one edge can earn, so none would join.
+    if not level.channels[ground.guide].size and resolution * x.min() ** 2 > _PROHIBITIVE:
+        resolution = 1.0
     while level.indices.size and resolution >= lowest:
         form = Form(level.channels[ground.guide], x, resolution)
         holder, count = mover.move(level, form, sweeps=sweeps, settled=PIECES_SETTLED)
