@@ -1,7 +1,7 @@
 """Threads for kernels that release the GIL."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from queue import SimpleQueue
 from threading import Thread
@@ -68,6 +68,16 @@ class Team:
         """Call ``job(first, stop)`` on consecutive parts of ``count`` items, side by side."""
         shares = self.shares(work)
         self.run(lambda share: job(count * share // shares, count * (share + 1) // shares), shares)
+
+    def run_each(self, jobs: Sequence[Callable[[], Any]], work: float) -> list[Any]:
+        """The results of different jobs, run side by side."""
+        shares, results = min(self.shares(work), len(jobs) or 1), [None] * len(jobs)
+
+        def take_turns(share: int) -> None:
+            results[share::shares] = [job() for job in jobs[share::shares]]
+
+        self.run(take_turns, shares)
+        return results
 
     def _serve(self) -> None:
         while (task := self._jobs.get()) is not None:

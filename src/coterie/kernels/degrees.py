@@ -1,10 +1,10 @@
-"""The log-probability of a graph's degrees under each way to state them."""
+"""What a graph's degrees give: its nodes' masses, and the log-probability of stating them."""
 
 import math
 
 import numpy as np
 
-from coterie.kernels.evidence import EDGES, SIZE, STUB_PAIRS, VOLUME, log_choose
+from coterie.kernels.evidence import EDGES, RANKS, SIZE, STUB_PAIRS, VOLUME, log_choose
 from coterie.kernels.jit import helper, kernel
 
 # A degree that is all but certain still has a bell of about this variance.
@@ -20,6 +20,16 @@ def _x_log(count: float, out_of: float) -> float:
 def _binomial(size: float, stubs: float, n: float) -> float:
     room = size * (n - 1)
     return _x_log(stubs, room) + _x_log(room - stubs, room)
+
+
+@kernel
+def fill_masses(indptr: np.ndarray, masses: np.ndarray) -> None:
+    """The mass of each single node."""
+    for node in range(masses.shape[0]):
+        degree = np.float64(indptr[node + 1] - indptr[node])
+        masses[node, SIZE], masses[node, VOLUME] = 1, degree
+        masses[node, STUB_PAIRS] = degree * (degree - 1)
+        masses[node, EDGES] = masses[node, RANKS] = 0
 
 
 @kernel

@@ -54,7 +54,14 @@ def add_rows(rows: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
     """Add each row to the row of its group."""
     for node in range(labels.size):
         for column in range(rows.shape[1]):
-            sums[labels[node], column] += rows[node, column]
+            sums[np.uint32(labels[node]), column] += rows[node, column]
+
+
+@kernel
+def add_lengths(indptr: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
+    """Add the length of each node's row to its group."""
+    for node in range(labels.size):
+        sums[np.uint32(labels[node])] += indptr[node + 1] - indptr[node]
 
 
 @kernel

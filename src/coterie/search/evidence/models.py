@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from coterie.kernels import evidence as terms
-from coterie.kernels.degrees import with_groups, without_groups
+from coterie.kernels.degrees import fill_masses, with_groups, without_groups
 from coterie.search.multilevel.level import NO_WEIGHTS, Level
+from coterie.threads import ALONE, Team
 
 # Where degrees are uneven, the uniform model is a second try, and pays for being one.
 _SECOND_MODEL_COST = math.log(10)
@@ -47,18 +48,13 @@ class Model:
         return Model(self.null, entries, self.whole)
 
 
-def node_masses(indptr: np.ndarray) -> np.ndarray:
-    degrees = np.diff(indptr)
-    masses = np.zeros((degrees.size, terms.MASS_COLUMNS))
-    masses[:, terms.SIZE] = 1
-    masses[:, terms.VOLUME] = degrees
-    masses[:, terms.STUB_PAIRS] = degrees * (degrees - 1)
-    return masses
-
-
-def base_level(indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None) -> Level:
+def base_level(
+    indptr: np.ndarray, indices: np.ndarray, ranks: np.ndarray | None, team: Team = ALONE
+) -> Level:
     """A graph with the masses that the evidence needs, and any ranks as a second channel."""
-    masses = node_masses(indptr)
+    n = indptr.size - 1
+    masses = np.empty((n, terms.MASS_COLUMNS))
+    team.run_in_parts(lambda first, stop: fill_masses(indptr[first:], masses[first:stop]), n, n / 8)
     if ranks is None:
         return Level(indptr, indices, (NO_WEIGHTS,), masses, (terms.EDGES,))
     return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))

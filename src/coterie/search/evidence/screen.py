@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from coterie.kernels.degrees import fill_masses
 from coterie.kernels.evidence import MASS_COLUMNS, SIZE, TOTAL_ENTRIES
 from coterie.kernels.groups import take_active
 from coterie.kernels.regroup import improve_nodes
-from coterie.search.evidence.models import node_masses
 from coterie.search.multilevel.level import NO_WEIGHTS, Level, identity
 from coterie.search.multilevel.moves import Mover
 from coterie.search.multilevel.parts import picked_rows
@@ -104,7 +104,7 @@ def _movers(first: int, stop: int, indptr: np.ndarray, *rest: Any) -> Rows:
     *arrays, (*state, active), masses, tries = rest
     if masses is None:
         masses = np.empty((active.size, MASS_COLUMNS))
-        masses[first:stop] = node_masses(indptr[first : stop + 1])
+        fill_masses(indptr[first:], masses[first:stop])
     nodes = (first + np.flatnonzero(active[first:stop])).astype(np.int32)
     marks = np.zeros(active.size, np.bool_)
     buffers = _buffers(len(state[1]), active.size)

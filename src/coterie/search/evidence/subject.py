@@ -62,7 +62,7 @@ class Subject:
     def _choose(self, chosen: np.ndarray) -> None:
         self.searched, self._discounted = chosen.take(self.component), False
         rows = self._rows(rank_weights(self.graph.indptr, self.graph.weights, self.searched))
-        self.base = base_level(*rows)
+        self.base = base_level(*rows, self._team)
 
     def _rows(self, values: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         return subgraph(self.graph.indptr, self.graph.indices, values, self.searched, self._team)

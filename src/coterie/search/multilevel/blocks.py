@@ -8,11 +8,11 @@ from coterie.kernels.links import keep_inner_rows
 from coterie.search.multilevel.level import (
     NO_WEIGHTS,
     Level,
-    close_gaps,
     identity,
     sort_by_group,
 )
 from coterie.search.multilevel.parts import inner_rows
+from coterie.search.multilevel.writing import write_rows
 from coterie.spread import Spread
 from coterie.threads import Team, even_cuts
 
@@ -53,24 +53,18 @@ class Blocks:
             rows = level.indices.new_rows(inner_rows, arrays, shared, int(stop - first), False)
             return Level(*rows[:3], masses, level.inner_columns)
         before = self._entries_before[first : stop + 1] - self._entries_before[first]
-        shares = team.shares(before[-1] / 8)
-        cuts = even_cuts(before, shares).tolist()
-        offsets = before[cuts].tolist()
-        indptr, indices = np.zeros_like(before), np.empty(before[-1], np.int32)
-        channels = tuple(np.empty(min(old.size, before[-1]), old.dtype) for old in level.channels)
+        members = self.members[first:stop]
 
-        def fill(share: int) -> None:
-            nodes = self.members[first + cuts[share] : first + cuts[share + 1]]
-            for weights, kept in zip(level.channels, channels, strict=True):
+        def write(_: int, low: int, high: int, lengths: np.ndarray, *arrays: np.ndarray) -> None:
+            for weights, kept in zip(level.channels, arrays[1:], strict=True):
                 keep_inner_rows(
-                    *(level.indptr, level.indices, weights, nodes, starts, self.place),
-                    indptr[cuts[share] + 1 :],
-                    *(indices[offsets[share] :], kept[offsets[share] :]),
+                    *(level.indptr, level.indices, weights, members[low:high], starts, self.place),
+                    *(lengths, arrays[0], kept),
                 )
 
-        team.run(fill, shares)
-        close_gaps(indptr, (indices, *channels), cuts, offsets)
-        return Level(indptr, indices, channels, masses, level.inner_columns)
+        dtypes = [np.int32] + [old.dtype.type if old.size else None for old in level.channels]
+        indptr, (indices, *channels) = write_rows(write, before, before, dtypes, team)
+        return Level(indptr, indices, tuple(channels), masses, level.inner_columns)
 
 
 def subgraph(

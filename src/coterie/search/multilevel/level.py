@@ -1,6 +1,7 @@
 """One level of a multilevel search: a graph whose nodes may be groups of finer nodes."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from coterie.kernels import groups as group_kernels
 from coterie.kernels.links import aggregate_rows
 from coterie.search.multilevel.parts import coarse_rows, two_links
+from coterie.search.multilevel.writing import write_rows
 from coterie.spread import Spread, by_nodes
 from coterie.sums import inner_and_outer
-from coterie.threads import ALONE, Team, even_cuts
+from coterie.threads import ALONE, Team
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -130,48 +132,42 @@ def as_matrix(level: Level) -> "csr_array":
 
 def aggregate(level: Level, labels: np.ndarray, n_groups: int, team: Team) -> Level:
     """The graph of the groups."""
+    add_masses = partial(sum_rows, level.masses, labels, n_groups)
     if isinstance(level.indices, Spread):
-        arrays = level.indices, *level.channels
+        arrays, masses = (level.indices, *level.channels), add_masses()
         rows = level.indices.new_rows(coarse_rows, arrays, (labels, n_groups), n_groups, True)
     else:
-        rows = _coarse_rows(level, labels, n_groups, team)
+        sort = partial(sort_by_group, labels, n_groups)
+        masses, (members, starts) = team.run_each([add_masses, sort], labels.size / 4)
+        rows = _coarse_rows(level, labels, members, starts, team)
     indptr, indices, channels, inner = rows
-    masses = sum_rows(level.masses, labels, n_groups)
     for channel, column in enumerate(level.inner_columns):
         masses[:, column] += inner[channel]
     return Level(indptr, indices, channels, masses, level.inner_columns)
 
 
 def _coarse_rows(
-    level: Level, labels: np.ndarray, n_groups: int, team: Team
+    level: Level, labels: np.ndarray, members: np.ndarray, starts: np.ndarray, team: Team
 ) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...], np.ndarray]:
-    members, starts = sort_by_group(labels, n_groups)
-    shares = team.shares(level.indices.size / 8)
-    cuts, offsets = [0, n_groups], [0, min(level.indices.size, n_groups**2)]
-    if shares > 1:
-        entries = np.bincount(labels, np.diff(level.indptr), n_groups).astype(np.int64)
-        cuts = even_cuts(np.cumsum(np.append(0, entries)) + 6 * starts, shares).tolist()
-        longest_rows = np.minimum(entries, n_groups)
-        offsets = [int(longest_rows[:cut].sum()) for cut in cuts]
-    indptr, indices = np.zeros(n_groups + 1, np.int64), np.empty(offsets[-1], np.int32)
-    channels = tuple(np.empty(offsets[-1], np.float32) for _ in level.channels)
-    inner = np.zeros((len(channels), n_groups))
+    n_groups, n_channels = starts.size - 1, len(level.channels)
+    entries, inner = np.zeros(n_groups + 1, np.int64), np.zeros((n_channels, n_groups))
+    group_kernels.add_lengths(level.indptr, labels, entries[1:])
+    groups, accumulators = identity(n_groups), {}
 
-    def fill(share: int) -> None:
-        first, stop, offset = cuts[share], cuts[share + 1], offsets[share]
-        rows = np.arange(first, stop, dtype=np.int32)
-        links, touched = np.zeros(n_groups), np.empty(n_groups + labels.size + 1, np.int32)
+    def write(share: int, first: int, stop: int, lengths: np.ndarray, *arrays: np.ndarray) -> None:
+        if share not in accumulators:
+            accumulators[share] = np.zeros(n_groups), np.empty(n_groups + labels.size + 1, np.int32)
         for channel, weights in enumerate(level.channels):
             aggregate_rows(
                 *(level.indptr, level.indices, weights, labels),
-                *(members, starts[first : stop + 1], rows, links, touched),
-                *(indptr[first + 1 :], inner[channel, first:]),
-                *(indices[offset:], channels[channel][offset:]),
+                *(members, starts[first : stop + 1], groups[first:], *accumulators[share]),
+                *(lengths, inner[channel, first:], arrays[0], arrays[1 + channel]),
             )
 
-    team.run(fill, shares)
-    close_gaps(indptr, (indices, *channels), cuts, offsets)
-    return indptr, indices, channels, inner
+    work, room = entries.cumsum() + 6 * starts, np.minimum(entries, n_groups).cumsum()
+    dtypes = [np.int32] + [np.float32] * n_channels
+    indptr, (indices, *channels) = write_rows(write, work, room, dtypes, team)
+    return indptr, indices, tuple(channels), inner
 
 
 def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
@@ -181,19 +177,3 @@ def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
         inner, _ = inner_and_outer(level.indptr, level.indices, weights, labels)
         masses[:, column] += np.bincount(labels, inner, n_groups) / 2
     return masses
-
-
-def close_gaps(
-    indptr: np.ndarray, arrays: tuple[np.ndarray, ...], cuts: list[int], offsets: list[int]
-) -> None:
-    """Join runs of rows that threads wrote at their own offsets, and turn lengths into starts.
-
-    The arrays were sized for the worst case, but pages that are never written take no memory.
-    """
-    indptr.cumsum(out=indptr)
-    for array in arrays:
-        if array.size:
-            for share in range(1, len(cuts) - 1):
-                first, stop = indptr[cuts[share]], indptr[cuts[share + 1]]
-                array[first:stop] = array[offsets[share] : offsets[share] + stop - first]
-            array.resize(indptr[-1], refcheck=False)
