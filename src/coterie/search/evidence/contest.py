@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.kernels.evidence import BACKGROUND, SIZE
 from coterie.search.evidence.ascent import SIZE_WORTH_RIPPLES, Climber
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect
-from coterie.search.evidence.models import DegreeCodes, Model
+from coterie.search.evidence.models import Model
+from coterie.search.evidence.referee import Referee
 from coterie.search.evidence.revisit import revisit
-from coterie.search.evidence.starts import from_scratch
+from coterie.search.evidence.starts import from_scratch, without_loose_nodes
 from coterie.search.evidence.tiny import TinyClimber
 from coterie.search.evidence.tree import FIRST_IF_LARGE
 from coterie.search.multilevel.level import Level, aggregate, group_masses
@@ -20,16 +20,6 @@ from coterie.search.multilevel.moves import Mover
 from coterie.spread import Spread
 
 NULLS = "auto", "degree", "uniform"
-
-# Nats a node, and in all, by which stating the degrees must win before the uniform null is dropped.
-_CLEAR_SAVING_A_NODE, _CLEAR_SAVING = 0.15, 20.0
-# One small group that the degree model dissolved can pass for this much, or a nat a node.
-_DOUBT = 200
-# Nats by which a partition's degrees may fit the uniform model worse than their own histogram.
-_MISFIT = 10.0
-# With this much more a node, no other start will mend it.
-_HOPELESS_A_NODE = 0.2
-_MANY, _OVERDISPERSED = 0.1, 2.0
 
 
 class Outcome(NamedTuple):
@@ -44,9 +34,8 @@ class Contest:
 
     def __init__(self, base: Level, null: str, mover: Mover) -> None:
         self._base, self._mover = base, mover
-        self._codes = DegreeCodes(base.indptr) if null == "auto" else None
-        if self._codes is not None:
-            null = "degree" if self._codes.saving() > 0 else "uniform"
+        self._referee = Referee(base.indptr) if null == "auto" else None
+        null = self._referee.first if self._referee else null
         self._grounds = [Ground(base, Model.of(base, null), mover)]
         tiny = base.n_nodes < SIZE_WORTH_RIPPLES and not isinstance(base.indices, Spread)
         self._climber = TinyClimber(base, mover) if tiny else Climber()
@@ -111,13 +100,11 @@ class Contest:
         return Grouping(self._grounds[0].model, labels.copy(), groups).compacted()
 
     def _better_model(self, grouping: Grouping) -> tuple[Ground, Grouping]:
-        first = self._grounds[0]
-        if self._codes is None or first.model.null == "uniform":
-            return first, grouping
-        other = Grouping(self._uniform.model, grouping.labels, grouping.groups)
-        return (
-            (self._uniform, other) if self._net(other) > self._net(grouping) else (first, grouping)
-        )
+        if self._referee and self._referee.first == "degree":
+            other = Grouping(self._uniform.model, grouping.labels, grouping.groups)
+            if self._net(other) > self._net(grouping):
+                return self._uniform, other
+        return self._grounds[0], grouping
 
     @cached_property
     def _uniform(self) -> Ground:
@@ -134,33 +121,25 @@ class Contest:
             self._offer(self._climber.onward(ground, start))
         if ground is not first:
             self._grounds.append(ground)
-        elif self._uniform_may_win():
-            self._try_uniform()
+        elif self._referee and self._referee.first == "degree":
+            self._try_uniform(self._referee)
         # Without cycles there is nothing dense or faint for another start to find.
         if self._base.indices.size // 2 >= self._base.n_nodes:
             for ground in self._contenders():
                 self._restart(ground)
 
-    def _uniform_may_win(self) -> bool:
-        if self._codes is None or self._grounds[0].model.null == "uniform":
-            return False
-        n, groups = self._base.n_nodes, self._best.grouping.groups if self._best else None
-        # Groups that the degree model has missed could explain degrees that vary too much.
-        missed = groups is None or self._codes.dispersion(groups) > 1
-        doubt = _CLEAR_SAVING_A_NODE * n * missed + _CLEAR_SAVING + min(n, _DOUBT)
-        return self._codes.saving(groups) < doubt
-
-    def _try_uniform(self) -> None:
-        """It stays in the contest unless its first partition leaves the degrees far from chance."""
-        assert self._codes is not None
-        ground = self._uniform
-        start = self._best.grouping if self._best and self._evidence > 0 else None
-        if start:
-            summit = self._climber.onward(ground, start.copy(ground.model))
-        else:
-            summit = self._climber.afresh(ground)
-        hopeless = _MISFIT + _HOPELESS_A_NODE * self._base.n_nodes
-        if summit and self._codes.saving(summit.grouping.groups) > hopeless:
+    def _try_uniform(self, referee: Referee) -> None:
+        """Search under the second model, if the degrees within the groups found could be chance."""
+        ground, found = self._uniform, self._best.grouping if self._best else None
+        start = found.copy(ground.model) if found and self._evidence > 0 else None
+        if start and not ground.large and not referee.fit_well(start.groups):
+            firm = without_loose_nodes(ground, start)
+            if firm and referee.fit_well(firm.groups) and referee.misfit(firm.groups) < 0:
+                found = start = firm
+        if not referee.is_mendable(found.groups if found else ground.model.whole[None]):
+            return
+        summit = self._climber.onward(ground, start) if start else self._climber.afresh(ground)
+        if summit and referee.is_hopeless(summit.grouping.groups):
             return
         self._grounds.append(ground)
         self._offer(summit)
@@ -200,24 +179,9 @@ class Contest:
     def _net(self, grouping: Grouping | None) -> float:
         if grouping is None or grouping.n_groups < 2:
             return -np.inf
-        if self._codes is None or grouping.model.null == "degree":
+        if self._referee is None or grouping.model.null == "degree":
             return grouping.evidence
-        net = grouping.evidence - self._codes.head_start(grouping.groups)
-        rival = self._grounds[0].model.null == "degree"
-        return -np.inf if rival and self._sorts_by_degree(grouping.groups, net) else net
-
-    def _sorts_by_degree(self, groups: np.ndarray, net: float) -> bool:
-        """The degree model is conservative in dense groups, and must not lose for that alone.
-
-        So the degrees must fit the groups. To call many nodes noise where the degree model has
-        found communities, they must fit well, and the win must be clear.
-        """
-        assert self._codes is not None
-        if self._codes.saving(groups) > _MISFIT:
-            return True
-        if self._by_degree <= 0 or groups[BACKGROUND, SIZE] < _MANY * self._base.n_nodes:
-            return False
-        return self._codes.dispersion(groups) > _OVERDISPERSED or net < self._by_degree + _MISFIT
+        return self._referee.net(grouping, self._by_degree)
 
     def _is_weak(self) -> bool:
         return self._grounds[0].is_weak(self._evidence)

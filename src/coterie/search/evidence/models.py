@@ -6,12 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from coterie.kernels import evidence as terms
-from coterie.kernels.degrees import fill_masses, with_groups, without_groups
+from coterie.kernels.degrees import fill_masses
 from coterie.search.multilevel.level import NO_WEIGHTS, Level
 from coterie.threads import ALONE, Team
-
-# Where degrees are uneven, the uniform model is a second try, and pays for being one.
-_SECOND_MODEL_COST = math.log(10)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,32 +55,3 @@ def base_level(
     if ranks is None:
         return Level(indptr, indices, (NO_WEIGHTS,), masses, (terms.EDGES,))
     return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))
-
-
-class DegreeCodes:
-    """How briefly a graph's degrees can be stated, in nats, to set one null against the other.
-
-    The uniform model leaves the degrees to chance: binomial, with each group's own mean. The degree
-    model states them outright, by their histogram or a bell curve, whichever is briefer.
-    """
-
-    def __init__(self, indptr: np.ndarray) -> None:
-        self._n, frequency = float(indptr.size - 1), np.bincount(indptr[1:] - indptr[:-1])
-        self._outright, self._ungrouped = without_groups(frequency, self._n, float(indptr[-1]))
-
-    def saving(self, groups: np.ndarray | None = None) -> float:
-        """What stating the degrees outright saves, against the uniform model with these groups."""
-        uniform = self._ungrouped if groups is None else with_groups(groups, self._n)[0]
-        return self._outright - uniform
-
-    def dispersion(self, groups: np.ndarray) -> float:
-        """How much the degrees vary within these groups: about 1 if the uniform model is true."""
-        return with_groups(groups, self._n)[2]
-
-    def head_start(self, groups: np.ndarray) -> float:
-        """What the degrees alone explain, with no communities: the uniform model must beat that.
-
-        The groups may serve as classes of degree too, at the cost of naming each node's class.
-        """
-        saving = max(self._outright, with_groups(groups, self._n)[1]) - self._ungrouped
-        return saving + _SECOND_MODEL_COST if saving > 0 else 0.0

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from coterie.kernels.evidence import STUB_PAIRS, VOLUME
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import connect_and_merge
@@ -17,6 +18,8 @@ from coterie.sums import row_sums
 
 # A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05
+# A loose node has under this share of the degree that its group's links lead to.
+_LOOSE, _FEW = 0.45, 0.02
 
 
 def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
@@ -55,6 +58,20 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
     pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
     masses = group_masses(ground.base, pieces, count)
     return Grouping.of_pieces(ground.model, masses, pieces).with_background()
+
+
+def without_loose_nodes(ground: Ground, grouping: Grouping) -> Grouping | None:
+    """Put the nodes with far fewer links than their group's in the background; None if few are.
+
+    The degree model has no cause to keep such a node out of the group that it links to.
+    """
+    base, groups = ground.base, grouping.groups
+    usual = groups[:, STUB_PAIRS] / np.maximum(groups[:, VOLUME], 1)
+    firm = base.masses[:, VOLUME] >= (_LOOSE * usual).take(grouping.labels)
+    if np.count_nonzero(firm) > (1 - _FEW) * base.n_nodes:
+        return None
+    labels = grouping.labels * firm
+    return Grouping(ground.model, labels, group_masses(base, labels, len(groups))).compacted()
 
 
 def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:

@@ -7,7 +7,8 @@ import numpy as np
 from coterie.crosstab import best_by_owner, heirs
 from coterie.kernels.evidence import VOLUME
 from coterie.search.evidence.grouping import Grouping
-from coterie.search.evidence.models import DegreeCodes, Model
+from coterie.search.evidence.models import Model
+from coterie.search.evidence.referee import Referee
 from coterie.search.multilevel.level import Level, aggregate, connected_pieces, renumber
 from coterie.search.multilevel.moves import Mover
 from coterie.search.spectral.bisection import Division
@@ -23,7 +24,7 @@ def return_strays(base: Level, division: Division, null: str, mover: Mover) -> n
     if not top.indices.size:
         return leaves
     if null == "auto":
-        null = "degree" if DegreeCodes(base.indptr).saving(top.masses) > 0 else "uniform"
+        null = "degree" if Referee(base.indptr).misfit(top.masses) > 0 else "uniform"
     grouping = Grouping.of_pieces(Model.of(base, null), top.masses, leaves)
     grouping.improve(base, mover)
     pieces, count = connected_pieces(base.indptr, base.indices, grouping.labels, grouping.n_labels)
