@@ -1,9 +1,13 @@
 """Sums over each node's links."""
 
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 
 from coterie.kernels import links
-from coterie.spread import Spread, by_nodes
+from coterie.spread import RowJob, Spread, by_nodes
 from coterie.threads import ALONE, Team, even_cuts
 
 
@@ -13,26 +17,33 @@ def row_sums(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def inner_and_outer(
-    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, labels: np.ndarray
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    team: Team = ALONE,
 ) -> np.ndarray:
     """Two rows: the weight of each node's links inside its own group, and outside it."""
-    return by_nodes(_inner_and_outer, indptr, [indices, weights], labels)
+    return _side_by_side(_inner_and_outer, team, indptr, [indices, weights], labels)
 
 
 def neighbour_sums(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, team: Team = ALONE
 ) -> np.ndarray:
     """For each node, the sum of its neighbours' values."""
-    if isinstance(indices, Spread):
-        return by_nodes(_neighbour_sums, indptr, [indices], values)
-    sums, cuts = np.empty(indptr.size - 1), even_cuts(indptr, team.shares(indices.size / 30))
+    return _side_by_side(_neighbour_sums, team, indptr, [indices], values)
 
-    def add(share: int) -> None:
-        first, stop = cuts[share], cuts[share + 1]
-        links.neighbour_sums(indptr[first:], indices, values, sums[first:stop])
 
-    team.run(add, cuts.size - 1)
-    return sums
+def _side_by_side(
+    job: RowJob, team: Team, indptr: np.ndarray, arrays: list[Any], values: np.ndarray
+) -> np.ndarray:
+    """`by_nodes` on threads, for a job that reads no entry outside its rows."""
+    work = arrays[0].size / 30
+    if team.shares(work) == 1 or isinstance(arrays[0], Spread):
+        return by_nodes(job, indptr, arrays, values)
+    runs = pairwise(even_cuts(indptr, team.shares(work)).tolist())
+    jobs = [partial(job, first, stop, indptr, *arrays, values) for first, stop in runs]
+    return np.concatenate(team.run_each(jobs, work), axis=-1)
 
 
 def _row_sums(first: int, stop: int, indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:

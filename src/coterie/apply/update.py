@@ -22,6 +22,7 @@ from coterie.search.controls.limits import Limits
 from coterie.search.multilevel.moves import Mover
 from coterie.spread import Spread
 from coterie.sums import neighbour_sums
+from coterie.threads import Team
 
 # Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
 # no reason that a user would see, so it must win by a share of the evidence.
@@ -76,8 +77,8 @@ def update(
     sizes = (options.get(name) for name in ("k", "min_size", "max_size"))
     limits = Limits.of(graph.nodes, *sizes)
     start = Start.of(previous, graph.nodes)
-    changed = _changed_nodes(getattr(previous, "graph", None), graph)
     with running("updating communities", seed, threads, progress) as mover:
+        changed = _changed_nodes(getattr(previous, "graph", None), graph, mover.team)
         revised = partial(_revised, graph, start._replace(changed=changed), options, mover)
         bends = limits.bind and (start.codes != NEW).any()
         inquiry = revised(replace(limits, earlier=start.codes) if bends else limits)
@@ -106,7 +107,7 @@ def _revised(
     return inquiry
 
 
-def _changed_nodes(old: Graph | None, new: Graph) -> np.ndarray:
+def _changed_nodes(old: Graph | None, new: Graph, team: Team) -> np.ndarray:
     """Mark the nodes that are new, or whose neighbours or total weight differ."""
     if old is None or isinstance(old.indices, Spread) or not old.n_nodes:
         return np.ones(new.n_nodes, np.bool_)
@@ -115,6 +116,6 @@ def _changed_nodes(old: Graph | None, new: Graph) -> np.ndarray:
     was = np.arange(old.n_nodes)
     if not np.array_equal(old.nodes, new.nodes):
         was = locate(new.nodes, old.nodes)
-    before = neighbour_sums(old.indptr, old.indices, tokens[:-1])
-    after = neighbour_sums(new.indptr, new.indices, tokens[was])
+    before = neighbour_sums(old.indptr, old.indices, tokens[:-1], team)
+    after = neighbour_sums(new.indptr, new.indices, tokens[was], team)
     return (was < 0) | (before[was] != after) | (old.strengths[was] != new.strengths)

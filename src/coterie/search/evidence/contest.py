@@ -96,7 +96,7 @@ class Contest:
 
     def _grouping(self, labels: np.ndarray) -> Grouping:
         """Label 0 is the background."""
-        groups = group_masses(self._base, labels, int(labels.max()) + 1)
+        groups = group_masses(self._base, labels, int(labels.max()) + 1, self._mover.team)
         return Grouping(self._grounds[0].model, labels.copy(), groups).compacted()
 
     def _better_model(self, grouping: Grouping) -> tuple[Ground, Grouping]:

@@ -170,10 +170,10 @@ def _coarse_rows(
     return indptr, indices, tuple(channels), inner
 
 
-def group_masses(level: Level, labels: np.ndarray, n_groups: int) -> np.ndarray:
+def group_masses(level: Level, labels: np.ndarray, n_groups: int, team: Team = ALONE) -> np.ndarray:
     """The masses that `aggregate` would give, without the links between groups."""
     masses = sum_rows(level.masses, labels, n_groups)
     for weights, column in zip(level.channels, level.inner_columns, strict=True):
-        inner, _ = inner_and_outer(level.indptr, level.indices, weights, labels)
+        inner, _ = inner_and_outer(level.indptr, level.indices, weights, labels, team)
         masses[:, column] += np.bincount(labels, inner, n_groups) / 2
     return masses
