@@ -165,6 +165,17 @@ def test_busy_nodes_are_no_community(kind):
     assert not ct.detect(reweighted(erdos_renyi(1000, 0.02), weigh[kind])).has_structure
 
 
+@pytest.mark.parametrize("n", [100, 600])
+def test_the_busier_half_is_no_community(n):
+    random, activity = np.random.default_rng(0), 1 + np.arange(n) % 5
+    for seed in range(5):
+        graph = reweighted(
+            erdos_renyi(n, degree=30, seed=seed),
+            lambda u, v: activity[u] * activity[v] * random.lognormal(0, 0.5, u.size),
+        )
+        assert not ct.detect(graph).has_structure
+
+
 def test_busy_nodes_do_not_hide_groups_in_the_weights():
     activity, groups = np.random.default_rng(0).lognormal(size=200), np.arange(200) % 4
     graph = reweighted(

@@ -1,5 +1,7 @@
 """The kernels against plain NumPy and SciPy. CI runs this file again with bounds checking."""
 
+from unittest import mock
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -11,10 +13,11 @@ from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
 from coterie.kernels.evidence import EDGES
-from coterie.search.evidence import contest, splitting
+from coterie.kernels.ranks import look_up
+from coterie.search.evidence import contest, ground, splitting
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
-from coterie.search.multilevel import moves
+from coterie.search.multilevel import moves, writing
 from coterie.search.multilevel.blocks import Blocks, subgraph
 from coterie.search.multilevel.leiden import form_level
 from coterie.search.multilevel.level import aggregate, connected_pieces
@@ -41,7 +44,7 @@ class EagerTeam(Team):
 def test_aggregation_and_filtering_are_matrix_products(graph, seed, threads):
     level, _ = form_level(graph.indptr, graph.indices, graph.weights)
     matrix, labels = dense(level.indptr, level.indices, *level.channels), random_labels(graph, seed)
-    with EagerTeam(threads) as team:
+    with EagerTeam(threads) as team, mock.patch.object(writing, "_ENTRIES_A_ROUND", 1 + seed % 50):
         coarse = aggregate(level, labels, 4, team)
         blocks = Blocks(level, labels, 4)
         inner = blocks.cut_out(blocks.starts, team)
@@ -98,16 +101,58 @@ def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     monkeypatch.setattr(splitting, "_ENTRIES_A_BATCH", 500)
     graph, planted = ct.generators.sbm("SBM4", seed=0)
     for network in (graph, reweighted(graph, lambda u, v: 1.0 + (u + v) % 3)):
-        results = [method(network, threads=threads) for threads in (1, 3)]
-        assert np.array_equal(results[0].labels, results[1].labels)
+        results = [method(network, threads=threads) for threads in (1, 3, 16)]
+        assert all(np.array_equal(results[0].labels, other.labels) for other in results)
         assert ct.metrics.nmi(results[0], planted) > 0.6
     star = ct.Graph(nx.star_graph(50))
     assert_valid(method(star), star)
 
 
+@pytest.mark.parametrize(("tiny", "large"), [(300, 10**5), (0, 10**5), (0, 0)])
 @given(small_graphs())
-def test_whole_searches_stay_in_bounds(graph):
-    result = ct.detect(graph)
+def test_whole_searches_stay_in_bounds(tiny, large, graph):
+    with (
+        mock.patch.object(contest, "SIZE_WORTH_RIPPLES", tiny),
+        mock.patch.object(ground, "_LARGE", large),
+    ):
+        result = ct.detect(graph)
     assert len(result.community_frame()) == result.n_communities
     assert_valid(result.hierarchy.cut(result.hierarchy.fewest), graph, result.background is None)
     assert_valid(ct.maximize_modularity(graph), graph)
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3, 8])
+def test_connected_pieces_of_sparse_groups_on_threads(degree):
+    graph = ct.generators.erdos_renyi(3000, degree=3 * degree, seed=degree)
+    labels, links = random_labels(graph, degree, 3), graph.adjacency.tocoo()
+    inside = labels[links.row] == labels[links.col]
+    within = csr_array((links.data[inside], (links.row[inside], links.col[inside])), links.shape)
+    with EagerTeam(3) as team:
+        pieces, count = connected_pieces(graph.indptr, graph.indices, labels, 3, team)
+    expected = connected_components(within)
+    assert (count, pieces.tolist()) == (expected[0], expected[1].tolist())
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_long_rows_end_where_no_node_can_gain(weighted):
+    graph, _ = ct.generators.block_model([90, 60, 40], 0.9, 0.3)
+    if weighted:
+        graph = reweighted(graph, lambda u, v: 9.0 + (u + v) % 3)
+    level, _ = form_level(graph.indptr, graph.indices, graph.weights)
+    form, result = moves.Form(level.channels[0], np.ones(190), 0.45), None
+    for seed in range(4):
+        result = moves.Mover(Team(1), seed).move(level, form, result, settled=0)
+    gains = dense(level.indptr, level.indices, *level.channels) - 0.45 * (1 - np.eye(190))
+    by_group = gains @ np.eye(result[1] + 1)[result[0]]
+    assert result[1] == 3
+    assert (by_group.max(axis=1) <= by_group[np.arange(190), result[0]] + 1e-6).all()
+
+
+@given(seeds, st.integers(0, 700), st.integers(0, 40))
+def test_classes_are_those_of_a_sorted_search(seed, count, marks):
+    random = np.random.default_rng(seed)
+    values = random.integers(-20, 20, count) / 2
+    floors = np.unique(np.append(-np.inf, random.integers(-10, 10, marks)))
+    classes = np.empty(count, np.int16)
+    look_up(values, floors, classes)
+    assert np.array_equal(classes, floors.searchsorted(values, side="right") - 1)

@@ -133,3 +133,10 @@ def test_random_numbers_follow_their_laws():
     laws = stats.uniform, stats.norm, stats.gamma(0.2), stats.gamma(7)
     for values, law in zip(out, laws, strict=True):
         assert stats.kstest(values, law.cdf).pvalue > 0.001
+
+
+def test_a_posterior_serves_as_labels():
+    graph, cliques = ct.generators.ring_of_cliques(3, 8)
+    posterior = ct.block_model(graph, k=3, draws=20)
+    assert ct.metrics.nmi(posterior, cliques) == pytest.approx(1)
+    assert ct.metrics.modularity(graph, posterior) == pytest.approx(posterior.partition.modularity)

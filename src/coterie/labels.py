@@ -33,8 +33,8 @@ def as_labelling(labels: Any) -> Labelling:
     """Accept a ``Partition``, an array of hashables, a dict, a list of sets or a pandas Series."""
     if isinstance(labels, Labelling):
         return labels
-    if _is_partition(labels):
-        return _labelling(labels.labels, labels.nodes)
+    if _is_result(labels):
+        return _labelling(getattr(labels, "partition", labels).labels, labels.nodes)
     if isinstance(labels, Mapping):
         return _labelling(list(labels.values()), name_array(labels.keys()))
     if is_instance(labels, "pandas", "Series"):
@@ -108,13 +108,14 @@ def locate(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
     return np.fromiter(map(position.get, wanted.tolist(), repeat(-1)), np.int64, len(wanted))
 
 
-def _is_partition(labels: Any) -> bool:
-    return is_instance(labels, "coterie.results.partition", "Partition")
+def _is_result(labels: Any) -> bool:
+    is_partition = is_instance(labels, "coterie.results.partition", "Partition")
+    return is_partition or is_instance(labels, "coterie.bayes.posterior", "Posterior")
 
 
 def _by_position(given: Any, labelling: Labelling) -> Labelling:
     """Order labels to face a plain array, which follows the order of some graph's nodes."""
-    ordered = _is_partition(given) or is_instance(given, "pandas", "Series")
+    ordered = _is_result(given) or is_instance(given, "pandas", "Series")
     if labelling.nodes is None or ordered:
         return labelling
     # The order of a dict or of sets is an accident, so their nodes must be the array's positions.

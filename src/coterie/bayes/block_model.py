@@ -13,9 +13,8 @@ from coterie.bayes.posterior import Posterior
 from coterie.blas import serial_blas
 from coterie.graph import Graph, as_graph
 from coterie.kernels.random import stream
-from coterie.methods.checks import check_switch
 from coterie.methods.running import running
-from coterie.options import check_number, check_whole
+from coterie.options import check_number, check_switch, check_whole
 from coterie.progress import Report, reporting
 from coterie.threads import Team
 

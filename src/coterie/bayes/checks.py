@@ -6,9 +6,8 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph import Graph
-from coterie.methods.checks import check_enough_nodes
 from coterie.methods.detect import detect
-from coterie.options import check_whole
+from coterie.options import check_enough_nodes, check_whole
 from coterie.progress import Report
 from coterie.results.detection import Detection
 from coterie.search.multilevel.level import components, lift
@@ -19,7 +18,7 @@ def check_k(graph: Graph, k: Any) -> int | None:
     if not graph.indices.size:
         raise CoterieError("the graph has no edge between two nodes, so there is nothing to fit")
     k = None if k is None else check_whole("k", k, 1)
-    check_enough_nodes(graph, k)
+    check_enough_nodes(graph.n_nodes, k)
     return k
 
 

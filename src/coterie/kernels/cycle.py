@@ -18,7 +18,6 @@ from coterie.kernels.regroup import SWEEPS, TRIES, improve_nodes
 from coterie.kernels.stack import (
     COUNTS,
     RANK_SUMS,
-    SHARP,
     VISIBLE,
     Stack,
     channel_size,
@@ -26,8 +25,6 @@ from coterie.kernels.stack import (
     set_groups,
 )
 from coterie.kernels.sweeps import sweep_in_turn
-
-_MEAN_SHARP_RANK = 1 / 5
 
 
 @helper
@@ -57,7 +54,6 @@ def _move(
             for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
                 visible[entry] = weights[entry] * (labels[np.uint32(indices[entry])] == own)
         weights = visible
-    resolution *= _MEAN_SHARP_RANK if guide == SHARP else 1
     return sweep_in_turn(
         indptr, indices, weights, x, resolution, spare, np.bool_(False), stack.holders[tier][:n],
         stack.whole, stack.real[1:], stack.marks, seed, sweeps, 0.0 if spare else PIECES_SETTLED,

@@ -37,3 +37,22 @@ def pair_sums(
     for node in range(row_values.size):
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             out[entry] = row_values[node] + values[np.uint32(indices[entry])]
+
+
+@kernel
+def outer_moments(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    ranks: np.ndarray,
+    labels: np.ndarray,
+    row_labels: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """For each node's links to other groups: their count, sum of ranks, and sum of squares."""
+    for node in range(row_labels.size):
+        count = total = squares = 0.0
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            is_outer = labels[np.uint32(indices[entry])] != row_labels[node]
+            rank = either(is_outer, np.float64(ranks[entry]), 0.0)
+            count, total, squares = count + is_outer, total + rank, squares + rank * rank
+        out[0, node], out[1, node], out[2, node] = count, total, squares

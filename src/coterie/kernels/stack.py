@@ -9,7 +9,7 @@ from coterie.kernels.groups import add_rows, count_up, fill, sort_by_group
 from coterie.kernels.jit import helper
 from coterie.kernels.links import aggregate_rows
 
-# What a link carries: edges, their ranks, those sharpened, and what local moves may see of it.
+# What a link carries: edges, their ranks, those sharpened to a mean of 1, and what moves may see.
 COUNTS, RANK_SUMS, SHARP, VISIBLE = range(4)
 
 

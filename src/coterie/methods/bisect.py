@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from coterie.graph import Graph, as_graph
-from coterie.methods.checks import check_switch
 from coterie.methods.running import running
-from coterie.options import check_choice, check_whole
+from coterie.options import check_choice, check_switch, check_whole
 from coterie.progress import Report
 from coterie.results.partition import Partition
 from coterie.search.multilevel.leiden import form_level

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from coterie.graph import Graph, as_graph
-from coterie.methods.checks import check_enough_nodes, check_switch
 from coterie.methods.running import running
-from coterie.options import check_whole
+from coterie.options import check_enough_nodes, check_switch, check_whole
 from coterie.progress import Report
 from coterie.results.partition import Partition
 from coterie.search.multilevel.leiden import form_level
@@ -105,7 +104,7 @@ def spectral(
     options = {"k": k, "regularize": regularize}
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
-    check_enough_nodes(graph, k)
+    check_enough_nodes(graph.n_nodes, k)
     with running("spectral clustering", seed, threads, progress) as mover:
         weights, loops = _tempered(graph) if regularize == "auto" else (graph.weights, graph.loops)
         level, _ = form_level(graph.indptr, graph.indices, weights, loops)

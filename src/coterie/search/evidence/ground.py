@@ -52,12 +52,8 @@ class Ground:
 
     def pooled(self, grouping: Grouping) -> Grouping:
         """Try all the groups that have no evidence of their own as one background."""
-        keep = grouping.evidence_alone() > 0
-        # One group alone is no pool, and merging decides whether it is the background.
-        if np.count_nonzero(grouping.groups[~keep, SIZE]) < 2 or not keep.any():
-            return grouping
-        pooled = grouping.pooled(keep)
-        return self.polished(pooled) if pooled.evidence > grouping.evidence else grouping
+        pooled = grouping.weak_ones_pooled()
+        return grouping if pooled is grouping else self.polished(pooled)
 
     def sharpened(self) -> np.ndarray:
         """The guide, with the top ranks set well apart from the rest."""

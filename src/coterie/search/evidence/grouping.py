@@ -124,13 +124,22 @@ class Grouping:
         keep = self.evidence_alone() > 0
         return self.pooled(keep) if np.count_nonzero(keep) else None
 
-    def tidied(self) -> "Grouping":
-        """Pool the groups without evidence if that pays, or else those that are no communities."""
-        alone = self.evidence_alone().tolist()
-        weak = sum(a <= 0 for a in alone) - (not self.groups[BACKGROUND, SIZE])
-        if weak >= 2 and (pooled := self.with_background()) and pooled.evidence > self.evidence:
-            return pooled
-        return self.pooled(self.communities()) if -np.inf in alone[1:] else self
+    def weak_ones_pooled(self) -> "Grouping":
+        """`with_background`, if that pays; or else this very grouping."""
+        keep = self.evidence_alone() > 0
+        kept = np.count_nonzero(keep)
+        # One group alone is no pool, and merging decides whether it is the background.
+        if not kept or self.n_groups - kept < 2:
+            return self
+        pooled = self.pooled(keep)
+        return pooled if pooled.evidence > self.evidence else self
+
+    def false_ones_pooled(self) -> "Grouping":
+        """Pool the groups that are no communities; if all are, this very grouping."""
+        communities = self.communities()
+        if np.count_nonzero(communities) == np.count_nonzero(self.groups[1:, SIZE]):
+            return self
+        return self.pooled(communities)
 
     def improve(
         self,

@@ -51,10 +51,8 @@ def connect_and_merge(ground: Ground, grouping: Grouping, near: np.ndarray | Non
             tries=tries,
             settled=ground.settled,
         )
-        communities = grouping.communities()
-        if (grouping.groups[1:, SIZE] * ~communities[1:]).any():
-            grouping = grouping.pooled(communities)
-        elif not moves:
+        moved, grouping = grouping, grouping.false_ones_pooled()
+        if grouping is moved and not moves:
             break
         if grouping.labels[BACKGROUND] == BACKGROUND:
             holder, level = _connected(ground, level, grouping)

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from coterie.kernels.ranks import look_up, pair_sums
+from coterie.kernels.ranks import look_up, outer_moments, pair_sums
 from coterie.search.multilevel.level import Level, identity
-from coterie.spread import by_entries, by_rows
-from coterie.sums import inner_and_outer, neighbour_sums, row_sums
+from coterie.spread import by_entries, by_nodes, by_rows
+from coterie.sums import neighbour_sums, row_sums
 
 # Finer classes add no power, and exact ranks would cost a full sort by index.
 _CLASSES, _SAMPLE = 1024, 50_000
 _FITTING_ROUNDS = 12
-_LEAST_SCORE = 1e-3
+_LEAST_SCORE = _LEAST_VARIANCE = 1e-3
 
 
 def rank_weights(
@@ -44,10 +44,14 @@ def some_nodes_are_busier(base: Level, labels: np.ndarray) -> bool:
     Inside one, heavy edges may be the very sign of it. Label 0 is the background.
     """
     labels = np.where(labels, labels, -1 - identity(labels.size))
-    counts, sums = (inner_and_outer(base.indptr, base.indices, c, labels)[1] for c in base.channels)
-    n = np.count_nonzero(counts)
-    excess = sums - counts * sums.sum() / max(counts.sum(), 1)
-    chi_square = (np.square(excess) / np.maximum(counts, 1)).sum() * 12
+    counts, sums, squares = by_nodes(
+        _outer_moments, base.indptr, [base.indices, base.channels[1]], labels
+    )
+    n, entries = np.count_nonzero(counts), max(counts.sum(), 1)
+    mean = sums.sum() / entries
+    # Once the heavy edges have passed for a community, the rest vary far less than all ranks do.
+    variance = max(squares.sum() / entries - mean**2, _LEAST_VARIANCE)
+    chi_square = (np.square(sums - counts * mean) / np.maximum(counts, 1)).sum() / variance
     return bool(chi_square > n + 5 * math.sqrt(3 * n))
 
 
@@ -136,3 +140,11 @@ def _pair_sums(first: int, stop: int, indptr: np.ndarray, indices: Any, values: 
     sums = np.empty(indices.size)
     pair_sums(indptr[first:], indices, values, values[first:stop], sums)
     return sums
+
+
+def _outer_moments(
+    first: int, stop: int, indptr: np.ndarray, indices: Any, ranks: Any, labels: Any
+) -> Any:
+    moments = np.empty((3, stop - first))
+    outer_moments(indptr[first:], indices, ranks, labels, labels[first:stop], moments)
+    return moments

@@ -77,7 +77,7 @@ class TinyClimber:
             if evidence < reached + LEAST_GAIN:
                 return count, evidence
             reached, top = evidence, self._grouping(ground, 1, count)
-            pooled = top.tidied()
+            pooled = top.weak_ones_pooled().false_ones_pooled()
             count = count if pooled is top else self._load(pooled, 1)
             if not cycle.descend(
                 self._stack, 1, count, ALL_NEIGHBOURS, pooled is not top, self._seed()
@@ -128,5 +128,6 @@ def _new_stack(base: Level) -> Stack:
     stack.masses[0, :n], stack.labels[0], stack.channels[0, COUNTS] = base.masses, 0, 1
     if len(base.channels) > 1:
         stack.channels[0, RANK_SUMS] = base.channels[1]
-        stack.channels[0, SHARP] = sharpen(base.channels[1])
+        sharp = sharpen(base.channels[1])
+        stack.channels[0, SHARP] = sharp * (entries / sharp.sum())
     return stack

@@ -1,0 +1,75 @@
+"""The shortcuts of the search for evidence must not cost it what the long way finds."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import ranked_level, reweighted
+
+import coterie as ct
+from coterie.generators import block_model, degree_corrected_block_model, erdos_renyi, sbm
+from coterie.metrics import nmi
+from coterie.search.evidence import contest
+from coterie.search.evidence.ripples import waves
+from coterie.search.multilevel.moves import Mover
+from coterie.threads import Team
+
+
+def only_in_weights(seed):
+    graph, groups = block_model([25] * 4, 0.25, 0.25, seed=seed)
+    noise = np.random.default_rng(seed).random
+    return reweighted(graph, lambda u, v: noise(u.size) + 0.7 * (groups[u] == groups[v]))
+
+
+FAMILIES = {
+    "faint": lambda seed: block_model([25] * 4, 0.3, 0.06, seed=seed).graph,
+    "sparse": lambda seed: block_model([25] * 4, 0.16, 0.008, seed=seed).graph,
+    "small groups": lambda seed: sbm("SBM1", seed=seed).graph,
+    "hubs": lambda seed: (
+        degree_corrected_block_model([40, 30, 20, 20], degree=10, mixing=0.2, seed=seed).graph
+    ),
+    "weights": only_in_weights,
+}
+
+
+@pytest.mark.parametrize("draw", FAMILIES.values(), ids=FAMILIES)
+def test_the_tiny_search_is_as_good_as_the_general_one(draw, monkeypatch):
+    graphs = [draw(seed) for seed in range(30)]
+    results = [ct.detect(graph) for graph in graphs]
+    for graph, result in zip(graphs, results, strict=True):
+        assert result.evidence == pytest.approx(ct.metrics.evidence(graph, result), abs=1e-3)
+    monkeypatch.setattr(contest, "SIZE_WORTH_RIPPLES", 0)
+    general = np.mean([ct.detect(graph).evidence for graph in graphs])
+    assert np.mean([result.evidence for result in results]) > 0.99 * general > 10
+
+
+@pytest.mark.parametrize(("inside", "between", "grows"), [(20, 20, False), (30, 10, True)])
+def test_a_wave_grows_only_on_a_pattern(inside, between, grows):
+    for seed in range(3):
+        graph, _ = block_model([2000, 2000], inside / 4000, between / 4000, seed=seed)
+        whole = np.zeros(4000, np.int32)
+        assert next(waves(ranked_level(graph), whole, Mover(Team(1), seed))).grows == grows
+
+
+def test_faint_groups_in_a_large_graph():
+    graph, groups = block_model([6000, 6000], 15 / 6000, 5 / 6000)
+    assert graph.n_edges > 100_000
+    assert nmi(ct.detect(graph), groups) > 0.85
+    assert not ct.detect(erdos_renyi(12_000, degree=20)).has_structure
+
+
+@pytest.mark.parametrize("copies", [1, 6])
+def test_loose_nodes_stay_out_of_dense_groups(copies):
+    sizes = [25, 20, 15] * copies
+    groups = np.repeat(np.arange(len(sizes) + 1), [*sizes, 70 * copies])
+    together = (groups[:, None] == groups) & (groups < len(sizes))
+    for seed in range(5):
+        luck = np.random.default_rng(seed).random(together.shape)
+        links = np.triu(luck < np.where(together, 0.9, 0.03 / copies), 1)
+        found = ct.detect(1.0 * (links | links.T)).communities()
+        assert all(set(np.flatnonzero(groups == one)) in found for one in range(len(sizes)))
+
+
+def test_minor_characters_keep_their_communities_whatever_the_seed():
+    for weight in ("weight", None):
+        graph = ct.Graph(nx.les_miserables_graph(), weight=weight)
+        assert {ct.detect(graph, seed=seed).null for seed in range(20)} == {"degree"}
