@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from statistics import median
 
@@ -19,6 +20,7 @@ from scipy.sparse import triu
 import coterie as ct
 from benchmarks.graphs import heavy_tailed
 from benchmarks.methods import METHODS
+from benchmarks.suites import speed
 
 _NETWORKIT_SCRIPT = """
 import sys, networkit as nk, numpy as np
@@ -88,22 +90,33 @@ def start_up(folder: Path) -> None:
 
 
 def tiny(folder: Path) -> None:
-    graphs = {
-        "four groups": ct.generators.block_model([25] * 4, 0.35, 0.03).graph,
-        "unequal groups": ct.generators.block_model([50, 25, 15, 10], 0.45, 0.03).graph,
-        "noise": ct.generators.erdos_renyi(100, 0.1),
+    """Each graph is new, since a processor learns the branches of one that it sees again."""
+    blocks, with_hubs = ct.generators.block_model, ct.generators.degree_corrected_block_model
+    kinds = {
+        "four groups": partial(blocks, [25] * 4, 0.35, 0.03),
+        "unequal groups": partial(blocks, [50, 25, 15, 10], 0.45, 0.03),
+        "faint groups": partial(blocks, [25] * 4, 0.3, 0.06),
+        "noise": partial(blocks, [100], 0.1, 0.0),
+        "groups with hubs": partial(with_hubs, [25] * 4, degree=10, mixing=0.15),
+        "faint groups with hubs": partial(with_hubs, [25] * 4, degree=10, mixing=0.3),
     }
-    for name, graph in graphs.items():
-        leiden = partial(METHODS["leiden"].run, METHODS["leiden"].build(graph), 1)
-        jobs = {"Leiden": leiden, "detect": partial(ct.detect, graph)}
-        show(f"100 nodes, {name}", in_turns(jobs, 200))
+    leiden = METHODS["leiden"]
+    for name, draw in kinds.items():
+        graphs = [draw(seed=seed).graph for seed in range(301)]
+        ours, theirs = (
+            map(ct.detect, graphs),
+            map(leiden.run, [*map(leiden.build, graphs)], repeat(1)),
+        )
+        jobs = {"Leiden": partial(next, theirs), "detect": partial(next, ours)}
+        show(f"100 nodes, {name}", in_turns(jobs, len(graphs) - 1))
 
 
 def threads(folder: Path) -> None:
-    graph = heavy_tailed(0, edges=10_000_000).graph
-    for method in (ct.detect, ct.maximize_modularity):
-        jobs = {f"{count} threads": partial(method, graph, threads=count) for count in (2, 1)}
-        show(f"{method.__name__}, 10 million edges", in_turns(jobs, 5))
+    for name in ("lfr-10m", "heavy-tailed-10m"):
+        graph = speed.SUITE.large_graphs[name](0).graph
+        for method in (ct.detect, ct.maximize_modularity):
+            jobs = {f"{count} threads": partial(method, graph, threads=count) for count in (2, 1)}
+            show(f"{method.__name__}, {name}", in_turns(jobs, 15))
     matrix, vector, marks = graph.adjacency, np.ones(graph.n_nodes), []
     ct.detect(graph, threads=1, progress=lambda *_: marks.append(time.perf_counter()))
     product = in_turns({"product": lambda: matrix @ vector}, 5)["product"]

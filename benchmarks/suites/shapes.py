@@ -34,11 +34,39 @@ def _triangles(seed: int) -> Case:
     return Case(Graph.from_edges(corner, corner - corner % 3 + (corner + 1) % 3, nodes=corner.size))
 
 
+def _complete(seed: int) -> Case:
+    """Every pair has a weight, as in a table of similarities."""
+    groups = np.arange(1200) // 200
+    weights = np.random.default_rng(seed).random((1200, 1200)) + (groups[:, None] == groups) / 2
+    return Case(Graph(np.triu(weights, 1)), groups)
+
+
+def _small_world(seed: int) -> Case:
+    """A ring whose nodes link to the next five, with a tenth of the links rewired."""
+    n, random = 100_000, np.random.default_rng(seed)
+    source = np.arange(n).repeat(5)
+    near = (source + np.tile(np.arange(1, 6), n)) % n
+    target = np.where(random.random(near.size) < 0.1, random.integers(n, size=near.size), near)
+    return Case(Graph.from_edges(source, target, nodes=n))
+
+
+def _kronecker(seed: int) -> Case:
+    """R-MAT as in Graph500: hubs and faint patterns, but no communities."""
+    corners = np.random.default_rng(seed).choice(4, (16, 800_000), p=[0.57, 0.19, 0.19, 0.05])
+    bits = 1 << np.arange(16)
+    return Case(Graph.from_edges(bits @ (corners // 2), bits @ (corners % 2), nodes=2**16))
+
+
 SUITE = Suite(
     graphs={
         "road": _road,
         "dense": lambda seed: Case(*generators.block_model([500] * 4, 0.6, 0.3, seed=seed)),
+        "dense noise": lambda seed: Case(generators.erdos_renyi(2000, 0.25, seed=seed)),
+        "complete": _complete,
         "weighted": _weighted,
+        "small world": _small_world,
+        "cliques": lambda seed: Case(*generators.ring_of_cliques(20_000, 10)),
+        "kronecker": _kronecker,
         "star": _star,
         "triangles": _triangles,
         "noise": lambda seed: Case(generators.erdos_renyi(200_000, degree=10, seed=seed)),

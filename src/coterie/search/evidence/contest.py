@@ -158,10 +158,11 @@ class Contest:
         for by_edges in self._contenders():
             ground = Ground(self._base, by_edges.model, self._mover, guide=1)
             self._grounds.append(ground)
+            found = self._best
             self._restart(ground)
-            if self._best is not None and self._best.grouping.weights_speak():
-                start = self._best.grouping.copy(ground.model)
-                polished = self._best.grouping.model is ground.model
+            if found and found is self._best and found.grouping.weights_speak():
+                start = found.grouping.copy(ground.model)
+                polished = found.grouping.model is ground.model
                 self._offer(self._climber.onward(ground, start, polished))
 
     def _contenders(self) -> list[Ground]:
