@@ -96,7 +96,7 @@ def test_running_sums_match_a_fresh_count(graph, seed, null):
 @pytest.mark.parametrize("method", [ct.detect, ct.maximize_modularity])
 def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     monkeypatch.setattr(moves, "_WORK_WORTH_ROUNDS", 0)
-    monkeypatch.setattr(contest, "SIZE_WORTH_RIPPLES", 0)
+    monkeypatch.setattr(contest, "_TINY", 0)
     monkeypatch.setattr(moves, "_NODES_WORTH_ROUNDS", 0)
     monkeypatch.setattr(splitting, "_ENTRIES_A_BATCH", 500)
     graph, planted = ct.generators.sbm("SBM4", seed=0)
@@ -112,7 +112,7 @@ def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
 @given(small_graphs())
 def test_whole_searches_stay_in_bounds(tiny, large, graph):
     with (
-        mock.patch.object(contest, "SIZE_WORTH_RIPPLES", tiny),
+        mock.patch.object(contest, "_TINY", tiny),
         mock.patch.object(ground, "_LARGE", large),
     ):
         result = ct.detect(graph)

@@ -37,7 +37,7 @@ def test_the_tiny_search_is_as_good_as_the_general_one(draw, monkeypatch):
     results = [ct.detect(graph) for graph in graphs]
     for graph, result in zip(graphs, results, strict=True):
         assert result.evidence == pytest.approx(ct.metrics.evidence(graph, result), abs=1e-3)
-    monkeypatch.setattr(contest, "SIZE_WORTH_RIPPLES", 0)
+    monkeypatch.setattr(contest, "_TINY", 0)
     general = np.mean([ct.detect(graph).evidence for graph in graphs])
     assert np.mean([result.evidence for result in results]) > 0.99 * general > 10
 

@@ -51,8 +51,9 @@ class Team:
             job(0)
             return
         while len(self._workers) < min(shares, self.size) - 1:
-            self._workers.append(Thread(target=self._serve, daemon=True))
-            self._workers[-1].start()
+            worker = Thread(target=self._serve, daemon=True)
+            worker.start()
+            self._workers.append(worker)
         if not self._workers:
             for share in range(shares):
                 job(share)

@@ -40,7 +40,7 @@ def _move(
 ) -> int:
     """Local moves on a tier's holders: over the ``whole`` graph, or else within each group."""
     n, indptr, indices = stack.sizes[tier], stack.indptr[tier], stack.indices[tier]
-    labels, x = stack.labels[tier], stack.real[0][:n]
+    labels, x = stack.labels[tier], stack.floats[0][:n]
     column = VOLUME if stack.model[BY_DEGREE] else SIZE
     for node in range(n):
         x[node] = stack.masses[tier, node, column] * stack.scales[0 if whole else labels[node]]
@@ -54,9 +54,10 @@ def _move(
             for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
                 visible[entry] = weights[entry] * (labels[np.uint32(indices[entry])] == own)
         weights = visible
+    settled = 0.0 if spare else PIECES_SETTLED
     return sweep_in_turn(
         indptr, indices, weights, x, resolution, spare, np.bool_(False), stack.holders[tier][:n],
-        stack.whole, stack.real[1:], stack.marks, seed, sweeps, 0.0 if spare else PIECES_SETTLED,
+        stack.integers, stack.floats[1:], stack.marks, seed, sweeps, settled,
     )  # fmt: skip
 
 
@@ -117,7 +118,7 @@ def descend(stack: Stack, top: int, n_labels: int, tries: int, changed: bool, se
         n, labels, channels = stack.sizes[tier], stack.labels[tier], stack.channels[tier]
         for node in range(n if tier < top else 0):
             labels[node] = stack.labels[tier + 1, stack.holders[tier, node]]
-        order, nodes = stack.whole[0][:n], stack.whole[1]
+        order, nodes = stack.integers[0][:n], stack.integers[1]
         shuffle(seed + tier * stack.sizes[0], order)
         fill(active, 1.0)
         for _ in range(SWEEPS if tier or changed else 0):
@@ -127,7 +128,7 @@ def descend(stack: Stack, top: int, n_labels: int, tries: int, changed: bool, se
                 channels[RANK_SUMS][: channel_size(stack, tier, np.int64(RANK_SUMS))],
                 stack.masses[tier], labels, groups, n_labels, stack.model, totals, active,
                 nodes[: take_active(order, active, nodes)], stack.zeros[0], stack.zeros[1],
-                stack.whole[2], stack.totals[1:], tries if tier else TRIES, np.bool_(True),
+                stack.integers[2], stack.totals[1:], tries if tier else TRIES, np.bool_(True),
             )  # fmt: skip
             if not moved:
                 break
@@ -143,11 +144,11 @@ def connect(stack: Stack) -> tuple[int, float]:
     Returns the number of labels, and the evidence.
     """
     n = stack.sizes[0]
-    labels, pieces, known = stack.labels[0][:n], stack.holders[0][:n], stack.whole[0]
-    indptr, indices, ends = stack.indptr[0], stack.indices[0], stack.whole[2][: 2 * n]
+    labels, pieces, known = stack.labels[0][:n], stack.holders[0][:n], stack.integers[0]
+    indptr, indices, ends = stack.indptr[0], stack.indices[0], stack.integers[2][: 2 * n]
     fill(known, 0.0)
     first_links(indptr, indices, labels, np.int64(0), ends)
-    join_pieces(indptr, indices, labels, ends, pieces, stack.whole[1], known)
+    join_pieces(indptr, indices, labels, ends, pieces, stack.integers[1], known)
     for node in range(n):
         pieces[node] = BACKGROUND if labels[node] == BACKGROUND else pieces[node] + 1
     fill(known, 0.0)

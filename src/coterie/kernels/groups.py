@@ -21,7 +21,10 @@ def count_up(values: np.ndarray) -> None:
 
 @kernel
 def renumber(labels: np.ndarray, known: np.ndarray, fixed: int) -> int:
-    """Number all but the first ``fixed`` labels as they appear, in place. Zero ``known``."""
+    """Number all but the first ``fixed`` labels as they appear, in place.
+
+    ``known`` must be zeros.
+    """
     for label in range(fixed):
         known[label] = label + 1
     count = fixed
@@ -38,7 +41,10 @@ def renumber(labels: np.ndarray, known: np.ndarray, fixed: int) -> int:
 def sort_by_group(
     nodes: np.ndarray, labels: np.ndarray, starts: np.ndarray, members: np.ndarray
 ) -> None:
-    """Stable counting sort: ``members[starts[g]:starts[g + 1]]`` is group g. Zero ``starts``."""
+    """Stable counting sort: ``members[starts[g]:starts[g + 1]]`` is group g.
+
+    ``starts`` must be zeros.
+    """
     for node in nodes:
         starts[labels[node]] += 1
     for group in range(1, starts.size):
@@ -132,10 +138,11 @@ def join_pieces(
     main_piece: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """Write the lowest node of each connected piece of a group to ``parent``. Zero ``votes``.
+    """Write the lowest node of each connected piece of a group to ``parent``.
 
     The `first_links` in ``ends`` join most of a group into one piece. Only the nodes outside that
     piece then need their other links read (Sutton, Ben-Nun and Barak's Afforest).
+    ``votes`` must be zeros.
     """
     n = labels.size
     for node in range(n):

@@ -28,8 +28,8 @@ class Stack(NamedTuple):
     totals: np.ndarray  # the groups' own, then three rows of scratch
     scales: np.ndarray
     # Scratch. ``zeros`` must be left as it was found.
-    whole: np.ndarray
-    real: np.ndarray
+    integers: np.ndarray
+    floats: np.ndarray
     zeros: np.ndarray
     marks: np.ndarray
     starts: np.ndarray
@@ -47,7 +47,11 @@ def coarsen(stack: Stack, tier: int, count: int) -> None:
     """Make the next tier from this one's holders."""
     n, above = stack.sizes[tier], tier + 1
     holder, masses, indptr = stack.holders[tier][:n], stack.masses[above], stack.indptr[above]
-    rising, members, starts = stack.whole[0][: n + 1], stack.whole[1][:n], stack.starts[: count + 1]
+    rising, members, starts = (
+        stack.integers[0][: n + 1],
+        stack.integers[1][:n],
+        stack.starts[: count + 1],
+    )
     count_up(rising)
     fill(starts, 0.0)
     sort_by_group(rising[:n], holder, starts, members)
@@ -56,12 +60,12 @@ def coarsen(stack: Stack, tier: int, count: int) -> None:
             masses[row, column] = 0
     add_rows(stack.masses[tier], holder, masses)
     for channel in range(VISIBLE if stack.model[WEIGHTED] else 1):
-        inner = stack.real[0][:count]
+        inner = stack.floats[0][:count]
         fill(inner, 0.0)
         aggregate_rows(
             stack.indptr[tier], stack.indices[tier],
             stack.channels[tier][channel][: channel_size(stack, tier, channel)], holder,
-            members, starts, rising, stack.zeros[0], stack.whole[2],
+            members, starts, rising, stack.zeros[0], stack.integers[2],
             indptr[1:], inner, stack.indices[above], stack.channels[above][channel],
         )  # fmt: skip
         for row in range(0 if channel == SHARP else count):

@@ -22,8 +22,8 @@ def sweep_in_turn(
     spare: int,
     loners_only: bool,
     labels: np.ndarray,
-    whole: np.ndarray,
-    real: np.ndarray,
+    integers: np.ndarray,
+    floats: np.ndarray,
     active: np.ndarray,
     seed: int,
     sweeps: int,
@@ -31,12 +31,12 @@ def sweep_in_turn(
 ) -> int:
     """Sweep in random order, each move seeing all before it. Renumber the labels, and count them.
 
-    Without ``spare`` labels, each node starts alone. ``whole`` is three rows of scratch, each
-    longer than the nodes and spare labels together, and ``real`` a row twice as long.
+    Without ``spare`` labels, each node starts alone. ``integers`` is three rows of scratch, each
+    longer than the nodes and spare labels together, and ``floats`` has one twice as long.
     """
     n = labels.size
-    counts, seen, order = whole[0][: spare + n], whole[1], whole[2][:n]
-    table = real[0][: 2 * (spare + n)]
+    counts, seen, order = integers[0][: spare + n], integers[1], integers[2][:n]
+    table = floats[0][: 2 * (spare + n)]
     if not spare:
         count_up(labels)
     fill(table, 0.0)
@@ -49,7 +49,7 @@ def sweep_in_turn(
         marks = active[: n if sweep or spare else 0]
         moved = visit_nodes(
             indptr, indices, weights, x, resolution, spare, loners_only, labels, table, counts,
-            seen, order, active, marks, whole[:0], x[:0], real[:0],
+            seen, order, active, marks, integers[:0], x[:0], floats[:0],
         )  # fmt: skip
         if moved <= settled * n:
             break

@@ -101,8 +101,9 @@ class Inquiry:
         labels = self._groups.astype(np.int32)
         renumber(labels, sizes.size)
         self._groups = Reshaper(ground, self._limits, self._counts).run(labels, self.evidence > 0)
-        contest = Contest(subject.base, self._asked_null, self._mover)
-        outcome = contest.judge(self._groups[subject.searched] + 1)
+        labels = self._groups[subject.searched] + 1
+        subject.discount_busy_nodes(labels)
+        outcome = Contest(subject.base, self._asked_null, self._mover).judge(labels)
         self._finding = Finding(*outcome, subject.searched, self._groups, None)
         self._null = outcome.summit.grouping.model.null
 
@@ -125,22 +126,29 @@ class Inquiry:
         subject = self._subject
         if subject.base.n_nodes <= 2:
             return None, self._null
-        contest = Contest(subject.base, self._asked_null, self._mover)
         if start is None:
+            contest = Contest(subject.base, self._asked_null, self._mover)
             outcome = contest.run()
-            labels = np.zeros(subject.base.n_nodes, np.int32)
-            if outcome and outcome.evidence > 0:
-                labels = outcome.summit.grouping.labels
-            if subject.discount_busy_nodes(labels):
+            if subject.discount_busy_nodes(labels := self._found(outcome)):
                 settled = contest.is_settled()
                 contest = Contest(subject.base, self._asked_null, self._mover)
                 outcome = contest.resume(labels) if settled else contest.run()
         else:
             labels = start.groups(subject.searched)
-            subject.discount_busy_nodes(labels)
             changed = None if start.changed is None else start.changed[subject.searched]
-            outcome = contest.resume(labels, changed)
+            subject.discount_busy_nodes(labels)
+            while True:
+                contest = Contest(subject.base, self._asked_null, self._mover)
+                outcome = contest.resume(labels, changed)
+                if not subject.discount_busy_nodes(self._found(outcome)):
+                    break
         return outcome and _tidy(outcome, subject.searched, subject.component), contest.null
+
+    def _found(self, outcome: Outcome | None) -> np.ndarray:
+        """The labels of a search, or all in the background if it has no evidence."""
+        if outcome and outcome.evidence > 0:
+            return outcome.summit.grouping.labels
+        return np.zeros(self._subject.base.n_nodes, np.int32)
 
 
 def _tidy(outcome: Outcome, searched: np.ndarray, component: np.ndarray) -> Finding:

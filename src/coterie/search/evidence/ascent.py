@@ -19,7 +19,7 @@ from coterie.search.evidence.starts import (
 )
 from coterie.search.evidence.tree import FIRST, FIRST_IF_LARGE, SECOND
 
-SIZE_WORTH_RIPPLES = 300
+_SIZE_WORTH_RIPPLES = 300
 _WAVES = 5
 _ROUNDS, _WORTH_A_ROUND = 8, 0.002
 # A group with this share of the graph is large enough to have swallowed a small one.
@@ -39,7 +39,7 @@ class Climber:
         if start is None:
             return None
         if not polished:
-            start = ground.pooled(ground.polished(start))
+            start = ground.with_pool(ground.polished(start))
         return _climb(ground, start) if start.evidence > 0 or not ground.large else None
 
     def restarts(self, ground: Ground) -> Iterator[Summit | None]:
@@ -60,16 +60,16 @@ def _climb(ground: Ground, grouping: Grouping) -> Summit:
     """Split, move and merge while the evidence rises enough to be worth the time."""
     if ground.large and not ground.is_weak(grouping.evidence):
         _split_where_it_pays(ground, grouping)
-        return connect_and_merge(ground, ground.pooled(grouping))
+        return connect_and_merge(ground, ground.with_pool(grouping))
     grouping, summit = merge_and_polish(ground, grouping)
     for _ in range(_ROUNDS):
         before = grouping.evidence
         changed = split(ground, grouping, trees, crossing=True)
-        if grouping.groups[:, SIZE].max() >= SIZE_WORTH_RIPPLES:
+        if grouping.groups[:, SIZE].max() >= _SIZE_WORTH_RIPPLES:
             changed |= split(ground, grouping, halves)
         if not changed:
             break
-        grouping, summit = merge_and_polish(ground, ground.pooled(grouping))
+        grouping, summit = merge_and_polish(ground, ground.with_pool(grouping))
         if grouping.evidence - before < _WORTH_A_ROUND * abs(before):
             break
     summit = summit or connect_and_merge(ground, grouping)

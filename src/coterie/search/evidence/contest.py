@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.search.evidence.ascent import SIZE_WORTH_RIPPLES, Climber
+from coterie.search.evidence.ascent import Climber
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.merging import Summit, connect
 from coterie.search.evidence.models import Model
 from coterie.search.evidence.referee import Referee
 from coterie.search.evidence.revisit import revisit
-from coterie.search.evidence.starts import from_scratch, without_loose_nodes
+from coterie.search.evidence.starts import from_core, from_scratch, without_loose_nodes
 from coterie.search.evidence.tiny import TinyClimber
 from coterie.search.evidence.tree import FIRST_IF_LARGE
 from coterie.search.multilevel.level import Level, aggregate, group_masses
@@ -20,6 +20,9 @@ from coterie.search.multilevel.moves import Mover
 from coterie.spread import Spread
 
 NULLS = "auto", "degree", "uniform"
+
+# With fewer nodes than this, calls from Python would cost more than the search.
+_TINY = 300
 
 
 class Outcome(NamedTuple):
@@ -37,7 +40,7 @@ class Contest:
         self._referee = Referee(base.indptr) if null == "auto" else None
         null = self._referee.first if self._referee else null
         self._grounds = [Ground(base, Model.of(base, null), mover)]
-        tiny = base.n_nodes < SIZE_WORTH_RIPPLES and not isinstance(base.indices, Spread)
+        tiny = base.n_nodes < _TINY and not isinstance(base.indices, Spread)
         self._climber = TinyClimber(base, mover) if tiny else Climber()
         self._best: Summit | None = None
         self._evidence = self._by_degree = -np.inf
@@ -78,7 +81,11 @@ class Contest:
         """
         ground, grouping = self._better_model(self._grouping(labels))
         if changed is None:
-            self._offer(self._climber.onward(ground, grouping))
+            self._offer(self._climber.onward(ground, grouping.copy()))
+            if self._net(grouping) > max(self._evidence, 0):  # The climb left the model's fit.
+                self._offer(connect(ground, grouping))
+            if self._referee and ground.model.null == "degree":
+                self._try_uniform(self._referee)
         else:
             self._offer(revisit(ground, grouping, changed))
         if self._best is None or self._evidence <= 0:
@@ -125,8 +132,16 @@ class Contest:
             self._try_uniform(self._referee)
         # Without cycles there is nothing dense or faint for another start to find.
         if self._base.indices.size // 2 >= self._base.n_nodes:
+            self._try_core()
             for ground in self._contenders():
                 self._restart(ground)
+
+    def _try_core(self) -> None:
+        for ground in self._grounds:
+            if ground.model.null == "uniform" and self._is_weak():
+                core = from_core(ground)
+                if core and core.evidence > 0:
+                    self._offer(self._climber.onward(ground, core))
 
     def _try_uniform(self, referee: Referee) -> None:
         """Search under the second model, if the degrees within the groups found could be chance."""
@@ -141,7 +156,8 @@ class Contest:
         summit = self._climber.onward(ground, start) if start else self._climber.afresh(ground)
         if summit and referee.is_hopeless(summit.grouping.groups):
             return
-        self._grounds.append(ground)
+        if ground not in self._grounds:
+            self._grounds.append(ground)
         self._offer(summit)
         if start and (self._is_weak() or (self.null == "degree" and not ground.large)):
             self._offer(self._climber.afresh(ground))

@@ -50,7 +50,7 @@ class Ground:
         self.improve(grouping, self.base, active)
         return grouping.compacted()
 
-    def pooled(self, grouping: Grouping) -> Grouping:
+    def with_pool(self, grouping: Grouping) -> Grouping:
         """Try all the groups that have no evidence of their own as one background."""
         pooled = grouping.weak_ones_pooled()
         return grouping if pooled is grouping else self.polished(pooled)

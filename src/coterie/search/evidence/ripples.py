@@ -14,6 +14,7 @@ from coterie.sums import neighbour_sums
 _FEWEST_STEPS, _STEPS_A_DOUBLING = 20, 1.5
 # Noise keeps its height, give or take; a pattern worth any evidence grows by 1.3 a step.
 _LAST_STEPS, _GROWTH = 4, 1.1
+_LEAST_ABSENT = 0.01
 
 
 class Wave(NamedTuple):
@@ -29,9 +30,12 @@ def waves(level: Level, labels: np.ndarray, mover: Mover) -> Iterator[Wave]:
     """
     n, degrees = level.n_nodes, np.diff(level.indptr).astype(np.float64)
     volume = np.maximum(np.bincount(labels, degrees), 1)
+    # A link is less of a surprise in a dense group, so noise is weaker there.
+    absent = np.maximum(1 - volume / np.maximum(np.bincount(labels), 2) ** 2, _LEAST_ABSENT)
     # Walks multiply at another rate in each group, which must not overflow.
-    growth = np.sqrt(np.maximum(np.bincount(labels, degrees**2) / volume - 1, 1)).take(labels)
-    fading, labels = (degrees - 1) / growth**2, labels.astype(np.intp)
+    branching = np.maximum(np.bincount(labels, degrees**2) / volume - 1, 1)
+    growth = np.sqrt(branching * absent).take(labels)
+    fading, labels = (degrees - 1) / branching.take(labels), labels.astype(np.intp)
     steps = max(_FEWEST_STEPS, round(_STEPS_A_DOUBLING * math.log2(n)))
     while True:
         wave, earlier, height = mover.order(n) - (n - 1) / 2, np.zeros(n), 0.0

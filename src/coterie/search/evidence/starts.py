@@ -14,12 +14,13 @@ from coterie.search.evidence.tree import Growth, best_cut, flat_cuts, grow_tree
 from coterie.search.multilevel.leiden import leiden
 from coterie.search.multilevel.level import group_masses
 from coterie.search.multilevel.moves import Form
-from coterie.sums import row_sums
+from coterie.sums import neighbour_sums, row_sums
 
 # A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05
 # A loose node has under this share of the degree that its group's links lead to.
 _LOOSE, _FEW = 0.45, 0.02
+_CORE_STEPS = 3
 
 
 def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
@@ -58,6 +59,24 @@ def from_dense_spots(ground: Ground) -> Grouping | None:
     pieces, count = ground.mover.move(ground.base, Form(weights, np.ones(n), charge), sweeps=5)
     masses = group_masses(ground.base, pieces, count)
     return Grouping.of_pieces(ground.model, masses, pieces).with_background()
+
+
+def from_core(ground: Ground) -> Grouping | None:
+    """Start from one community in a background: busy nodes that link to busy nodes.
+
+    Its links may be too few for any piece of it to show, yet they add to its nodes' degrees.
+    """
+    base, team = ground.base, ground.mover.team
+    lead = base.masses[:, VOLUME] - base.indices.size / base.n_nodes
+    for _ in range(_CORE_STEPS):
+        votes = np.square(np.maximum(lead, 0))
+        if not (total := votes.sum()):
+            return None
+        lead = neighbour_sums(base.indptr, base.indices, votes / total, team)
+        lead -= lead.sum() / lead.size
+    votes = np.square(np.maximum(lead, 0))
+    labels = (2 * votes.sum() * lead > (votes * lead).sum()).astype(np.int32)
+    return Grouping(ground.model, labels, group_masses(base, labels, 2, team))
 
 
 def without_loose_nodes(ground: Ground, grouping: Grouping) -> Grouping | None:

@@ -20,7 +20,7 @@ _THIRD = SECOND._replace(resolution=1.0)
 
 
 class TinyClimber:
-    """Does the work of a `Climber` on one `Stack`, where its kernels leave their results."""
+    """Stands in for a `Climber`. Its kernels leave their results on one `Stack`."""
 
     def __init__(self, base: Level, mover: Mover) -> None:
         self._base, self._seed, self._stack = base, mover.seed, _new_stack(base)
@@ -55,7 +55,7 @@ class TinyClimber:
         return (self.afresh(ground, growth) for growth in (SECOND, _THIRD))
 
     def _climb(self, ground: Ground, least: float = -np.inf) -> Summit:
-        """Merge; then, given the ``least`` evidence, split and merge while that gains."""
+        """Merge; if the evidence is then over ``least``, split and merge while that gains."""
         stack, guide = self._stack, SHARP if ground.guide else COUNTS
         count, evidence = self._merge(ground)
         summit = self._summit(ground, count)
@@ -118,8 +118,8 @@ def _new_stack(base: Level) -> Stack:
         groups=np.empty((slots, MASS_COLUMNS)),
         totals=np.empty((4, TOTAL_ENTRIES)),
         scales=np.empty(slots),
-        whole=np.empty((3, slots + 1), np.int32),
-        real=np.empty((2, 2 * slots)),
+        integers=np.empty((3, slots + 1), np.int32),
+        floats=np.empty((2, 2 * slots)),
         zeros=np.zeros((2, slots)),
         marks=np.empty(n + 1, np.bool_),
         starts=np.empty(n + 2, np.int64),
