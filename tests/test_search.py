@@ -73,3 +73,43 @@ def test_minor_characters_keep_their_communities_whatever_the_seed():
     for weight in ("weight", None):
         graph = ct.Graph(nx.les_miserables_graph(), weight=weight)
         assert {ct.detect(graph, seed=seed).null for seed in range(20)} == {"degree"}
+
+
+def test_faint_groups_in_a_dense_graph():
+    for seed in range(4):
+        graph, groups = block_model([200] * 5, 0.61, 0.473, seed=seed)
+        assert nmi(ct.detect(graph), groups) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("sizes", "inside", "elsewhere"),
+    [([24, 226], 1, 0.5), ([50, 950], 1, 0.5), ([2000, 18_000], 0.005, 0.0006)],
+)
+def test_a_core_with_no_dense_piece(sizes, inside, elsewhere):
+    for seed in range(3):
+        graph, groups = block_model(sizes, [[inside, elsewhere], [elsewhere] * 2], seed=seed)
+        assert ct.detect(graph).evidence > 0.99 * ct.metrics.evidence(graph, groups) > 0
+
+
+def test_an_update_does_not_take_busy_nodes_for_a_community():
+    random = np.random.default_rng(0)
+    activity = random.lognormal(size=100)
+    weights = np.triu(np.outer(activity, activity) * random.lognormal(0, 0.5, (100, 100)), 1)
+    before = ct.detect(weights)
+    weights[0, 1] += 1
+    assert not ct.update(before, weights).has_structure
+    assert not ct.detect(weights, initial=before).has_structure
+    assert ct.detect(weights, k=2).evidence <= 0
+
+
+def test_a_start_does_not_decide_the_null():
+    graph = nx.lollipop_graph(80, 80)
+    evidence = ct.detect(graph, initial=np.arange(160)).evidence
+    assert evidence == pytest.approx(ct.detect(graph).evidence, rel=0.01)
+
+
+def test_a_result_loses_nothing_as_a_start():
+    for seed in range(60):
+        graph = ct.Graph(nx.random_geometric_graph(60, 0.25, seed=seed))
+        result = ct.detect(graph)
+        assert ct.detect(graph, initial=result).evidence > result.evidence - 1e-3

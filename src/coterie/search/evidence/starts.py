@@ -20,7 +20,7 @@ from coterie.sums import neighbour_sums, row_sums
 _SPOT_DENSITY = 0.05
 # A loose node has under this share of the degree that its group's links lead to.
 _LOOSE, _FEW = 0.45, 0.02
-_CORE_STEPS = 3
+_CORE_STEPS = 5
 
 
 def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
@@ -69,12 +69,13 @@ def from_core(ground: Ground) -> Grouping | None:
     base, team = ground.base, ground.mover.team
     lead = base.masses[:, VOLUME] - base.indices.size / base.n_nodes
     for _ in range(_CORE_STEPS):
-        votes = np.square(np.maximum(lead, 0))
+        votes = np.maximum(lead, 0)
         if not (total := votes.sum()):
             return None
         lead = neighbour_sums(base.indptr, base.indices, votes / total, team)
         lead -= lead.sum() / lead.size
-    votes = np.square(np.maximum(lead, 0))
+    votes = np.maximum(lead, 0)
+    # The core's nodes lead by at least half as much as the voters do.
     labels = (2 * votes.sum() * lead > (votes * lead).sum()).astype(np.int32)
     return Grouping(ground.model, labels, group_masses(base, labels, 2, team))
 
