@@ -18,7 +18,7 @@ from coterie.threads import Team, even_cuts
 FEWEST_ROUNDS = 8
 _ENTRIES_A_ROUND = 8_000_000
 _WORK_WORTH_ROUNDS = 300_000
-_NODES_WORTH_ROUNDS = 2_000
+_NODES_WORTH_ROUNDS = 800
 _NO_MARKS = np.empty(0, np.bool_)
 _NAP_SECONDS = 2e-5
 
