@@ -15,6 +15,7 @@ from coterie.search.multilevel.level import (
     connected_pieces,
     identity,
     lift,
+    renumber,
 )
 from coterie.search.multilevel.moves import Form, Mover
 from coterie.spread import by_entries, by_rows
@@ -23,6 +24,8 @@ from coterie.sums import row_sums
 # A smaller graph gets more passes, up to about this much work in entries, and at most this many.
 _WORK, _MOST_PASSES = 1_000_000, 2
 _RESTART_WORK, _MOST_RESTARTS = 40_000, 4
+# With so many entries, a community whose size costs a node under this share of its links stays whole.
+_LARGE, _SMALL_CHARGE = 500_000, 0.015
 
 
 def form_level(
@@ -113,7 +116,8 @@ def _climb(
             labels, count = mover.move(level, _form(level, resolution), (labels, count), settled=0)
         pieces, n_pieces = labels, count
         if refine and count < level.n_nodes:
-            pieces, n_pieces = _refine(Blocks(level, labels, count), resolution, mover)
+            chosen = None if start else _worth_refining(level, labels, resolution)
+            pieces, n_pieces = _refine(level, (labels, count), chosen, resolution, mover)
             if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
                 pieces, n_pieces = labels, count
         yield level, labels, count, pieces
@@ -137,11 +141,32 @@ def _form(level: Level, resolution: float) -> Form:
     return Form(level.channels[0], level.masses.reshape(-1), resolution)
 
 
-def _refine(blocks: Blocks, resolution: float, mover: Mover) -> tuple[np.ndarray, int]:
-    """Part each community into pieces, by one sweep in which only single nodes move."""
+def _worth_refining(level: Level, labels: np.ndarray, resolution: float) -> np.ndarray | None:
+    """Mark the first communities of a large graph that are more than pieces already."""
+    if level.indices.size < _LARGE:
+        return None
+    x, links = level.masses.reshape(-1), row_sums(level.indptr, level.channels[0]).sum()
+    return resolution * np.bincount(labels, x) * x.sum() > _SMALL_CHARGE * links
+
+
+def _refine(
+    level: Level,
+    communities: tuple[np.ndarray, int],
+    chosen: np.ndarray | None,
+    resolution: float,
+    mover: Mover,
+) -> tuple[np.ndarray, int]:
+    """Part the chosen communities into pieces, by one sweep in which only single nodes move."""
+    if chosen is not None and not chosen.any():
+        return communities
+    blocks = Blocks(level, *communities, chosen)
     inner = blocks.cut_out(blocks.starts, mover.team)
     pieces, count = mover.move(inner, _form(inner, resolution), sweeps=1, loners_only=True)
-    return pieces.take(blocks.place), count
+    if chosen is None:
+        return pieces.take(blocks.place), count
+    mixed = communities[0] + np.int32(count)
+    mixed[blocks.members] = pieces
+    return mixed, renumber(mixed, count + communities[1])
 
 
 def score(base: Level, resolution: float, mover: Mover, labels: np.ndarray, count: int) -> float:
