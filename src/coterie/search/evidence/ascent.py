@@ -59,8 +59,8 @@ class Climber:
 def _climb(ground: Ground, grouping: Grouping) -> Summit:
     """Split, move and merge while the evidence rises enough to be worth the time."""
     if ground.large and not ground.is_weak(grouping.evidence):
-        _split_where_it_pays(ground, grouping)
-        return connect_and_merge(ground, ground.with_pool(grouping))
+        changed = _split_where_it_pays(ground, grouping)
+        return connect_and_merge(ground, ground.with_pool(grouping) if changed else grouping)
     grouping, summit = merge_and_polish(ground, grouping)
     for _ in range(_ROUNDS):
         before = grouping.evidence
@@ -77,13 +77,13 @@ def _climb(ground: Ground, grouping: Grouping) -> Summit:
     return summit
 
 
-def _split_where_it_pays(ground: Ground, grouping: Grouping) -> None:
+def _split_where_it_pays(ground: Ground, grouping: Grouping) -> bool:
     """Search the giants and a sample of the rest; then all, if the sample hid much."""
     shares = grouping.groups[:, SIZE] / ground.base.n_nodes
     chosen = shares >= _GIANT
     chosen[1 :: _SAMPLE_EVERY if chosen.size > _FEW else 1] = True
     before = grouping.evidence
-    split(ground, grouping, trees, chosen=chosen)
-    share = shares[chosen].sum()
+    changed, share = split(ground, grouping, trees, chosen=chosen), shares[chosen].sum()
     if share < 0.9 and grouping.evidence - before > _WORTH_THE_REST * share * before:
         split(ground, grouping, trees)
+    return changed

@@ -5,6 +5,7 @@ import numpy as np
 from coterie.kernels import regroup
 from coterie.kernels.evidence import (
     BACKGROUND,
+    COMMUNITIES,
     EDGES,
     GROUPS,
     INNER,
@@ -136,10 +137,10 @@ class Grouping:
 
     def false_ones_pooled(self) -> "Grouping":
         """Pool the groups that are no communities; if all are, this very grouping."""
-        communities = self.communities()
-        if np.count_nonzero(communities) == np.count_nonzero(self.groups[1:, SIZE]):
-            return self
-        return self.pooled(communities)
+        filled = self.n_groups - bool(self.groups[BACKGROUND, SIZE])
+        return (
+            self if round(self.totals[COMMUNITIES]) == filled else self.pooled(self.communities())
+        )
 
     def improve(
         self,

@@ -24,7 +24,7 @@ from coterie.sums import row_sums
 # A smaller graph gets more passes, up to about this much work in entries, and at most this many.
 _WORK, _MOST_PASSES = 1_000_000, 2
 _RESTART_WORK, _MOST_RESTARTS = 40_000, 4
-# With so many entries, a community whose size costs a node under this share of its links stays whole.
+# Past so many entries, a community is a piece if it charges a node under this share of its links.
 _LARGE, _SMALL_CHARGE = 500_000, 0.015
 
 
