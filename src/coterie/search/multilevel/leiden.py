@@ -142,11 +142,14 @@ def _form(level: Level, resolution: float) -> Form:
 
 
 def _worth_refining(level: Level, labels: np.ndarray, resolution: float) -> np.ndarray | None:
-    """Mark the first communities of a large graph that are more than pieces already."""
-    if level.indices.size < _LARGE:
+    """Mark the first communities of a large graph that are more than pieces already.
+
+    None stands for all: with weights, one heavy link can tie a node to the wrong small community.
+    """
+    if level.indices.size < _LARGE or level.channels[0].size:
         return None
-    x, links = level.masses.reshape(-1), row_sums(level.indptr, level.channels[0]).sum()
-    return resolution * np.bincount(labels, x) * x.sum() > _SMALL_CHARGE * links
+    x = level.masses.reshape(-1)
+    return resolution * np.bincount(labels, x) * x.sum() > _SMALL_CHARGE * level.indices.size
 
 
 def _refine(
