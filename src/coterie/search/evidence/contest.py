@@ -125,6 +125,7 @@ class Contest:
             # A clear start already shows which model is worth the climb.
             if not first.is_weak(start.evidence):
                 ground, start = self._better_model(start)
+                ground.pieces = first.pieces
             self._offer(self._climber.onward(ground, start))
         if ground is not first:
             self._grounds.append(ground)

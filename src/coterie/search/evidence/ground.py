@@ -6,13 +6,14 @@ from coterie.kernels.evidence import BACKGROUND, N_EDGES, SIZE, VOLUME
 from coterie.kernels.pieces import link_scales
 from coterie.search.evidence.grouping import Grouping
 from coterie.search.evidence.models import Model
-from coterie.search.multilevel.level import Level
+from coterie.search.multilevel.level import Level, aggregate, lift
 from coterie.search.multilevel.moves import Mover
 from coterie.spread import by_entries
 
 # Past this many edges the last hundredth of the evidence is not worth doubling the time.
 _LARGE = 100_000
 _SWEEPS_ON_TRIAL = 3
+_SMALL_LEVEL = 0.05
 _MEAN_RANK = 0.5
 
 
@@ -30,6 +31,21 @@ class Ground:
         # With less evidence than this, a far better partition may lie elsewhere.
         self.strong_evidence = float(min(0.2 * model.entries[N_EDGES], 4 * base.n_nodes))
         self.balanced: Grouping | None = None
+        self.pieces: tuple[Level, np.ndarray] | None = None
+
+    def keep_pieces(self, level: Level, holder: np.ndarray) -> None:
+        """Keep a level of pieces for `aggregate`, if it is small beside the graph."""
+        if level.indices.size < _SMALL_LEVEL * self.base.indices.size:
+            self.pieces = level, holder
+
+    def aggregate(self, level: Level, labels: np.ndarray, count: int) -> Level:
+        """The graph of the groups. Where no node has left its piece, that takes no full pass."""
+        if level is self.base and self.pieces:
+            (pieces, holder), self.pieces = self.pieces, None
+            lifted = lift(labels, holder, pieces.n_nodes)
+            if np.array_equal(lifted.take(holder), labels):
+                level, labels = pieces, lifted
+        return aggregate(level, labels, count, self.mover.team)
 
     def is_weak(self, evidence: float) -> bool:
         return evidence < self.strong_evidence

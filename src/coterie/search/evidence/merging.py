@@ -8,7 +8,7 @@ from coterie.kernels.evidence import BACKGROUND, SIZE
 from coterie.kernels.regroup import ALL_NEIGHBOURS, LEAST_GAIN, TRIES
 from coterie.search.evidence.ground import Ground
 from coterie.search.evidence.grouping import Grouping
-from coterie.search.multilevel.level import Level, aggregate, connected_pieces, renumber
+from coterie.search.multilevel.level import Level, connected_pieces, renumber
 
 _ENTRIES_WORTH_EVERY_MERGE = 5_000
 _STRAYS = 0.01
@@ -83,4 +83,4 @@ def _connected(ground: Ground, level: Level, grouping: Grouping) -> tuple[np.nda
     pieces += 1
     pieces[labels == BACKGROUND] = BACKGROUND
     count = renumber(pieces, count + 1, fixed=1)
-    return pieces, aggregate(level, pieces, count, team)
+    return pieces, ground.aggregate(level, pieces, count)

@@ -29,6 +29,7 @@ def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
     tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
     if not tiers:
         return None
+    ground.keep_pieces(*tiers[0])
     for cut in flat:
         ground.note_balanced(cut, tiers[0].holder)
     grouping = best_cut(tiers, flat)
