@@ -78,10 +78,12 @@ def _visit(
     indptr: np.ndarray,
     arrays: Any,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rules, (labels, active) = writable(rules), start
+    labels, active = start
     if getattr(_memo, "token", None) != token or _memo.rounds > len(earlier):
-        _memo.state = None
-        _memo.state, _memo.token, _memo.rounds = new_state(rules, labels), token, 0
+        _memo.state = _memo.token = None
+        _memo.rules = writable(rules)
+        _memo.state, _memo.token, _memo.rounds = new_state(_memo.rules, labels), token, 0
+    rules = _memo.rules
     for proposals in earlier[_memo.rounds :]:
         apply_proposals(*rules, *_memo.state, _NO_MARKS, *writable(proposals))
     _memo.rounds = len(earlier)
