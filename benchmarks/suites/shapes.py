@@ -1,4 +1,4 @@
-"""Time on graphs of other shapes: roads, dense, weighted, a star, tiny components, noise."""
+"""Time on graphs of other shapes: roads, rings, dense, weighted, a star, components, noise."""
 
 import numpy as np
 
