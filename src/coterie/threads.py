@@ -65,14 +65,15 @@ class Team:
             if failure is not None:
                 raise failure
 
-    def run_in_parts(self, job: Callable[[int, int], object], count: int, work: float) -> None:
-        """Call ``job(first, stop)`` on consecutive parts of ``count`` items, side by side."""
+    def run_in_parts(self, job: Callable[[int, int, int], object], count: int, work: float) -> None:
+        """Call ``job(share, first, stop)`` on even parts of ``count`` items, side by side."""
         shares = self.shares(work)
-        self.run(lambda share: job(count * share // shares, count * (share + 1) // shares), shares)
+        cuts = [count * share // shares for share in range(shares + 1)]
+        self.run(lambda share: job(share, cuts[share], cuts[share + 1]), shares)
 
     def run_each(self, jobs: Sequence[Callable[[], Any]], work: float) -> list[Any]:
         """The results of different jobs, run side by side."""
-        shares, results = min(self.shares(work), len(jobs) or 1), [None] * len(jobs)
+        shares, results = min(self.shares(work), len(jobs)), [None] * len(jobs)
 
         def take_turns(share: int) -> None:
             results[share::shares] = [job() for job in jobs[share::shares]]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from coterie.kernels.groups import fill
 from coterie.kernels.jit import kernel
 from coterie.kernels.machine import either
 
@@ -14,8 +15,7 @@ def look_up(values: np.ndarray, floors: np.ndarray, out: np.ndarray) -> None:
     # Many binary searches go in step, so that none waits for its last comparison.
     for first in range(0, values.size, _BLOCK):
         block, lows, width = values[first : first + _BLOCK], out[first:], floors.size
-        for position in range(block.size):
-            lows[position] = 0
+        fill(lows[: block.size], 0.0)
         while width > 1:
             half = width // 2
             for position in range(block.size):

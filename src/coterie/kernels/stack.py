@@ -56,8 +56,7 @@ def coarsen(stack: Stack, tier: int, count: int) -> None:
     fill(starts, 0.0)
     sort_by_group(rising[:n], holder, starts, members)
     for row in range(count):
-        for column in range(MASS_COLUMNS):
-            masses[row, column] = 0
+        fill(masses[row], 0.0)
     add_rows(stack.masses[tier], holder, masses)
     for channel in range(VISIBLE if stack.model[WEIGHTED] else 1):
         inner = stack.floats[0][:count]

@@ -194,8 +194,8 @@ class Contest:
             if summit.grouping.model.null == "degree":
                 self._by_degree = evidence
 
-    def _net(self, grouping: Grouping | None) -> float:
-        if grouping is None or grouping.n_groups < 2:
+    def _net(self, grouping: Grouping) -> float:
+        if grouping.n_groups < 2:
             return -np.inf
         if self._referee is None or grouping.model.null == "degree":
             return grouping.evidence

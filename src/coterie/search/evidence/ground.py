@@ -52,14 +52,14 @@ class Ground:
 
     def improve(self, grouping: Grouping, level: Level, active: np.ndarray | None = None) -> int:
         """Move the nodes of a level, and count the moves."""
+        moves = 0
         # Without evidence, moves mostly melt the groups into one, which is slow on a large graph.
         if self.large and grouping.evidence <= 0:
             active = np.ones(level.n_nodes, np.bool_) if active is None else active
             moves = grouping.improve(level, self.mover, active, sweeps=_SWEEPS_ON_TRIAL)
-            return (
-                moves if grouping.evidence <= 0 else moves + self.improve(grouping, level, active)
-            )
-        return grouping.improve(level, self.mover, active, settled=self.settled)
+            if grouping.evidence <= 0:
+                return moves
+        return moves + grouping.improve(level, self.mover, active, settled=self.settled)
 
     def polished(self, grouping: Grouping, active: np.ndarray | None = None) -> Grouping:
         """Move single nodes, in place."""

@@ -51,7 +51,11 @@ def base_level(
     """A graph with the masses that the evidence needs, and any ranks as a second channel."""
     n = indptr.size - 1
     masses = np.empty((n, terms.MASS_COLUMNS))
-    team.run_in_parts(lambda first, stop: fill_masses(indptr[first:], masses[first:stop]), n, n / 8)
+
+    def fill(_: int, first: int, stop: int) -> None:
+        fill_masses(indptr[first:], masses[first:stop])
+
+    team.run_in_parts(fill, n, n / 8)
     if ranks is None:
         return Level(indptr, indices, (NO_WEIGHTS,), masses, (terms.EDGES,))
     return Level(indptr, indices, (NO_WEIGHTS, ranks), masses, (terms.EDGES, terms.RANKS))

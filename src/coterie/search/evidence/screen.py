@@ -5,7 +5,6 @@ of active nodes, as `improve_nodes` takes them.
 """
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -65,17 +64,15 @@ class Screen:
         batch = int(_ENTRIES_A_BATCH / work_a_node) + 1
         taken = np.empty(min(batch, level.n_nodes), np.int32)
 
-        def mark(count: int, shares: int, share: int) -> None:
-            part = taken[count * share // shares : count * (share + 1) // shares]
-            self.visit(rows, state, part, tries, False, share)
+        def mark(share: int, low: int, high: int) -> None:
+            self.visit(rows, state, taken[low:high], tries, False, share)
 
         for first in range(0, self._order.size, batch):
             self._mover.on_sweep()
             nodes = self._order[first : first + batch]
             count = take_active(nodes, active, taken)
             if count * work_a_node > _WORK_WORTH_SCREENING:
-                shares = team.shares(count * work_a_node)
-                team.run(partial(mark, count, shares), shares)
+                team.run_in_parts(mark, count, count * work_a_node)
                 count = take_active(nodes, active, taken)
             yield rows, taken[:count]
 

@@ -90,7 +90,7 @@ def connected_pieces(
     n = labels.size
     ends, pieces = np.empty(2 * n, np.int32), np.empty(n, np.int32)
 
-    def link(first: int, stop: int) -> None:
+    def link(_: int, first: int, stop: int) -> None:
         group_kernels.first_links(indptr, indices, labels, first, ends[2 * first : 2 * stop])
 
     team.run_in_parts(link, n, n / 2)

@@ -28,7 +28,7 @@ def sum_rows_by_group(
     n_groups: int,
 ) -> RowParts:
     """One row for each group that ``members`` have, with neighbours replaced by their labels."""
-    # A stable argsort, at a tenth of the cost of NumPy's.
+    # A stable argsort, several times faster than NumPy's.
     order = np.sort(group_of_member.astype(np.int64) << 32 | np.arange(members.size)) & 0xFFFFFFFF
     members, ordered = members[order], group_of_member[order]
     starts = np.flatnonzero(np.diff(ordered, prepend=-1, append=-1))
