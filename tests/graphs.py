@@ -7,8 +7,8 @@ from scipy.sparse import triu
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.search.evidence.models import base_level
-from coterie.search.evidence.ranks import rank_weights
+from coterie.optimize.models import base_level
+from coterie.optimize.ranks import rank_weights
 
 
 def karate():

@@ -17,7 +17,7 @@ from scipy.sparse import triu
 import coterie as ct
 from coterie.distributed import shards
 from coterie.distributed.cluster import connected, read_parquet
-from coterie.spread import Spread
+from coterie.runtime.sharding import ShardedArray
 
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
@@ -48,7 +48,7 @@ def edges():
 
 
 def gathered(array):
-    if not isinstance(array, Spread):
+    if not isinstance(array, ShardedArray):
         return array
     return np.concatenate([part.result() for part in array.parts])
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import coterie as ct
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.spectral.eigen import Operator, leading_eigenpairs
-from coterie.threads import Team
+from coterie.multilevel.leiden import form_level
+from coterie.runtime.threads import ThreadPool
+from coterie.spectra.eigen import Operator, leading_eigenpairs
 
 NETWORKS = {
     "small": nx.les_miserables_graph(),
@@ -35,14 +35,14 @@ def test_the_operator_is_its_formula(weighted):
     operator = operator_of(matrix, scale=scale, diagonal=diagonal, x=x, resolution=0.3)
     expected = matrix * np.outer(scale, scale) + np.diag(diagonal) - 0.3 * np.outer(x, x)
     assert np.allclose(operator.dense(), expected, atol=1e-6)
-    assert np.allclose(operator.apply(vector, Team(1)), expected @ vector, atol=1e-6)
+    assert np.allclose(operator.apply(vector, ThreadPool(1)), expected @ vector, atol=1e-6)
 
 
 @pytest.mark.parametrize("count", [1, 2, 7])
 @pytest.mark.parametrize("name", NETWORKS)
 def test_the_largest_eigenpairs_with_their_repeats(name, count):
     operator = operator_of(NETWORKS[name], x=np.ones(len(NETWORKS[name])), resolution=0.5)
-    values, vectors = leading_eigenpairs(operator, count, seed=0, team=Team(1))
+    values, vectors = leading_eigenpairs(operator, count, seed=0, pool=ThreadPool(1))
     matrix = operator.dense()
     assert np.allclose(values, np.linalg.eigvalsh(matrix)[::-1][:count], atol=1e-5)
     assert np.allclose(vectors.T @ vectors, np.eye(count))
@@ -51,7 +51,7 @@ def test_the_largest_eigenpairs_with_their_repeats(name, count):
 
 def test_a_solve_cut_short_returns_its_best():
     operator = operator_of(nx.path_graph(5_000))
-    values, vectors = leading_eigenpairs(operator, 1, seed=0, team=Team(1), steps=60)
+    values, vectors = leading_eigenpairs(operator, 1, seed=0, pool=ThreadPool(1), steps=60)
     assert 1.99 < values[0] < 2
     assert np.linalg.norm(vectors) == pytest.approx(1)
 
@@ -60,6 +60,6 @@ def test_threads_change_no_bit():
     operator = operator_of(ct.generators.block_model([1500] * 3, 0.1, 0.02).graph.adjacency)
     answers = set()
     for threads in (1, 2, 5):
-        with Team(threads) as team:
-            answers.add(leading_eigenpairs(operator, 3, seed=0, team=team)[1].tobytes())
+        with ThreadPool(threads) as pool:
+            answers.add(leading_eigenpairs(operator, 3, seed=0, pool=pool)[1].tobytes())
     assert len(answers) == 1

@@ -11,18 +11,18 @@ from graphs import largest_component, ranked_level, reweighted, set_partitions
 
 import coterie as ct
 from coterie.kernels.evidence import _log_outer_pairings, log_choose_exactly
-from coterie.search.evidence.grouping import Grouping
-from coterie.search.evidence.models import Model
-from coterie.search.evidence.ranks import rank_weights
-from coterie.search.multilevel.level import aggregate
-from coterie.threads import Team
+from coterie.multilevel.level import aggregate
+from coterie.optimize.grouping import Grouping
+from coterie.optimize.models import Model
+from coterie.optimize.ranks import rank_weights
+from coterie.runtime.threads import ThreadPool
 
 
 def evidence(graph, labels, null):
     """Of the given labels, where 0 is the background."""
     base = ranked_level(graph)
     labels = np.asarray(labels, np.int32)
-    groups = aggregate(base, labels, labels.max() + 1, Team(1)).masses
+    groups = aggregate(base, labels, labels.max() + 1, ThreadPool(1)).stats
     return Grouping(Model.of(base, null), labels, groups).evidence
 
 
@@ -34,7 +34,7 @@ def total_odds(graph, null):
         k = partition.max() + 1
         for background in range(-1, k):
             labels = np.where(partition == background, 0, partition + 1).astype(np.int32)
-            grouping = Grouping(model, labels, aggregate(base, labels, k + 1, Team(1)).masses)
+            grouping = Grouping(model, labels, aggregate(base, labels, k + 1, ThreadPool(1)).stats)
             if np.isfinite(grouping.evidence_alone()[1:]).all():
                 total += math.exp(grouping.evidence)
     return total

@@ -11,8 +11,9 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coterie import CoterieError, Graph, threads
-from coterie.graph import as_graph
+from coterie import CoterieError, Graph
+from coterie.graph.graph import as_graph
+from coterie.runtime import threads
 
 KARATE = nx.karate_club_graph()
 DENSE = nx.to_numpy_array(KARATE)

@@ -14,14 +14,14 @@ from scipy.sparse.csgraph import connected_components
 import coterie as ct
 from coterie.kernels.evidence import EDGES
 from coterie.kernels.ranks import look_up
-from coterie.search.evidence import contest, ground, splitting
-from coterie.search.evidence.grouping import Grouping
-from coterie.search.evidence.models import Model
-from coterie.search.multilevel import moves, writing
-from coterie.search.multilevel.blocks import Blocks, subgraph
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.multilevel.level import aggregate, connected_pieces
-from coterie.threads import Team
+from coterie.multilevel import moves, writing
+from coterie.multilevel.blocks import Blocks, subgraph
+from coterie.multilevel.leiden import form_level
+from coterie.multilevel.level import aggregate, connected_pieces
+from coterie.optimize import contest, ground, splitting
+from coterie.optimize.grouping import Grouping
+from coterie.optimize.models import Model
+from coterie.runtime.threads import ThreadPool
 
 seeds = st.integers(0, 1000)
 
@@ -35,7 +35,7 @@ def dense(indptr, indices, weights):
     return csr_array((data, indices, indptr), shape=(indptr.size - 1,) * 2).toarray()
 
 
-class EagerTeam(Team):
+class EagerPool(ThreadPool):
     def shares(self, work):
         return self.size
 
@@ -44,10 +44,10 @@ class EagerTeam(Team):
 def test_aggregation_and_filtering_are_matrix_products(graph, seed, threads):
     level, _ = form_level(graph.indptr, graph.indices, graph.weights)
     matrix, labels = dense(level.indptr, level.indices, *level.channels), random_labels(graph, seed)
-    with EagerTeam(threads) as team, mock.patch.object(writing, "_ENTRIES_A_ROUND", 1 + seed % 50):
-        coarse = aggregate(level, labels, 4, team)
+    with EagerPool(threads) as pool, mock.patch.object(writing, "_ENTRIES_A_ROUND", 1 + seed % 50):
+        coarse = aggregate(level, labels, 4, pool)
         blocks = Blocks(level, labels, 4)
-        inner = blocks.cut_out(blocks.starts, team)
+        inner = blocks.cut_out(blocks.starts, pool)
     expected = np.eye(4)[labels].T @ matrix @ np.eye(4)[labels] * (1 - np.eye(4))
     assert dense(coarse.indptr, coarse.indices, *coarse.channels) == pytest.approx(expected, 1e-6)
     kept = (matrix * (labels[:, None] == labels))[blocks.members][:, blocks.members]
@@ -59,7 +59,9 @@ def test_subgraphs_and_connected_pieces(graph, seed):
     rows = graph.indptr, graph.indices, graph.weights
     matrix, labels = dense(*rows), random_labels(graph, seed, 2)
     nodes = np.flatnonzero(labels)
-    assert np.array_equal(dense(*subgraph(*rows, labels > 0, Team(1))), matrix[nodes][:, nodes])
+    assert np.array_equal(
+        dense(*subgraph(*rows, labels > 0, ThreadPool(1))), matrix[nodes][:, nodes]
+    )
     count, expected = connected_components(csr_array(matrix * (labels[:, None] == labels)))
     pieces, found = connected_pieces(graph.indptr, graph.indices, labels, 2)
     assert (found, pieces.tolist()) == (count, expected.tolist())
@@ -71,7 +73,9 @@ def test_moves_end_where_no_node_can_gain(graph, seed):
     level, _ = form_level(graph.indptr, graph.indices, None)
     form, result = moves.Form(level.channels[0], np.ones(graph.n_nodes), 0.3), None
     for attempt in range(8):
-        result = moves.Mover(Team(1), seed + attempt).move(level, form, result, settled=0)
+        result = moves.move_nodes(
+            moves.Context(ThreadPool(1), seed + attempt), level, form, result, settled=0
+        )
     gains = dense(graph.indptr, graph.indices, None) - 0.3 * (1 - np.eye(graph.n_nodes))
     by_group = gains @ np.eye(result[1] + 1)[result[0]]
     assert (by_group.max(axis=1) <= by_group[np.arange(graph.n_nodes), result[0]] + 1e-6).all()
@@ -84,10 +88,10 @@ def test_running_sums_match_a_fresh_count(graph, seed, null):
         ranked_level(graph),
         random_labels(graph, seed),
     )
-    model, team = Model.of(base, null), Team(1)
-    grouping = Grouping(model, labels, aggregate(base, labels, 4, team).masses)
-    grouping.improve(base, moves.Mover(team, seed))
-    fresh = aggregate(base, grouping.labels, grouping.n_labels, team).masses
+    model, pool = Model.of(base, null), ThreadPool(1)
+    grouping = Grouping(model, labels, aggregate(base, labels, 4, pool).stats)
+    grouping.improve(base, moves.Context(pool, seed))
+    fresh = aggregate(base, grouping.labels, grouping.n_labels, pool).stats
     assert grouping.groups[1:] == pytest.approx(fresh[1:], abs=1e-5)
     inside = grouping.labels[:, None] == grouping.labels
     assert fresh[:, EDGES].sum() == (dense(graph.indptr, graph.indices, None) * inside).sum() / 2
@@ -127,8 +131,8 @@ def test_connected_pieces_of_sparse_groups_on_threads(degree):
     labels, links = random_labels(graph, degree, 3), graph.adjacency.tocoo()
     inside = labels[links.row] == labels[links.col]
     within = csr_array((links.data[inside], (links.row[inside], links.col[inside])), links.shape)
-    with EagerTeam(3) as team:
-        pieces, count = connected_pieces(graph.indptr, graph.indices, labels, 3, team)
+    with EagerPool(3) as pool:
+        pieces, count = connected_pieces(graph.indptr, graph.indices, labels, 3, pool)
     expected = connected_components(within)
     assert (count, pieces.tolist()) == (expected[0], expected[1].tolist())
 
@@ -141,7 +145,9 @@ def test_long_rows_end_where_no_node_can_gain(weighted):
     level, _ = form_level(graph.indptr, graph.indices, graph.weights)
     form, result = moves.Form(level.channels[0], np.ones(190), 0.45), None
     for seed in range(4):
-        result = moves.Mover(Team(1), seed).move(level, form, result, settled=0)
+        result = moves.move_nodes(
+            moves.Context(ThreadPool(1), seed), level, form, result, settled=0
+        )
     gains = dense(level.indptr, level.indices, *level.channels) - 0.45 * (1 - np.eye(190))
     by_group = gains @ np.eye(result[1] + 1)[result[0]]
     assert result[1] == 3

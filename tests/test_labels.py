@@ -6,7 +6,7 @@ import pytest
 
 import coterie as ct
 from coterie import CoterieError, metrics
-from coterie.labels import align
+from coterie.graph.labels import align
 
 NODES = np.array(["d", "007", 7, ("x", 1)], dtype=object)
 

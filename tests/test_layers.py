@@ -10,12 +10,13 @@ ROOT = Path(coterie.__file__).parent
 # From the bottom up. The modules of one layer may import each other.
 LAYERS = [
     "errors version",
-    "kernels blas crosstab options progress spread sums threads thresholds",
-    "graph io labels",
-    "examples generators tally",
-    "search.multilevel",
-    "search.evidence",
-    "search.controls search.spectral",
+    "kernels runtime thresholds",
+    "graph io",
+    "examples generators",
+    "multilevel",
+    "models",
+    "optimize",
+    "controls inference spectra",
     "metrics",
     "results",
     "methods",
@@ -28,8 +29,7 @@ HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer
 
 def height(module):
     """None for a name that is in no layer."""
-    parts = module.split(".")
-    return HEIGHTS.get(".".join(parts[:2]), HEIGHTS.get(parts[0]))
+    return HEIGHTS.get(module.partition(".")[0])
 
 
 def imported(path):
@@ -47,7 +47,7 @@ def test_imports_point_down():
     upward = set()
     for path in ROOT.rglob("*.py"):
         module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
-        if module in ("__init__", "search.__init__"):
+        if module == "__init__":
             continue
         assert height(module) is not None, f"give {module} a layer"
         for name in imported(path):
@@ -56,4 +56,4 @@ def test_imports_point_down():
             if height(home.replace("__version__", "version")) > height(module):
                 upward.add((module, name.rpartition(".")[0] or name))
     # A Dask frame is an input like any other, so `Graph` must hand it over.
-    assert upward == {("graph", "distributed.ingest")}
+    assert upward == {("graph.graph", "distributed.ingest")}

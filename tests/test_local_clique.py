@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.bisection import Split, divide
-from coterie.threads import Team
+from coterie.multilevel.leiden import form_level
+from coterie.runtime.context import Context
+from coterie.runtime.threads import ThreadPool
+from coterie.spectra.bisection import Split, divide
 
 PUBLISHED = {"null": "uniform", "refine": False}
 
@@ -22,13 +22,13 @@ PUBLISHED = {"null": "uniform", "refine": False}
 def test_many_components_are_not_peeled_one_at_a_time():
     blocks = []
 
-    def peel(block, mover):
+    def peel(block, context):
         blocks.append(block.n_nodes)
         return Split(np.arange(block.n_nodes) < 2 if block.n_nodes > 2 else None, 0.0, 0.0)
 
     graph = ct.Graph(nx.Graph((node, node + 1) for node in range(0, 2000, 2)))
     level, _ = form_level(graph.indptr, graph.indices, None)
-    divide(level, peel, Mover(Team(1), 0), components_first=False)
+    divide(level, peel, Context(ThreadPool(1), 0), components_first=False)
     assert blocks == [2] * 1000
 
 
@@ -149,10 +149,10 @@ def test_a_recursion_deeper_than_the_stack():
     graph = ct.Graph(nx.path_graph(2 * sys.getrecursionlimit()))
     level, _ = form_level(graph.indptr, graph.indices, None)
 
-    def peel(block, mover):
+    def peel(block, context):
         return Split(np.arange(block.n_nodes) == 0, 1, 1)
 
-    assert np.unique(divide(level, peel, Mover(Team(1), 0)).leaves).size == graph.n_nodes
+    assert np.unique(divide(level, peel, Context(ThreadPool(1), 0)).leaves).size == graph.n_nodes
 
 
 @pytest.mark.parametrize("option", [{"alpha": 0}, {"alpha": 1}, {"alpha": "x"}, {"null": "er"}])

@@ -14,10 +14,10 @@ from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 import coterie as ct
 from coterie.cli import run
 from coterie.io.points import read_points
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.linkage import single_linkage
-from coterie.search.spectral.neighbours import nearest
-from coterie.threads import Team
+from coterie.runtime.context import Context
+from coterie.runtime.threads import ThreadPool
+from coterie.spectra.linkage import single_linkage
+from coterie.spectra.neighbours import nearest
 
 SHAPES = {
     "moons": make_moons(1500, noise=0.08, random_state=7),
@@ -82,19 +82,21 @@ def test_clumps_join_by_single_linkage(k, dimensions):
     order = clumps.argsort()
     gaps = cdist(points[order], points[order]).reshape(70, 3, 70, 3).min(axis=(1, 3))
     expected = cut_tree(linkage(squareform(gaps), "single"), k)[:, 0]
-    assert ct.metrics.nmi(single_linkage(points, clumps, k, Mover(Team(1), 0)), expected) == 1
+    assert (
+        ct.metrics.nmi(single_linkage(points, clumps, k, Context(ThreadPool(1), 0)), expected) == 1
+    )
 
 
 def test_equal_gaps_still_leave_k_groups():
     points = np.indices((9, 9), float).reshape(2, -1).T
-    assert np.unique(single_linkage(points, np.arange(81), 7, Mover(Team(1), 0))).size == 7
+    assert np.unique(single_linkage(points, np.arange(81), 7, Context(ThreadPool(1), 0))).size == 7
 
 
 @pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize("dimensions", [2, 30])
 def test_neighbours_are_exact(dimensions, threads):
     points = np.random.default_rng(0).normal(size=(1300, dimensions))
-    found = nearest(points, points, 6, Mover(Team(threads), 0))[1]
+    found = nearest(points, points, 6, Context(ThreadPool(threads), 0))[1]
     assert np.array_equal(found, cdist(points, points).argsort(axis=1)[:, :6])
 
 

@@ -12,7 +12,7 @@ from coterie.bayes.draws import Draws
 from coterie.bayes.estimates import Estimates
 from coterie.kernels.jit import kernel
 from coterie.kernels.random import gamma, normal, stream, uniform
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 GRAPH = ct.Graph(nx.path_graph("abcdef"))
 CENTRES = np.array([[40, 3, 2], [3, 40, 2], [3, 40, 2], [2, 3, 40], [2, 3, 40], [2, 18, 25.0]])
@@ -37,14 +37,14 @@ class Switching:
 
 
 def fit(centres=(CENTRES,) * 4):
-    with Team(2) as team:
+    with ThreadPool(2) as pool:
         estimates = chains.run_chains(
             [Switching(*pair) for pair in enumerate(centres)],
             (6, 3),
             warmup=0,
             draws=1000,
             work=1e5,
-            team=team,
+            pool=pool,
             report=lambda stage, share: None,
         )
     return ct.Posterior(GRAPH, estimates, None, "test", {}, 0)

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from coterie import CoterieError, progress
+from coterie import CoterieError
+from coterie.runtime import progress
 
 
 class Terminal(io.StringIO):

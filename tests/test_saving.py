@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import coterie as ct
 from coterie.cli import run
-from coterie.labels import as_labelling
+from coterie.graph.labels import as_labelling
 
 TYPED = ["json", "parquet", "xlsx", "graphml", "gexf"]
 FORMS = ["csv", "tsv", *TYPED]

@@ -8,10 +8,10 @@ from graphs import ranked_level, reweighted
 import coterie as ct
 from coterie.generators import block_model, degree_corrected_block_model, erdos_renyi, sbm
 from coterie.metrics import nmi
-from coterie.search.evidence import contest
-from coterie.search.evidence.ripples import waves
-from coterie.search.multilevel.moves import Mover
-from coterie.threads import Team
+from coterie.optimize import contest
+from coterie.optimize.ripples import waves
+from coterie.runtime.context import Context
+from coterie.runtime.threads import ThreadPool
 
 
 def only_in_weights(seed):
@@ -47,7 +47,7 @@ def test_a_wave_grows_only_on_a_pattern(inside, between, grows):
     for seed in range(3):
         graph, _ = block_model([2000, 2000], inside / 4000, between / 4000, seed=seed)
         whole = np.zeros(4000, np.int32)
-        assert next(waves(ranked_level(graph), whole, Mover(Team(1), seed))).grows == grows
+        assert next(waves(ranked_level(graph), whole, Context(ThreadPool(1), seed))).grows == grows
 
 
 def test_faint_groups_in_a_large_graph():

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.linalg import eigh
 
 import coterie as ct
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.laplacian import spectrum
-from coterie.threads import Team
+from coterie.multilevel.leiden import form_level
+from coterie.runtime.context import Context
+from coterie.runtime.threads import ThreadPool
+from coterie.spectra.laplacian import spectrum
 
 
 def test_the_published_embedding_matches_a_dense_solve():
@@ -27,7 +27,7 @@ def test_the_published_embedding_matches_a_dense_solve():
 def test_multigrid_finds_the_known_eigenvalues_of_a_path():
     graph = ct.Graph(nx.path_graph(20_000))
     level, _ = form_level(graph.indptr, graph.indices, None, graph.loops)
-    values, _ = spectrum(level, 5, Mover(Team(1), 0), long=True)
+    values, _ = spectrum(level, 5, Context(ThreadPool(1), 0), long=True)
     assert np.allclose(values, 1 - np.cos(np.pi * np.arange(5) / 19_999), rtol=0.01, atol=0)
 
 

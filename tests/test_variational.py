@@ -10,13 +10,13 @@ import coterie as ct
 from coterie.bayes.start import _split, count_blends, starting_labels
 from coterie.bayes.variational import fit_variational
 from coterie.generators import block_model, overlapping_block_model, ring_of_cliques
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 
 def fit(graph, k, start=None, threads=1, report=lambda stage, fraction: None):
-    with Team(threads) as team:
-        start = starting_labels(graph, k, None, 0, team) if start is None else start
-        return fit_variational(graph, k, start, team=team, report=report)
+    with ThreadPool(threads) as pool:
+        start = starting_labels(graph, k, None, 0, pool) if start is None else start
+        return fit_variational(graph, k, start, pool=pool, report=report)
 
 
 def matched(mean, truth):
@@ -67,21 +67,21 @@ def test_an_overlap_that_detect_sets_apart_is_no_community():
     graph, labels = block_model([600, 600, 60, 400], density)
     found = ct.detect(graph)
     assert found.n_communities == 4
-    assert count_blends(found, Team(1)) == 1
+    assert count_blends(found, ThreadPool(1)) == 1
     mean = fit(graph, 3).mean
     assert np.sort(mean[labels == 3].mean(axis=0)) == pytest.approx([0, 0.5, 0.5], abs=0.05)
 
 
 @pytest.mark.parametrize("k", [1, 2, 5, 6, 13, 48])
 def test_the_start_has_k_groups(k):
-    labels = starting_labels(ring_of_cliques(6, 8).graph, k, None, 0, Team(1))
+    labels = starting_labels(ring_of_cliques(6, 8).graph, k, None, 0, ThreadPool(1))
     assert np.unique(labels).tolist() == list(range(k))
 
 
 def test_small_components_do_not_use_up_k():
     edges = [*combinations(range(30), 2), *combinations(range(30, 60), 2), (0, 30)]
     graph = ct.Graph(edges + [(node, node + 1) for node in range(60, 100, 2)])
-    labels = starting_labels(graph, 2, None, 0, Team(1))
+    labels = starting_labels(graph, 2, None, 0, ThreadPool(1))
     for start in labels, np.where(labels[:, None] < 0, 0.5, np.eye(2)[labels]):
         mean = fit(graph, 2, start).mean
         assert np.allclose(mean.sum(axis=1), 1)

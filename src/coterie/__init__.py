@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from coterie.bayes.block_model import block_model
     from coterie.bayes.mixed_membership import mixed_membership
     from coterie.bayes.posterior import Posterior
-    from coterie.graph import Graph, read
+    from coterie.graph.graph import Graph, read
     from coterie.methods.bisect import bisect
     from coterie.methods.detect import detect
     from coterie.methods.local_clique import local_clique
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _SUBMODULES = {"generators", "metrics", "plot", "thresholds"}
 _HOMES = {
     "Detection": "results.detection",
-    "Graph": "graph",
+    "Graph": "graph.graph",
     "Partition": "results.partition",
     "Posterior": "bayes.posterior",
     "Timeline": "apply.timeline",
@@ -46,7 +46,7 @@ _HOMES = {
     "maximize_modularity": "methods.modularity",
     "mixed_membership": "bayes.mixed_membership",
     "p_clique": "methods.p_clique",
-    "read": "graph",
+    "read": "graph.graph",
     "recommend": "apply.recommend",
     "report": "view.report",
     "save": "results.saving",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from coterie.errors import CoterieError
 
 if TYPE_CHECKING:
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
 # The NetworkX function, and the attribute that holds the weights.
 _SOURCES = {
@@ -27,7 +27,7 @@ def load(name: str, *, weighted: bool = True) -> "Graph":
         raise CoterieError(f"no example is named {name!r}: choose from {', '.join(NAMES)}")
     import networkx
 
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
     function, weight = _SOURCES[name]
     return Graph(getattr(networkx, function)(), weight=weight if weighted else None)

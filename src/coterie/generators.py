@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph
-from coterie.options import check_number, check_whole
+from coterie.graph.graph import Graph
+from coterie.runtime.options import check_number, check_whole
 
 __all__ = [
     "SBM_NAMES",

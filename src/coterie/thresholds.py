@@ -6,7 +6,7 @@ Both rest on the normal approximation to a count of edges, so they apply to unwe
 import math
 from statistics import NormalDist
 
-from coterie.options import check_number, check_significance, check_whole
+from coterie.runtime.options import check_number, check_significance, check_whole
 
 __all__ = ["lower_bound", "upper_bound"]
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.apply.sides import Sides
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.kernels.recommend import NONE, best_links, shared_neighbours
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 # The score's constants: see docs/recommending.md.
 THIRD_STEP, BOOST, PULL = 2.0, 1.2, 0.02
@@ -43,7 +43,7 @@ def find_links(
     communities: np.ndarray,
     sides: Sides | None,
     top: int,
-    team: Team,
+    pool: ThreadPool,
     report: Callable[[float], None],
 ) -> Links:
     """Rank ``allowed`` nodes for each source, across ``sides`` if there are any.
@@ -85,7 +85,7 @@ def find_links(
 
     # Members of one community walk the same rows, which then stay in the cache.
     order = np.argsort(communities[sources], kind="stable")
-    lengths, *columns = _in_blocks(rank, sources[order].astype(np.int32), n, top, team, report)
+    lengths, *columns = _in_blocks(rank, sources[order].astype(np.int32), n, top, pool, report)
     starts, back = lengths.cumsum() - lengths, np.argsort(order)
     lengths = lengths[back]
     entries = np.repeat(starts[back] - (lengths.cumsum() - lengths), lengths)
@@ -102,11 +102,11 @@ def _in_blocks(
     sources: np.ndarray,
     n: int,
     top: int,
-    team: Team,
+    pool: ThreadPool,
     report: Callable[[float], None],
 ) -> list[np.ndarray]:
     """Rank blocks of sources on whichever thread is free, and join the columns in order."""
-    shares = team.shares(sources.size * _VISITS_FOR_A_NODE)
+    shares = pool.shares(sources.size * _VISITS_FOR_A_NODE)
     step = max(1, min(_LINKS_IN_A_BLOCK // top, sources.size // (4 * shares)))
     firsts = range(0, sources.size or 1, step)
     waiting = iter(firsts)
@@ -123,7 +123,7 @@ def _in_blocks(
         finally:
             deque(waiting, maxlen=0)  # After Ctrl-C, the other threads stop too.
 
-    team.run(work, shares)
+    pool.run(work, shares)
     return [np.concatenate(column) for column in zip(*map(parts.pop, firsts), strict=True)]
 
 

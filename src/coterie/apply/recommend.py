@@ -9,14 +9,14 @@ import numpy as np
 from coterie.apply.links import Links, find_links
 from coterie.apply.sides import sides_of
 from coterie.errors import CoterieError
-from coterie.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph
+from coterie.graph.labels import align, locate
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
-from coterie.labels import align, locate
 from coterie.methods.detect import detect
-from coterie.options import check_whole
-from coterie.progress import Report, reporting
-from coterie.threads import Team
+from coterie.runtime.options import check_whole
+from coterie.runtime.progress import Report, reporting
+from coterie.runtime.threads import ThreadPool
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -111,7 +111,7 @@ def recommend_positions(
         and np.unique(sides.second[np.append(sources, allowed.nonzero())]).size == 1
     ):
         sides = None  # Customers for customers, or products for products, were asked for by name.
-    with Team(threads) as team, reporting(progress) as report:
+    with ThreadPool(threads) as pool, reporting(progress) as report:
         if partition is None:
             partition = detect(graph, seed=seed, threads=threads, progress=report)
         communities = _communities(partition, graph)
@@ -122,7 +122,7 @@ def recommend_positions(
             communities,
             sides,
             top,
-            team,
+            pool,
             lambda done: report("recommending", done),
         )
         report("recommending", 1.0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.kernels.recommend import colour_sides
 
 

@@ -7,17 +7,17 @@ import numpy as np
 from coterie.apply.lineage import Lineage
 from coterie.apply.timeline import Timeline
 from coterie.apply.windows import Window
-from coterie.graph import Graph
+from coterie.controls.limits import Limits
+from coterie.graph.graph import Graph
 from coterie.io.columns import Request
 from coterie.io.edges import AUTO, Edges
 from coterie.io.events import read_events
 from coterie.io.times import Clock
 from coterie.methods.inquiry import Inquiry
-from coterie.methods.running import running
-from coterie.options import check_choice, check_whole
-from coterie.progress import Report, reporting
-from coterie.search.controls.limits import Limits
-from coterie.search.evidence.contest import NULLS
+from coterie.optimize.contest import NULLS
+from coterie.runtime.context import running
+from coterie.runtime.options import check_choice, check_whole
+from coterie.runtime.progress import Report, reporting
 
 
 def track(
@@ -80,8 +80,8 @@ def track(
         lineage, partitions = Lineage(edges.nodes.size), []
         for rows in windows:
             present, graph = _graph_of(edges, rows)
-            with running("tracking", seed, threads, False) as mover:
-                inquiry = Inquiry(graph, null, Limits.of(graph.nodes, None, None, None), mover)
+            with running("tracking", seed, threads, False) as context:
+                inquiry = Inquiry(graph, null, Limits.of(graph.nodes, None, None, None), context)
                 inquiry.search()
             claims = lineage.claims(present, inquiry.result(seed).codes)
             partitions.append(inquiry.result(seed, claims, lineage.next_id))

@@ -8,21 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import Graph, as_graph
+from coterie.controls.limits import Limits
+from coterie.graph.graph import Graph, as_graph
+from coterie.graph.labels import locate
+from coterie.graph.sums import neighbour_sums
 from coterie.io.objects import is_instance
-from coterie.labels import locate
 from coterie.methods.inquiry import Inquiry, Start
-from coterie.methods.running import running
-from coterie.options import check_whole
-from coterie.progress import Report
 from coterie.results.detection import Detection
 from coterie.results.identities import NEW
 from coterie.results.saving import load
-from coterie.search.controls.limits import Limits
-from coterie.search.multilevel.moves import Mover
-from coterie.spread import Spread
-from coterie.sums import neighbour_sums
-from coterie.threads import Team
+from coterie.runtime.context import Context, running
+from coterie.runtime.options import check_whole
+from coterie.runtime.progress import Report
+from coterie.runtime.sharding import ShardedArray
+from coterie.runtime.threads import ThreadPool
 
 # Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
 # no reason that a user would see, so it must win by a share of the evidence.
@@ -77,9 +76,9 @@ def update(
     sizes = (options.get(name) for name in ("k", "min_size", "max_size"))
     limits = Limits.of(graph.nodes, *sizes)
     start = Start.of(previous, graph.nodes)
-    with running("updating communities", seed, threads, progress) as mover:
-        changed = _changed_nodes(getattr(previous, "graph", None), graph, mover.team)
-        revised = partial(_revised, graph, start._replace(changed=changed), options, mover)
+    with running("updating communities", seed, threads, progress) as context:
+        changed = _changed_nodes(getattr(previous, "graph", None), graph, context.pool)
+        revised = partial(_revised, graph, start._replace(changed=changed), options, context)
         bends = limits.bind and (start.codes != NEW).any()
         inquiry = revised(replace(limits, earlier=start.codes) if bends else limits)
         if bends and changed.mean() > _UPHEAVAL:
@@ -94,10 +93,10 @@ def update(
 
 
 def _revised(
-    graph: Graph, start: Start, options: Mapping[str, Any], mover: Mover, limits: Limits
+    graph: Graph, start: Start, options: Mapping[str, Any], context: Context, limits: Limits
 ) -> Inquiry:
     assert start.changed is not None
-    inquiry = Inquiry(graph, options.get("null", "auto"), limits, mover)
+    inquiry = Inquiry(graph, options.get("null", "auto"), limits, context)
     known = (start.codes != NEW).any()
     if known:
         inquiry.search(start)
@@ -107,15 +106,15 @@ def _revised(
     return inquiry
 
 
-def _changed_nodes(old: Graph | None, new: Graph, team: Team) -> np.ndarray:
+def _changed_nodes(old: Graph | None, new: Graph, pool: ThreadPool) -> np.ndarray:
     """Mark the nodes that are new, or whose neighbours or total weight differ."""
-    if old is None or isinstance(old.indices, Spread) or not old.n_nodes:
+    if old is None or isinstance(old.indices, ShardedArray) or not old.n_nodes:
         return np.ones(new.n_nodes, np.bool_)
     # Whole numbers this small add up exactly, in any order.
     tokens = np.random.default_rng(0).integers(1, 2**28, old.n_nodes + 1).astype(np.float64)
     was = np.arange(old.n_nodes)
     if not np.array_equal(old.nodes, new.nodes):
         was = locate(new.nodes, old.nodes)
-    before = neighbour_sums(old.indptr, old.indices, tokens[:-1], team)
-    after = neighbour_sums(new.indptr, new.indices, tokens[was], team)
+    before = neighbour_sums(old.indptr, old.indices, tokens[:-1], pool)
+    after = neighbour_sums(new.indptr, new.indices, tokens[was], pool)
     return (was < 0) | (before[was] != after) | (old.strengths[was] != new.strengths)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaln, gammaln
 
 from coterie.bayes.draws import Draws
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.kernels.blocks import count_blocks, gibbs_sweeps
 
 

@@ -10,13 +10,13 @@ from coterie.bayes.chains import run_chains
 from coterie.bayes.checks import check_k, k_from_detect
 from coterie.bayes.memory import check_memory, sampling_bytes
 from coterie.bayes.posterior import Posterior
-from coterie.blas import serial_blas
-from coterie.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph
 from coterie.kernels.random import stream
-from coterie.methods.running import running
-from coterie.options import check_number, check_switch, check_whole
-from coterie.progress import Report, reporting
-from coterie.threads import Team
+from coterie.runtime.blas import serial_blas
+from coterie.runtime.context import running
+from coterie.runtime.options import check_number, check_switch, check_whole
+from coterie.runtime.progress import Report, reporting
+from coterie.runtime.threads import ThreadPool
 
 _SAMPLING_WORK, _LEAST_DRAWS, _USUAL_DRAWS = 100_000_000, 100, 2000
 # A tiny graph has a flat posterior, which takes long to cross, and its sweeps cost nothing.
@@ -88,9 +88,9 @@ def block_model(
             k += 1  # Or the nodes that detect stands apart would take a community's place.
             remarks.append("One more group makes room for lone nodes and small components.")
         _check_room(graph, k, chains, draws)
-        with running("choosing starts", seed, threads, report) as mover, serial_blas():
+        with running("choosing starts", seed, threads, report) as context, serial_blas():
             models = [BlockModel.of(graph, corrected, alpha) for corrected in forms]
-            search = StartSearch(models, detection.labels, seed, mover)
+            search = StartSearch(models, detection.labels, seed, context)
             starts = search.best(k)
             if estimated and k == 1:
                 k, starts = _grow(search, starts)
@@ -103,14 +103,14 @@ def block_model(
             BlockChain(model, starts[chain % len(starts)].labels, k, stream(seed, 1, chain))
             for chain in range(chains)
         ]
-        with Team(threads) as team:
+        with ThreadPool(threads) as pool:
             estimates = run_chains(
                 runs,
                 (graph.n_nodes, k),
                 warmup=draws // 2,
                 draws=draws,
                 work=_work(graph, k),
-                team=team,
+                pool=pool,
                 report=report,
             )
 

@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 
 from coterie.bayes.block_chain import BlockChain, BlockModel
 from coterie.kernels.random import stream
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.kmeans import kmeans, unit_rows
+from coterie.runtime.context import Context
+from coterie.spectra.kmeans import kmeans, unit_rows
 
 # Merging costs the fourth power of the groups, and an embedding n times their square.
 _MOST_GROUPS = 48
@@ -43,9 +43,9 @@ class StartSearch:
     """Finds the best labellings for a given k, under one or both forms of the model."""
 
     def __init__(
-        self, models: list[BlockModel], detected: np.ndarray, seed: int, mover: Mover
+        self, models: list[BlockModel], detected: np.ndarray, seed: int, context: Context
     ) -> None:
-        self._models, self._detected, self._seed, self._mover = models, detected, seed, mover
+        self._models, self._detected, self._seed, self._context = models, detected, seed, context
         self._graph = models[0].graph
         self._degrees = np.diff(self._graph.indptr)
         self._random = np.random.default_rng(seed)
@@ -75,7 +75,7 @@ class StartSearch:
         yield np.where(self._detected < most, self._detected, scattered)
         yield np.argsort(np.argsort(self._degrees, kind="stable")) * k // n
         if k <= _MOST_GROUPS:
-            yield kmeans(unit_rows(self._eigenvectors(k)), self._mover)
+            yield kmeans(unit_rows(self._eigenvectors(k)), self._context)
         if self._sweeps == _MOST_SWEEPS:
             yield from self._random.integers(k, size=(_RANDOM_STARTS, n))
 
@@ -92,7 +92,7 @@ class StartSearch:
         vector = self._random.standard_normal(self._graph.n_nodes)
         for _ in range(2 * _POWER_STEPS):
             vector -= self._operator @ vector
-            self._mover.on_sweep()
+            self._context.on_sweep()
         return vector > 0
 
     @cached_property
@@ -109,7 +109,7 @@ class StartSearch:
         for _ in range(_POWER_STEPS // 4):
             for _ in range(4):
                 vectors = self._operator @ vectors
-                self._mover.on_sweep()
+                self._context.on_sweep()
             vectors = np.linalg.qr(vectors)[0]
         return vectors
 
@@ -136,5 +136,5 @@ class StartSearch:
     def _sweep(self, chains: list[BlockChain], sweeps: int, sharpness: float) -> None:
         step = sweeps if self._sweeps == _MOST_SWEEPS else 1
         for _ in range(sweeps // step):
-            self._mover.team.run(lambda job: chains[job].sweep(step, sharpness), len(chains))
-            self._mover.on_sweep()
+            self._context.pool.run(lambda job: chains[job].sweep(step, sharpness), len(chains))
+            self._context.on_sweep()

@@ -7,9 +7,9 @@ import numpy as np
 
 from coterie.bayes.draws import Draws, joined
 from coterie.bayes.estimates import Estimates, RunningSums, from_draws
-from coterie.blas import serial_blas
-from coterie.progress import Report
-from coterie.threads import Team
+from coterie.runtime.blas import serial_blas
+from coterie.runtime.progress import Report
+from coterie.runtime.threads import ThreadPool
 
 # All the draws are kept while chains * draws * n * k is at most this.
 KEPT_VALUES = 1 << 24
@@ -36,7 +36,7 @@ def run_chains(
     warmup: int,
     draws: int,
     work: float,
-    team: Team,
+    pool: ThreadPool,
     report: Report,
 ) -> Estimates:
     """Warm the chains up, then take ``draws`` (at least 4) from each.
@@ -48,7 +48,7 @@ def run_chains(
     """
     n, k = shape
     step = int(max(1, min(_WORK_IN_A_STEP // max(work, 1), _VALUES_IN_A_STEP // (n * k))))
-    run = _Run(chains, step, team, lambda done: report("sampling", min(1, done / (warmup + draws))))
+    run = _Run(chains, step, pool, lambda done: report("sampling", min(1, done / (warmup + draws))))
     with serial_blas():
         for start, stop in run.steps(warmup):
             run.each(lambda chain, a=start, b=stop: chains[chain].warm(a, b))  # type: ignore[misc]
@@ -58,9 +58,9 @@ def run_chains(
 
 class _Run:
     def __init__(
-        self, chains: Sequence[Chain], step: int, team: Team, tell: Callable[[int], None]
+        self, chains: Sequence[Chain], step: int, pool: ThreadPool, tell: Callable[[int], None]
     ) -> None:
-        self.chains, self._step, self._team, self._tell = chains, step, team, tell
+        self.chains, self._step, self._pool, self._tell = chains, step, pool, tell
         self._done = 0
 
     def steps(self, sweeps: int) -> Iterator[tuple[int, int]]:
@@ -72,13 +72,13 @@ class _Run:
 
     def each(self, job: Callable[[int], object]) -> None:
         """Call ``job`` with the number of each chain."""
-        threads = min(self._team.size, len(self.chains))
+        threads = min(self._pool.size, len(self.chains))
 
         def share(first: int) -> None:
             for chain in range(first, len(self.chains), threads):
                 job(chain)
 
-        self._team.run(share, threads)
+        self._pool.run(share, threads)
 
     def sample(self, count: int, take: Callable[[int, Draws], object]) -> None:
         for start, stop in self.steps(count):

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.methods.detect import detect
-from coterie.options import check_enough_nodes, check_whole
-from coterie.progress import Report
+from coterie.multilevel.level import components, lift
 from coterie.results.detection import Detection
-from coterie.search.multilevel.level import components, lift
+from coterie.runtime.options import check_enough_nodes, check_whole
+from coterie.runtime.progress import Report
 
 
 def check_k(graph: Graph, k: Any) -> int | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.bayes.draws import Draws
 from coterie.bayes.posterior import Posterior
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.kernels.cosine import sweep_ladder
 
 _HOTTEST = 0.18

@@ -7,9 +7,9 @@ import numpy as np
 from coterie.bayes.checks import check_k
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
+from coterie.graph.labels import Labelling, align
 from coterie.io.objects import is_instance
-from coterie.labels import Labelling, align
 
 
 def read_initial(initial: Any, graph: Graph, k: int | None) -> tuple[int, np.ndarray]:

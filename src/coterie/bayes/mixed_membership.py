@@ -15,11 +15,11 @@ from coterie.bayes.scaled import ScaledChain, scaled_links, scaled_work
 from coterie.bayes.start import count_blends, starting_labels
 from coterie.bayes.variational import fit_variational
 from coterie.errors import CoterieError
-from coterie.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph
 from coterie.kernels.random import stream
-from coterie.options import check_choice, check_number, check_whole
-from coterie.progress import Report, reporting
-from coterie.threads import Team
+from coterie.runtime.options import check_choice, check_number, check_whole
+from coterie.runtime.progress import Report, reporting
+from coterie.runtime.threads import ThreadPool
 
 LINKS = ("scaled", "cosine")
 INFERENCES = ("auto", "mcmc", "variational")
@@ -90,11 +90,11 @@ def mixed_membership(
     if initial is not None:
         k, start = read_initial(initial, graph, k)
     remarks, detection = [], None
-    with Team(threads) as team, reporting(progress) as report:
+    with ThreadPool(threads) as pool, reporting(progress) as report:
         if k is None:
             _choose_inference(graph, 2, link, inference, chains)  # Refuse before any search.
             k, detection, remark = k_from_detect(graph, seed, threads, report)
-            if blends := min(count_blends(detection, team), k - 1):
+            if blends := min(count_blends(detection, pool), k - 1):
                 k -= blends
                 remark = (
                     f"k = {k:,} comes from detect, less {blends:,} that only overlap others; "
@@ -105,12 +105,12 @@ def mixed_membership(
         if inference == "auto" and link == "scaled":
             remarks.append(_why(chosen))
         if start is None and link == "scaled":
-            start = starting_labels(graph, k, detection, seed, team)
+            start = starting_labels(graph, k, detection, seed, pool)
         options: dict[str, Any] = {"k": k, "link": link, "inference": chosen}
         links: Links
         if chosen == "variational":
             assert start is not None
-            fit = fit_variational(graph, k, start, team=team, report=report)
+            fit = fit_variational(graph, k, start, pool=pool, report=report)
             estimates = Estimates(fit.mean, {"background": np.asarray(fit.background)})
             links = _FactorLinks(fit.factors)
             if not fit.converged:
@@ -125,7 +125,7 @@ def mixed_membership(
                 warmup=max(draws // 4, _LEAST_WARMUP),
                 draws=draws,
                 work=(scaled_work if link == "scaled" else cosine_work)(graph, k),
-                team=team,
+                pool=pool,
                 report=report,
             )
             links = scaled_links if link == "scaled" else cosine_links

@@ -12,12 +12,12 @@ from coterie.bayes.draws import reordered, shares
 from coterie.bayes.estimates import Estimates
 from coterie.bayes.summary import summarize_posterior
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.io.edges import counted
-from coterie.options import check_number
 from coterie.results.notebook import html
 from coterie.results.partition import Partition
 from coterie.results.summary import count_communities
+from coterie.runtime.options import check_number
 
 if TYPE_CHECKING:
     import pandas as pd

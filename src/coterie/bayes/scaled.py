@@ -4,7 +4,7 @@ import numpy as np
 
 from coterie.bayes.draws import Draws
 from coterie.bayes.posterior import Posterior
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.kernels.scaled import expected_shares, sweep_scaled
 
 _PRIOR_BACKGROUND = 0.1

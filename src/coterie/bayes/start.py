@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coterie.bayes.checks import unweighted
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.methods.detect import detect
+from coterie.multilevel.clusters import resolve
+from coterie.multilevel.level import aggregate
+from coterie.optimize.models import base_level
 from coterie.results.detection import Detection
-from coterie.search.evidence.models import base_level
-from coterie.search.multilevel.clusters import resolve
-from coterie.search.multilevel.level import aggregate
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -26,16 +26,16 @@ _SPECK = 20  # times smaller than the mean community
 
 
 def starting_labels(
-    graph: Graph, k: int, detection: Detection | None, seed: int, team: Team
+    graph: Graph, k: int, detection: Detection | None, seed: int, pool: ThreadPool
 ) -> np.ndarray:
     """A label below k for each node, or -1 in overlaps and in specks for which none is left."""
     if detection is None:
-        detection = detect(unweighted(graph), seed=seed, threads=team.size)
+        detection = detect(unweighted(graph), seed=seed, threads=pool.size)
     leaves = detection.hierarchy.leaves
     volumes = np.bincount(leaves.labels, np.diff(graph.indptr))
     group = np.arange(volumes.size)
     if (surplus := np.count_nonzero(volumes) - k) > 0:
-        volumes[_blends(detection, team)[:surplus]] = 0
+        volumes[_blends(detection, pool)[:surplus]] = 0
     if np.count_nonzero(volumes) > k:
         group = _merge(volumes, detection.hierarchy.merges, k)
     merged = np.bincount(group, volumes)
@@ -48,12 +48,12 @@ def starting_labels(
     return labels
 
 
-def count_blends(detection: Detection, team: Team) -> int:
+def count_blends(detection: Detection, pool: ThreadPool) -> int:
     """How many of the communities found are only an overlap of others."""
-    return _blends(detection, team).size if detection.has_structure else 0
+    return _blends(detection, pool).size if detection.has_structure else 0
 
 
-def _blends(detection: Detection, team: Team) -> np.ndarray:
+def _blends(detection: Detection, pool: ThreadPool) -> np.ndarray:
     """The groups that link as a mix of two larger ones would, the clearest first.
 
     A partition must give the nodes that two communities share a group of their own, or misplace
@@ -65,7 +65,7 @@ def _blends(detection: Detection, team: Team) -> np.ndarray:
     if count < 3 or not graph.indices.size:
         return np.empty(0, np.int64)
     base = base_level(graph.indptr, graph.indices, None)
-    level = aggregate(base, partition.labels.astype(np.int32), count, team)
+    level = aggregate(base, partition.labels.astype(np.int32), count, pool)
     row, column = np.arange(count).repeat(np.diff(level.indptr)), level.indices
     links = level.channels[0].astype(np.float64)
     volumes = np.bincount(partition.labels, np.diff(graph.indptr))

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.kernels.variational import count_neighbours, share_edges, update_factors
-from coterie.progress import Report
-from coterie.threads import Team
+from coterie.runtime.progress import Report
+from coterie.runtime.threads import ThreadPool
 
 _CHUNKS = 16
 _ALPHA = 0.002
@@ -51,14 +51,14 @@ class VariationalFit(NamedTuple):
 
 
 def fit_variational(
-    graph: Graph, k: int, start: np.ndarray, *, team: Team, report: Report
+    graph: Graph, k: int, start: np.ndarray, *, pool: ThreadPool, report: Report
 ) -> VariationalFit:
     """Fit k overlapping communities, in O(edges · k) a sweep at most. Weights and loops are unused.
 
     ``start`` is a label below k for each node (negative for none), or n by k memberships. The
     result is the same at any thread count.
     """
-    state = _State(graph, k, start, team)
+    state = _State(graph, k, start, pool)
     converged = False
     for sweep in range(1, _MOST_SWEEPS + 1):
         # Discounting would freeze the start, so the first sweeps do without it. They hold
@@ -79,8 +79,8 @@ def fit_variational(
 class _State:
     """Each node's expected edges in each community, and in a last column for the background."""
 
-    def __init__(self, graph: Graph, k: int, start: np.ndarray, team: Team) -> None:
-        self._rows, self._team = (graph.indptr, graph.indices), team
+    def __init__(self, graph: Graph, k: int, start: np.ndarray, pool: ThreadPool) -> None:
+        self._rows, self._pool = (graph.indptr, graph.indices), pool
         self._ends = max(graph.indices.size, 1)
         cuts = graph.indptr.searchsorted(np.linspace(0, graph.indices.size, _CHUNKS + 1)[1:-1])
         n_chunks = _CHUNKS if graph.indices.size > 20_000 else 1
@@ -129,10 +129,10 @@ class _State:
 
     def _each(self, job: Callable[..., object]) -> None:
         """Call ``job(chunk, first, last)`` on threads. The chunks depend on the graph alone."""
-        shares = min(self._team.shares(self._ends), len(self._chunks))
+        shares = min(self._pool.shares(self._ends), len(self._chunks))
 
         def run(share: int) -> None:
             for chunk in range(share, len(self._chunks), shares):
                 job(chunk, *self._chunks[chunk])
 
-        self._team.run(run, shares)
+        self._pool.run(run, shares)

@@ -10,7 +10,7 @@ from typer import Context, Option
 from coterie.cli import options
 
 if TYPE_CHECKING:
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster. FILE is Parquet.")
@@ -32,7 +32,7 @@ def reading(context: Context, file: str) -> Iterator[Callable[[], "Graph"]]:
     options.refuse(context, _NOT_ON_A_CLUSTER, "a cluster")
 
     from coterie.distributed.cluster import connected, read_parquet
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
     arguments = options.file_arguments(context)
     with connected(wanted.get("scheduler"), wanted.get("workers")):

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from coterie.cli import options
 from coterie.cli.console import show_figures
-from coterie.progress import reporting
+from coterie.runtime.progress import reporting
 
 
 def compare(

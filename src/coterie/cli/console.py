@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from coterie.progress import Report, reporting
+from coterie.runtime.progress import Report, reporting
 
 INTERRUPTED = 130  # What a shell reports for SIGINT.
 

@@ -14,7 +14,7 @@ from typer import Argument, Context, Option, TyperException
 from coterie import examples
 
 if TYPE_CHECKING:
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
 File = Annotated[
     str | None, Argument(metavar="FILE", help="A network file, or - for standard input.")
@@ -191,7 +191,7 @@ def inputs(context: Context, file: str) -> list[str]:
 
 def read_graph(context: Context, file: str) -> "Graph":
     """Read a file as the command's file options say, or load the example that stands for it."""
-    from coterie.graph import read
+    from coterie.graph.graph import read
 
     if (example := context.params.get("example")) is not None:
         refuse(context, FILE_OPTIONS, "--example")

@@ -47,7 +47,7 @@ class Outputs:
 
             check_size(graph)
         if self._form in ("graphml", "gexf"):
-            from coterie.graph import as_graph
+            from coterie.graph.graph import as_graph
 
             as_graph(graph)  # These hold the edges, which must not be on a cluster.
 

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from distributed import Client, Future, as_completed, default_client
 
-from coterie.distributed.shards import Layout, Shards, shard_cuts, share, submit, unzip
+from coterie.distributed.shards import Shards, shard_cuts
+from coterie.distributed.tasks import Layout, share, submit, unzip
 from coterie.errors import CoterieError
+from coterie.graph.sums import row_sums
 from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
 from coterie.io.edges import Edges, check_size
 from coterie.io.frames import from_frame
 from coterie.io.rows import check_total, merge_notes
 from coterie.kernels.build import merge_repeats
-from coterie.spread import by_entries
-from coterie.sums import row_sums
+from coterie.runtime.sharding import by_entries
 
 _MERGED_AT_ONCE = 4
 

@@ -1,4 +1,4 @@
-"""Sweeps of local moves on a cluster: the rounds of `Mover`, with a shard for a thread."""
+"""Sweeps of local moves on a cluster: the rounds of `move_nodes`, with a shard for a thread."""
 
 import threading
 from typing import Any
@@ -6,11 +6,12 @@ from uuid import uuid4
 
 import numpy as np
 
-from coterie.distributed.shards import Shards, padded, share, submit, writable
+from coterie.distributed.tasks import Layout, padded, share, submit, writable
 from coterie.kernels.moves import apply_proposals, visit_nodes
-from coterie.search.multilevel.level import identity
-from coterie.search.multilevel.moves import FEWEST_ROUNDS, Mover, Problem, new_state
-from coterie.threads import even_cuts
+from coterie.multilevel.level import identity
+from coterie.multilevel.moves import FEWEST_ROUNDS, Problem, new_state
+from coterie.runtime.context import Context
+from coterie.runtime.threads import even_cuts
 
 Proposals = tuple[np.ndarray, np.ndarray]
 
@@ -23,10 +24,18 @@ _memo = threading.local()
 class OnCluster:
     """In each round every shard proposes moves for one chunk of its nodes."""
 
-    def __init__(self, shards: Shards, problem: Problem, labels: np.ndarray, mover: Mover) -> None:
-        self._shards, self._problem, self._labels = shards, problem, labels.astype(np.int32)
+    def __init__(
+        self,
+        layout: Layout,
+        rows: list[Any],
+        problem: Problem,
+        labels: np.ndarray,
+        context: Context,
+    ) -> None:
+        self._layout, self._rows, self._problem = layout, rows, problem
+        self._labels = labels.astype(np.int32)
         self._active = np.ones(labels.size, np.bool_)
-        layout, indptr = shards.layout, problem.level.indptr
+        indptr = problem.level.indptr
         self._rules = share(layout.client, problem.rules)
         # With few shards, more rounds keep each chunk a small share of the graph.
         rounds = FEWEST_ROUNDS * (2 if layout.cuts.size < 5 else 1)
@@ -34,10 +43,10 @@ class OnCluster:
         for first, stop in zip(layout.cuts[:-1], layout.cuts[1:], strict=True):
             work = indptr[first : stop + 1] - indptr[first] + 6 * np.arange(stop - first + 1)
             cuts = (first + even_cuts(work, rounds)).tolist()
-            self._chunks.append([(cuts[i], cuts[i + 1]) for i in mover.order(rounds)])
+            self._chunks.append([(cuts[i], cuts[i + 1]) for i in context.order(rounds)])
 
     def sweep(self, marking: bool) -> int:
-        layout, problem = self._shards.layout, self._problem
+        layout, problem = self._layout, self._problem
         client, token = layout.client, uuid4().hex
         start = share(client, (self._labels, self._active))
         earlier: list[Any] = []
@@ -47,7 +56,7 @@ class OnCluster:
                 submit(
                     *(client, _visit, token, self._rules, start, list(earlier), chunk, marking),
                     *(int(layout.cuts[shard]), layout.indptrs[shard]),
-                    self._shards.of_shard(shard, problem.rows[1:]),
+                    self._rows[shard],
                 )
                 for shard, chunk in enumerate(chunks)
             ]

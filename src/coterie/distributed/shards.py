@@ -7,17 +7,17 @@ Dask can make again whatever a lost worker held. Where shards begin depends on t
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NoReturn
-from uuid import uuid4
 
-import dask
 import numpy as np
-from distributed import Client, Future
+from distributed import Future
 
+from coterie.distributed.rounds import OnCluster
+from coterie.distributed.tasks import Layout, padded, share, submit, unzip, writable
 from coterie.errors import CoterieError
-from coterie.search.multilevel.level import identity
-from coterie.search.multilevel.parts import RowParts, picked_rows, sum_rows_by_group
-from coterie.spread import RowJob, Spread
-from coterie.threads import even_cuts
+from coterie.multilevel.level import identity
+from coterie.multilevel.parts import RowParts, picked_rows, sum_rows_by_group
+from coterie.runtime.sharding import RowJob, ShardedArray
+from coterie.runtime.threads import even_cuts
 
 ENTRIES_A_SHARD = 6_000_000
 # Each shuffle has a task for each pair of shards, so a huge graph gets larger shards, not more.
@@ -33,48 +33,7 @@ def shard_cuts(entries_before: np.ndarray) -> np.ndarray:
     return cuts if cuts.size > 1 else np.zeros(2, np.int64)
 
 
-def submit(client: Client, function: Any, *arguments: Any) -> Future:
-    if client.status in ("closing", "closed"):
-        raise CoterieError("the Dask cluster that held this graph's edges has been closed")
-    # A key of our own spares Dask from hashing the arrays.
-    return client.submit(function, *arguments, key=f"{function.__name__.strip('_')}-{uuid4().hex}")
-
-
-def share(client: Client, values: Sequence[Any]) -> Future:
-    """Send values once for many tasks. Unlike scattered data, they outlive any worker."""
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        return submit(client, _opened, _Sealed(tuple(values)))
-
-
-def padded(indptr: np.ndarray, first: int, n_nodes: int) -> np.ndarray:
-    """A shard's row starts at their global places. The rest is never read, and takes no memory."""
-    whole = np.empty(n_nodes + 1, np.int64)
-    whole[first : first + indptr.size] = indptr
-    return whole
-
-
-def writable(values: Any) -> Any:
-    """Arrays arrive read-only, for which Numba would compile every kernel again."""
-    if isinstance(values, np.ndarray):
-        return np.require(values, requirements=("C", "W", "A"))
-    if isinstance(values, tuple | list):
-        items = map(writable, values)
-        return type(values)(*items) if hasattr(values, "_fields") else tuple(items)
-    return values
-
-
-class Layout:
-    """Where the shards begin, and each one's row starts."""
-
-    def __init__(self, client: Client, cuts: np.ndarray, indptrs: list[Future]) -> None:
-        self.client, self.cuts, self.indptrs = client, cuts, indptrs
-
-    def whole_indptr(self) -> np.ndarray:
-        lengths = [np.diff(future.result()) for future in self.indptrs]
-        return np.append(0, np.cumsum(np.concatenate(lengths)))
-
-
-class Shards(Spread):
+class Shards(ShardedArray):
     def __init__(self, layout: Layout, parts: list[Future], size: int, dtype: Any) -> None:
         self.layout, self.parts, self.size, self.dtype = layout, parts, int(size), np.dtype(dtype)
 
@@ -123,10 +82,9 @@ class Shards(Spread):
                 made.append(Shards(layout, futures, indptr[-1], dtype))
         return indptr, made[0], tuple(made[1:]), inner
 
-    def sweeper(self, problem: Any, labels: np.ndarray, mover: Any) -> Any:
-        from coterie.distributed.rounds import OnCluster
-
-        return OnCluster(self, problem, labels, mover)
+    def sweeper(self, problem: Any, labels: np.ndarray, context: Any) -> Any:
+        rows = [self.of_shard(shard, problem.rows[1:]) for shard in range(len(self.parts))]
+        return OnCluster(self.layout, rows, problem, labels, context)
 
     def __reduce__(self) -> NoReturn:
         raise CoterieError(
@@ -147,26 +105,6 @@ class Shards(Spread):
                 zip(layout.cuts.tolist(), layout.indptrs, strict=False)
             )
         ]
-
-
-def unzip(client: Client, futures: list[Future], count: int) -> list[list[Future]]:
-    """For each place in the futures' tuples, its futures."""
-    return [[submit(client, _item, future, place) for future in futures] for place in range(count)]
-
-
-class _Sealed:
-    """Keeps Dask from searching a value for tasks."""
-
-    def __init__(self, values: tuple[Any, ...]) -> None:
-        self.values = values
-
-
-def _opened(sealed: _Sealed) -> tuple[Any, ...]:
-    return writable(sealed.values)
-
-
-def _item(values: Sequence[Any], place: int) -> Any:
-    return values[place]
 
 
 def _run(

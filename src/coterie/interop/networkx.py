@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.io.edges import Edges, checked_weights, pair_namer
 from coterie.io.objects import attribute_values, networkx_edges
 from coterie.methods.modularity import maximize_modularity
-from coterie.methods.running import running
+from coterie.multilevel.leiden import form_level, levels, score
+from coterie.multilevel.level import identity
 from coterie.results.partition import Partition
-from coterie.search.multilevel.leiden import form_level, levels, score
-from coterie.search.multilevel.level import identity
+from coterie.runtime.context import running
 
 Communities = list[set[Any]]
 
@@ -141,11 +141,11 @@ def _louvain_levels(
     if not graph.indices.size:
         return [alone]
     base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
-    total = base.masses.sum()
+    total = base.stats.sum()
     found: list[np.ndarray] = []
-    with running("Louvain", seed, None, False) as mover:
-        last = score(base, resolution / total, mover, alone, alone.size)
-        for labels, value in islice(levels(base, resolution / total, mover, False), max_level):
+    with running("Louvain", seed, None, False) as context:
+        last = score(base, resolution / total, context, alone, alone.size)
+        for labels, value in islice(levels(base, resolution / total, context, False), max_level):
             if not found or labels.max() < found[-1].max():
                 found.append(labels)
             if (value - last) / total <= threshold:
@@ -161,11 +161,11 @@ def _leiden_levels(graph: Graph, resolution: float, seed: int) -> list[np.ndarra
     if not graph.indices.size:
         return [final]
     base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
-    total = base.masses.sum()
+    total = base.stats.sum()
     found, last, margin = [], -math.inf, 1e-6 * total  # Scores carry float32's rounding.
-    with running("Leiden", seed, None, False) as mover:
-        top = score(base, resolution / total, mover, final, best.n_communities)
-        for labels, value in levels(base, resolution / total, mover, True):
+    with running("Leiden", seed, None, False) as context:
+        top = score(base, resolution / total, context, final, best.n_communities)
+        for labels, value in levels(base, resolution / total, context, True):
             if last + margin < value < top - margin:
                 found.append(labels)
                 last = value

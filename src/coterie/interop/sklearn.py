@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.methods.detect import detect
 from coterie.methods.modularity import maximize_modularity
 from coterie.methods.points import cluster_points
 from coterie.methods.spectral import spectral
-from coterie.options import check_whole
 from coterie.results.partition import Partition
+from coterie.runtime.options import check_whole
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from coterie.io.edges import check_size
 from coterie.io.names import name_array
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 Numbered = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -53,16 +53,18 @@ def number_columns(source: pa.ChunkedArray, target: pa.ChunkedArray) -> Numbered
     if len(source) == 0:
         return np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32)
     columns = [source, target]
-    with Team() as team:
+    with ThreadPool() as pool:
         if pa.types.is_signed_integer(source.type):
             spans = [pc.min_max(column).as_py() for column in columns]
             low, high = min(span["min"] for span in spans), max(span["max"] for span in spans)
             if high - low < min(4 * len(source), 2**31):
-                return _number_by_table(team, columns, low, high)
-        return _number_by_hash(team, columns)
+                return _number_by_table(pool, columns, low, high)
+        return _number_by_hash(pool, columns)
 
 
-def _number_by_table(team: Team, columns: list[pa.ChunkedArray], low: int, high: int) -> Numbered:
+def _number_by_table(
+    pool: ThreadPool, columns: list[pa.ChunkedArray], low: int, high: int
+) -> Numbered:
     """For integers that lie close together, a table with a slot for each beats hashing."""
     is_node = np.zeros(high - low + 1, bool)
     ends = np.empty((2, len(columns[0])), np.int32)
@@ -85,23 +87,23 @@ def _number_by_table(team: Team, columns: list[pa.ChunkedArray], low: int, high:
             position.take(ids - low, out=ends[side, start : start + len(ids)], mode="clip")
             start += len(ids)
 
-    team.run(mark, 2)
+    pool.run(mark, 2)
     nodes = np.flatnonzero(is_node)
     check_size(len(nodes), ends.shape[1])
     position = np.empty(len(is_node), np.int32)
     position[nodes] = np.arange(len(nodes), dtype=np.int32)
-    team.run(look_up, 2)
+    pool.run(look_up, 2)
     return nodes + low, ends[0], ends[1]
 
 
-def _number_by_hash(team: Team, columns: list[pa.ChunkedArray]) -> Numbered:
+def _number_by_hash(pool: ThreadPool, columns: list[pa.ChunkedArray]) -> Numbered:
     """Hash each column on a thread, then join and sort the two lists of names."""
     encoded = list(columns)
 
     def encode(side: int) -> None:
         encoded[side] = pc.dictionary_encode(columns[side])
 
-    team.run(encode, 2)
+    pool.run(encode, 2)
     lists = [column.chunks[-1].dictionary for column in encoded]
     if lists[0].type == pa.string():  # Together they may pass 2 GB.
         lists = [pc.cast(names, pa.large_string()) for names in lists]

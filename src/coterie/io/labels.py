@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.graph.labels import Labelling, locate, named_labelling
 from coterie.io import xml_output
 from coterie.io.cells import unshielded
 from coterie.io.columns import SAMPLE_ROWS, Request, is_numeral
@@ -19,7 +20,6 @@ from coterie.io.files import Opened, find_format, opened, read_as
 from coterie.io.names import gaps_among_integers, name_array, spelled, typed_names
 from coterie.io.stored import KEY, decode_names, parse_facts
 from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
-from coterie.labels import Labelling, locate, named_labelling
 
 Stored = tuple[np.ndarray, np.ndarray, dict[str, Any]]  # nodes, labels and facts
 

@@ -14,7 +14,7 @@ from coterie.io.names import INTEGER
 from coterie.io.stored import FORMAT_VERSION, encode_names
 
 if TYPE_CHECKING:
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
 _ROWS_AT_ONCE = 1 << 16
 TABLES = ("csv", "tsv", "json", "parquet", "xlsx")

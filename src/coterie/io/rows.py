@@ -12,7 +12,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, counted
 from coterie.kernels import build
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 
 class Rows(NamedTuple):
@@ -29,10 +29,10 @@ def merge(edges: Edges) -> tuple[Rows, np.ndarray, list[str]]:
     weights = np.ones(n_rows) if edges.count_rows else edges.weights
     n_zeros = 0 if weights is None else n_rows - int(np.count_nonzero(weights))
     loops = np.zeros(n_nodes)
-    with Team() as team:
+    with ThreadPool() as pool:
         # Every thread needs a cursor for each node, which only enough edges repay.
-        shares = min(team.shares(n_rows / 8), 1 + n_rows // (n_nodes + 1))
-        upper = _transpose(team, shares, _file_edges(team, shares, edges, weights))
+        shares = min(pool.shares(n_rows / 8), 1 + n_rows // (n_nodes + 1))
+        upper = _transpose(pool, shares, _file_edges(pool, shares, edges, weights))
         mirrored = build.merge_repeats(*upper, loops)
         n_pairs = int(upper.indptr[-1])
         upper = Rows(upper.indptr, upper.indices[:n_pairs], upper.weights[:n_pairs])
@@ -42,7 +42,7 @@ def merge(edges: Edges) -> tuple[Rows, np.ndarray, list[str]]:
         check_total(upper.weights, loops)
         if (upper.weights == 1).all() and ((loops == 0) | (loops == 1)).all():
             upper = upper._replace(weights=np.empty(0))
-        rows = _transpose(team, shares, upper, keep=True)
+        rows = _transpose(pool, shares, upper, keep=True)
 
     counts = n_rows, n_zeros, n_pairs, int(np.count_nonzero(loops))
     notes = merge_notes(
@@ -84,7 +84,7 @@ def merge_notes(
     return notes
 
 
-def _file_edges(team: Team, shares: int, edges: Edges, weights: np.ndarray | None) -> Rows:
+def _file_edges(pool: ThreadPool, shares: int, edges: Edges, weights: np.ndarray | None) -> Rows:
     """The lower triangle, with its rows unsorted."""
     sources = np.array_split(np.require(edges.source, np.int32, ("C", "A", "W", "E")), shares)
     targets = np.array_split(np.require(edges.target, np.int32, ("C", "A", "W", "E")), shares)
@@ -93,21 +93,21 @@ def _file_edges(team: Team, shares: int, edges: Edges, weights: np.ndarray | Non
     )
     parts = np.array_split(given, shares)
     cursors = np.zeros((shares, len(edges.nodes)), np.int64)
-    team.run(lambda s: build.count_larger_ends(sources[s], targets[s], cursors[s]), shares)
+    pool.run(lambda s: build.count_larger_ends(sources[s], targets[s], cursors[s]), shares)
     out = _allocate(cursors, cursors.sum(axis=0), weighted=weights is not None)
-    team.run(
+    pool.run(
         lambda s: build.file_by_larger_end(sources[s], targets[s], parts[s], cursors[s], *out[1:]),
         shares,
     )
     return out
 
 
-def _transpose(team: Team, shares: int, rows: Rows, *, keep: bool = False) -> Rows:
+def _transpose(pool: ThreadPool, shares: int, rows: Rows, *, keep: bool = False) -> Rows:
     """The transpose with sorted rows, each followed by the row of ``rows`` if ``keep``."""
     cuts = np.searchsorted(rows.indptr, np.arange(shares + 1) * len(rows.indices) // shares)
     parts = np.split(rows.indices, rows.indptr[cuts[1:-1]])
     cursors = np.zeros((shares, len(rows.indptr) - 1), np.int64)
-    team.run(lambda s: build.count_larger_ends(parts[s], parts[s], cursors[s]), shares)
+    pool.run(lambda s: build.count_larger_ends(parts[s], parts[s], cursors[s]), shares)
     lengths = cursors.sum(axis=0) + (np.diff(rows.indptr) if keep else 0)
     out = _allocate(cursors, lengths, weighted=len(rows.weights) > 0)
 
@@ -116,7 +116,7 @@ def _transpose(team: Team, shares: int, rows: Rows, *, keep: bool = False) -> Ro
         if keep:
             build.append_rows(cuts[share], cuts[share + 1], *rows, *out)
 
-    team.run(fill, shares)
+    pool.run(fill, shares)
     return out
 
 

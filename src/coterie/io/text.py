@@ -30,7 +30,7 @@ from coterie.io.edges import AUTO, COUNT, Edges, counted
 from coterie.io.files import Opened
 from coterie.io.layout import Layout, find_layout
 from coterie.io.names import SPREADSHEET_ERROR, gaps_among_integers
-from coterie.threads import Team
+from coterie.runtime.threads import ThreadPool
 
 BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 20
@@ -176,14 +176,14 @@ def _attribute_reader(head: str, request: Request) -> tuple[Request, Callable[[B
 def _parse_all(blocks: Iterator[Block], layout: Layout) -> list[Parsed]:
     """Parse a batch of blocks while the next is read. The earliest bad line is the one reported."""
     parts: list[Parsed] = []
-    with Team() as team:
+    with ThreadPool() as pool:
         batch = list(islice(blocks, 2))
         while batch:
-            tasks: list[Callable[[], Any]] = [lambda: list(islice(blocks, 4 * team.size))]
+            tasks: list[Callable[[], Any]] = [lambda: list(islice(blocks, 4 * pool.size))]
             tasks += [partial(_parse, block, layout) for block in batch]
             outcomes: list[Any] = [None] * len(tasks)
             pending = iter(list(enumerate(tasks)))
-            team.run(partial(_work, pending, outcomes), min(team.size, len(batch)))
+            pool.run(partial(_work, pending, outcomes), min(pool.size, len(batch)))
             for outcome in [*outcomes[1:], outcomes[0]]:
                 if isinstance(outcome, CoterieError):
                     raise outcome

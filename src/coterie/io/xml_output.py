@@ -13,7 +13,7 @@ from coterie.errors import CoterieError
 from coterie.io.stored import KEY, NOT_XML
 
 if TYPE_CHECKING:
-    from coterie.graph import Graph
+    from coterie.graph.graph import Graph
 
 _EDGES_AT_ONCE = 1 << 16
 _ESCAPES = str.maketrans(

@@ -43,7 +43,7 @@ def _move(
     labels, x = stack.labels[tier], stack.floats[0][:n]
     column = VOLUME if stack.model[BY_DEGREE] else SIZE
     for node in range(n):
-        x[node] = stack.masses[tier, node, column] * stack.scales[0 if whole else labels[node]]
+        x[node] = stack.stats[tier, node, column] * stack.scales[0 if whole else labels[node]]
     weights = stack.channels[tier][guide]
     if whole:
         weights = weights[: channel_size(stack, tier, guide)]
@@ -126,7 +126,7 @@ def descend(stack: Stack, top: int, n_labels: int, tries: int, changed: bool, se
                 stack.indptr[tier], stack.indices[tier],
                 channels[COUNTS][: channel_size(stack, tier, np.int64(COUNTS))],
                 channels[RANK_SUMS][: channel_size(stack, tier, np.int64(RANK_SUMS))],
-                stack.masses[tier], labels, groups, n_labels, stack.model, totals, active,
+                stack.stats[tier], labels, groups, n_labels, stack.model, totals, active,
                 nodes[: take_active(order, active, nodes)], stack.zeros[0], stack.zeros[1],
                 stack.integers[2], stack.totals[1:], tries if tier else TRIES, np.bool_(True),
             )  # fmt: skip

@@ -1,4 +1,4 @@
-"""What a graph's degrees give: its nodes' masses, and the log-probability of stating them."""
+"""What a graph's degrees give: its nodes' stats, and the log-probability of stating them."""
 
 import math
 
@@ -23,13 +23,13 @@ def _binomial(size: float, stubs: float, n: float) -> float:
 
 
 @kernel
-def fill_masses(indptr: np.ndarray, masses: np.ndarray) -> None:
+def fill_stats(indptr: np.ndarray, stats: np.ndarray) -> None:
     """The mass of each single node."""
-    for node in range(masses.shape[0]):
+    for node in range(stats.shape[0]):
         degree = np.float64(indptr[node + 1] - indptr[node])
-        masses[node, SIZE], masses[node, VOLUME] = 1, degree
-        masses[node, STUB_PAIRS] = degree * (degree - 1)
-        masses[node, EDGES] = masses[node, RANKS] = 0
+        stats[node, SIZE], stats[node, VOLUME] = 1, degree
+        stats[node, STUB_PAIRS] = degree * (degree - 1)
+        stats[node, EDGES] = stats[node, RANKS] = 0
 
 
 @kernel

@@ -14,7 +14,7 @@ from coterie.kernels.jit import helper, kernel
 # Columns of a mass: nodes, sum of degrees, inner edges, sum of degree * (degree - 1), and sum of
 # the inner edges' weight ranks.
 SIZE, VOLUME, EDGES, STUB_PAIRS, RANKS = range(5)
-MASS_COLUMNS = 5
+STAT_COLUMNS = 5
 
 # Entries of a model. FLOOR is the link rate that a community must beat, and LEAD the community
 # with the most outer links.
@@ -110,18 +110,18 @@ def add_group(
 
 @helper
 def add_mass(
-    totals: np.ndarray, sign: float, model: np.ndarray, group: int, masses: np.ndarray, row: int
+    totals: np.ndarray, sign: float, model: np.ndarray, group: int, stats: np.ndarray, row: int
 ) -> None:
     add_group(
         totals,
         sign,
         model,
         np.int64(group),
-        masses[row, SIZE],
-        masses[row, VOLUME],
-        masses[row, EDGES],
-        masses[row, STUB_PAIRS],
-        masses[row, RANKS],
+        stats[row, SIZE],
+        stats[row, VOLUME],
+        stats[row, EDGES],
+        stats[row, STUB_PAIRS],
+        stats[row, RANKS],
     )
 
 

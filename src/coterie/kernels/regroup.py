@@ -16,11 +16,11 @@ from coterie.kernels.evidence import (
     LEAD,
     LEAD_STUBS,
     LEAST_SIZE,
-    MASS_COLUMNS,
     MOST_SIZE,
     N_EDGES,
     RANKS,
     SIZE,
+    STAT_COLUMNS,
     STUB_PAIRS,
     VOLUME,
     add_group,
@@ -50,7 +50,7 @@ def _add_changed(
     model: np.ndarray,
     groups: np.ndarray,
     group: int,
-    masses: np.ndarray,
+    stats: np.ndarray,
     node: int,
     sign: float,
     links: float,
@@ -67,11 +67,11 @@ def _add_changed(
         1.0,
         model,
         np.int64(group),
-        groups[group, SIZE] + sign * masses[node, SIZE],
-        groups[group, VOLUME] + sign * masses[node, VOLUME],
-        groups[group, EDGES] + sign * (masses[node, EDGES] + links),
-        groups[group, STUB_PAIRS] + sign * masses[node, STUB_PAIRS],
-        groups[group, RANKS] + sign * (masses[node, RANKS] + ranks),
+        groups[group, SIZE] + sign * stats[node, SIZE],
+        groups[group, VOLUME] + sign * stats[node, VOLUME],
+        groups[group, EDGES] + sign * (stats[node, EDGES] + links),
+        groups[group, STUB_PAIRS] + sign * stats[node, STUB_PAIRS],
+        groups[group, RANKS] + sign * (stats[node, RANKS] + ranks),
     )
     return totals[COMMUNITIES] > others
 
@@ -82,7 +82,7 @@ def improve_nodes(
     indices: np.ndarray,
     counts: np.ndarray,
     ranks: np.ndarray,
-    masses: np.ndarray,
+    stats: np.ndarray,
     labels: np.ndarray,
     groups: np.ndarray,
     n_groups: int,
@@ -111,23 +111,23 @@ def improve_nodes(
     for position in range(nodes.size):
         fetch_ahead(indptr, indices, labels, nodes, position, nodes.size)
         node = nodes[position]
-        if masses[node, SIZE] == 0:  # An empty background.
+        if stats[node, SIZE] == 0:  # An empty background.
             continue
         own = labels[node]
-        if groups[own, SIZE] - masses[node, SIZE] < model[LEAST_SIZE]:
+        if groups[own, SIZE] - stats[node, SIZE] < model[LEAST_SIZE]:
             continue
         if ranks.size:
             gather_links(indptr, indices, ranks, labels, node, own, rank_sums, 1, touched, 0)
         count = gather_links(indptr, indices, counts, labels, node, own, links, 1, touched, 0)
         sum_up(counts, links, 1, touched, count)
         pull = rank_sums if ranks.size else links
-        expected = chance * masses[node, x] / (2 if ranks.size else 1)
+        expected = chance * stats[node, x] / (2 if ranks.size else 1)
         # A group with far less pull than the node's own is not worth the logarithms.
         least_pull = 0.0
         if own != BACKGROUND:
-            least_pull = (pull[own] - expected * (groups[own, x] - masses[node, x])) / 4
-        alone = groups[own, SIZE] == masses[node, SIZE]
-        is_piece = masses[node, SIZE] > 1
+            least_pull = (pull[own] - expected * (groups[own, x] - stats[node, x])) / 4
+        alone = groups[own, SIZE] == stats[node, SIZE]
+        is_piece = stats[node, SIZE] > 1
 
         best, best_evidence, best_leads, left = own, current + LEAST_GAIN, False, False
         for attempt in range(0 if model[LEAST_SIZE] else -2, min(tries, count)):
@@ -140,9 +140,9 @@ def improve_nodes(
                 if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and is_piece)):
                     continue
                 # Under the degree null, one clear community would cost no more as the background.
-                size, volume = masses[node, SIZE], masses[node, VOLUME]
+                size, volume = stats[node, SIZE], stats[node, VOLUME]
                 if size > groups[BACKGROUND, SIZE] and is_community(
-                    model, size, volume, masses[node, EDGES] / 1.5, masses[node, RANKS] / 1.5
+                    model, size, volume, stats[node, EDGES] / 1.5, stats[node, RANKS] / 1.5
                 ):
                     continue
             elif tries == ALL_NEIGHBOURS:
@@ -162,19 +162,19 @@ def improve_nodes(
                 target = touched[found]
                 touched[found] = touched[attempt]
                 touched[attempt] = target
-            if model[LEAST_SIZE] and groups[target, SIZE] + masses[node, SIZE] > model[MOST_SIZE]:
+            if model[LEAST_SIZE] and groups[target, SIZE] + stats[node, SIZE] > model[MOST_SIZE]:
                 continue
             if not left:
                 copy_totals(totals, without)
                 _add_changed(
-                    without, model, groups, own, masses, node, -1.0, links[own], rank_sums[own]
+                    without, model, groups, own, stats, node, -1.0, links[own], rank_sums[own]
                 )
                 left = True
             copy_totals(without, trial)
             joins_community = _add_changed(
-                trial, model, groups, target, masses, node, 1.0, links[target], rank_sums[target]
+                trial, model, groups, target, stats, node, 1.0, links[target], rank_sums[target]
             )
-            outer = _outer(groups, target) + _outer(masses, node) - 2 * links[target]
+            outer = _outer(groups, target) + _outer(stats, node) - 2 * links[target]
             takes_lead = outer > trial[LEAD_STUBS] and joins_community
             if takes_lead:
                 trial[LEAD_STUBS] = outer
@@ -187,8 +187,8 @@ def improve_nodes(
             moved += 1
             if commit:
                 for group, sign in ((np.int64(own), -1.0), (np.int64(best), 1.0)):
-                    for column in range(MASS_COLUMNS):
-                        groups[group, column] += sign * masses[node, column]
+                    for column in range(STAT_COLUMNS):
+                        groups[group, column] += sign * stats[node, column]
                     groups[group, EDGES] += sign * links[group]
                     groups[group, RANKS] += sign * rank_sums[group]
                 labels[node] = best
@@ -239,7 +239,7 @@ def collapse(
         if evidence > current + LEAST_GAIN and trial[GROUPS] >= 2:
             for child in family:
                 merged_into[child] = heir
-                for column in range(MASS_COLUMNS):
+                for column in range(STAT_COLUMNS):
                     groups[child, column] = parents[parent, column] if child == heir else 0.0
             copy_totals(trial, totals)
             current = evidence

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.kernels.evidence import EDGES, MASS_COLUMNS, RANKS, WEIGHTED, fit_model
+from coterie.kernels.evidence import EDGES, RANKS, STAT_COLUMNS, WEIGHTED, fit_model
 from coterie.kernels.groups import add_rows, count_up, fill, sort_by_group
 from coterie.kernels.jit import helper
 from coterie.kernels.links import aggregate_rows
@@ -20,7 +20,7 @@ class Stack(NamedTuple):
     indptr: np.ndarray
     indices: np.ndarray
     channels: np.ndarray
-    masses: np.ndarray
+    stats: np.ndarray
     holders: np.ndarray  # for each node, the node of the next tier that holds it
     labels: np.ndarray
     model: np.ndarray
@@ -46,7 +46,7 @@ def channel_size(stack: Stack, tier: int, channel: int) -> int:
 def coarsen(stack: Stack, tier: int, count: int) -> None:
     """Make the next tier from this one's holders."""
     n, above = stack.sizes[tier], tier + 1
-    holder, masses, indptr = stack.holders[tier][:n], stack.masses[above], stack.indptr[above]
+    holder, stats, indptr = stack.holders[tier][:n], stack.stats[above], stack.indptr[above]
     rising, members, starts = (
         stack.integers[0][: n + 1],
         stack.integers[1][:n],
@@ -56,8 +56,8 @@ def coarsen(stack: Stack, tier: int, count: int) -> None:
     fill(starts, 0.0)
     sort_by_group(rising[:n], holder, starts, members)
     for row in range(count):
-        fill(masses[row], 0.0)
-    add_rows(stack.masses[tier], holder, masses)
+        fill(stats[row], 0.0)
+    add_rows(stack.stats[tier], holder, stats)
     for channel in range(VISIBLE if stack.model[WEIGHTED] else 1):
         inner = stack.floats[0][:count]
         fill(inner, 0.0)
@@ -68,7 +68,7 @@ def coarsen(stack: Stack, tier: int, count: int) -> None:
             indptr[1:], inner, stack.indices[above], stack.channels[above][channel],
         )  # fmt: skip
         for row in range(0 if channel == SHARP else count):
-            masses[row, EDGES if channel == COUNTS else RANKS] += inner[row]
+            stats[row, EDGES if channel == COUNTS else RANKS] += inner[row]
     indptr[0] = 0
     for row in range(count):
         indptr[row + 1] += indptr[row]
@@ -82,6 +82,6 @@ def set_groups(stack: Stack, tier: int, first: int) -> float:
     fill(stack.groups[0], 0.0)
     for node in range(n):
         stack.labels[tier, node] = first + node
-        for column in range(MASS_COLUMNS):
-            stack.groups[first + node, column] = stack.masses[tier, node, column]
+        for column in range(STAT_COLUMNS):
+            stack.groups[first + node, column] = stack.stats[tier, node, column]
     return fit_model(stack.groups[: first + n], stack.model, stack.totals[0])

@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import Graph, as_graph
-from coterie.methods.running import running
-from coterie.options import check_choice, check_switch, check_whole
-from coterie.progress import Report
+from coterie.graph.graph import Graph, as_graph
+from coterie.multilevel.leiden import form_level
+from coterie.multilevel.level import Level
 from coterie.results.partition import Partition
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.multilevel.level import Level
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral import cuts
-from coterie.search.spectral.laplacian import Components, is_long, mean_degree, spectrum
+from coterie.runtime.context import Context, running
+from coterie.runtime.options import check_choice, check_switch, check_whole
+from coterie.runtime.progress import Report
+from coterie.spectra import cuts
+from coterie.spectra.laplacian import Components, is_long, mean_degree, spectrum
 
 
 class Bisection(Partition):
@@ -110,14 +109,14 @@ def bisect(
     }
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
-    with running("bisecting", seed, threads, progress) as mover:
+    with running("bisecting", seed, threads, progress) as context:
         loops = None if objective == "ratio_cut" else graph.loops
         level, _ = form_level(graph.indptr, graph.indices, graph.weights, loops)
-        parts, mass = Components(level, 2), level.masses[:, 0]
+        parts, mass = Components(level, 2), level.stats[:, 0]
         groups, whole = parts.labels + 2, parts.sizes > 1
         if parts.major.size == 1 and parts.sizes.max() > 2:
-            [(nodes, giant)] = parts.cut_out(parts.major, mover)
-            groups[nodes] = _best_sides(giant, mover, **options)
+            [(nodes, giant)] = parts.cut_out(parts.major, context)
+            groups[nodes] = _best_sides(giant, context, **options)
             whole[parts.major] = False
         loads = np.bincount(groups, mass, parts.count + 2)
         target = np.arange(loads.size)
@@ -128,7 +127,7 @@ def bisect(
 
 
 def _best_sides(
-    level: Level, mover: Mover, objective: str, cut: str, regularize: bool | str, refine: bool
+    level: Level, context: Context, objective: str, cut: str, regularize: bool | str, refine: bool
 ) -> np.ndarray:
     long, tau = is_long(level), mean_degree(level)
     taus = [tau * bool(regularize)]
@@ -137,14 +136,14 @@ def _best_sides(
     tried = []
     for tau in taus:
         source = level
-        if tau and objective == "ratio_cut":  # With equal masses, tau would change nothing.
+        if tau and objective == "ratio_cut":  # With equal stats, tau would change nothing.
             source, _ = form_level(
                 level.indptr, level.indices, level.channels[0], np.zeros(level.n_nodes)
             )
             tau = mean_degree(source)
-        vector = spectrum(source, 2, mover, tau=tau, long=long).vectors[:, 1]
+        vector = spectrum(source, 2, context, tau=tau, long=long).vectors[:, 1]
         sides = (vector > 0).astype(np.int32)
         if cut == "sweep" or sides.min() == sides.max():
             sides = cuts.sweep(level, vector, objective)
-        tried.append(cuts.refine(level, sides, objective, mover) if refine else sides)
-    return max(tried, key=lambda sides: float(cuts.measure(level, sides, mover).score(objective)))
+        tried.append(cuts.refine(level, sides, objective, context) if refine else sides)
+    return max(tried, key=lambda sides: float(cuts.measure(level, sides, context).score(objective)))

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from coterie.graph import as_graph
+from coterie.controls.limits import Limits
+from coterie.graph.graph import as_graph
 from coterie.methods.inquiry import Inquiry, Start
-from coterie.methods.running import running
-from coterie.options import check_choice, check_whole
-from coterie.progress import Report
+from coterie.optimize.contest import NULLS
 from coterie.results.detection import Detection
-from coterie.search.controls.limits import Limits
-from coterie.search.evidence.contest import NULLS
+from coterie.runtime.context import running
+from coterie.runtime.options import check_choice, check_whole
+from coterie.runtime.progress import Report
 
 
 def detect(
@@ -65,8 +65,8 @@ def detect(
     graph = as_graph(graph, on_cluster=all(v is None for v in (k, min_size, max_size, fixed)))
     limits = Limits.of(graph.nodes, k, min_size, max_size, fixed, initial)
     start = None if initial is None else Start.of(initial, graph.nodes)
-    with running("finding communities", seed, threads, progress) as mover:
-        inquiry = Inquiry(graph, null, limits, mover)
+    with running("finding communities", seed, threads, progress) as context:
+        inquiry = Inquiry(graph, null, limits, context)
         inquiry.search(start)
         inquiry.conform()
     return inquiry.result(seed)

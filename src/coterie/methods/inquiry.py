@@ -5,21 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coterie.controls.limits import Limits
+from coterie.controls.reshape import Reshaper
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
+from coterie.graph.labels import align, as_labelling, locate
 from coterie.kernels.evidence import BACKGROUND
-from coterie.labels import align, as_labelling, locate
+from coterie.multilevel.clusters import FREE
+from coterie.multilevel.level import identity, renumber
+from coterie.optimize.contest import Contest, Outcome
+from coterie.optimize.ground import Ground
+from coterie.optimize.models import Model
+from coterie.optimize.subject import Subject, ranked_level
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW, inherit_ids
-from coterie.search.controls.limits import Limits
-from coterie.search.controls.reshape import Reshaper
-from coterie.search.evidence.contest import Contest, Outcome
-from coterie.search.evidence.ground import Ground
-from coterie.search.evidence.models import Model
-from coterie.search.evidence.subject import Subject, ranked_level
-from coterie.search.multilevel.clusters import FREE
-from coterie.search.multilevel.level import identity, renumber
-from coterie.search.multilevel.moves import Mover
+from coterie.runtime.context import Context
 
 
 class Start(NamedTuple):
@@ -57,9 +57,9 @@ class Start(NamedTuple):
 class Inquiry:
     """Search, then conform to the limits, then take the result."""
 
-    def __init__(self, graph: Graph, null: str, limits: Limits, mover: Mover) -> None:
-        self._graph, self._asked_null, self._limits, self._mover = graph, null, limits, mover
-        self._subject = Subject(graph, mover.team)
+    def __init__(self, graph: Graph, null: str, limits: Limits, context: Context) -> None:
+        self._graph, self._asked_null, self._limits, self._context = graph, null, limits, context
+        self._subject = Subject(graph, context.pool)
         self._counts = limits.counts(self._subject.component) if limits.bind else None
         self._null = "degree" if null == "degree" else "uniform"
         self._finding: Finding | None = None
@@ -97,13 +97,13 @@ class Inquiry:
         graph, subject, base = self._graph, self._subject, self._subject.base
         if base.n_nodes < graph.n_nodes:
             base = ranked_level(graph)
-        ground = Ground(base, Model.of(base, self._null), self._mover)
+        ground = Ground(base, Model.of(base, self._null), self._context)
         labels = self._groups.astype(np.int32)
         renumber(labels, sizes.size)
         self._groups = Reshaper(ground, self._limits, self._counts).run(labels, self.evidence > 0)
         labels = self._groups[subject.searched] + 1
         subject.discount_busy_nodes(labels)
-        outcome = Contest(subject.base, self._asked_null, self._mover).judge(labels)
+        outcome = Contest(subject.base, self._asked_null, self._context).judge(labels)
         self._finding = Finding(*outcome, subject.searched, self._groups, None)
         self._null = outcome.summit.grouping.model.null
 
@@ -127,18 +127,18 @@ class Inquiry:
         if subject.base.n_nodes <= 2:
             return None, self._null
         if start is None:
-            contest = Contest(subject.base, self._asked_null, self._mover)
+            contest = Contest(subject.base, self._asked_null, self._context)
             outcome = contest.run()
             if subject.discount_busy_nodes(labels := self._found(outcome)):
                 settled = contest.is_settled()
-                contest = Contest(subject.base, self._asked_null, self._mover)
+                contest = Contest(subject.base, self._asked_null, self._context)
                 outcome = contest.resume(labels) if settled else contest.run()
         else:
             labels = start.groups(subject.searched)
             changed = None if start.changed is None else start.changed[subject.searched]
             subject.discount_busy_nodes(labels)
             while True:
-                contest = Contest(subject.base, self._asked_null, self._mover)
+                contest = Contest(subject.base, self._asked_null, self._context)
                 outcome = contest.resume(labels, changed)
                 if not subject.discount_busy_nodes(self._found(outcome)):
                     break

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import as_graph
-from coterie.methods.running import running
-from coterie.options import check_choice, check_significance, check_whole
-from coterie.progress import Report
+from coterie.graph.graph import as_graph
+from coterie.multilevel.leiden import form_level
+from coterie.optimize.contest import NULLS
+from coterie.optimize.subject import ranked_level
 from coterie.results.clique_tree import TreePartition
-from coterie.search.evidence.contest import NULLS
-from coterie.search.evidence.subject import ranked_level
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.spectral.bisection import divide
-from coterie.search.spectral.local import BoundRule, ChanceRule
-from coterie.search.spectral.strays import return_strays
+from coterie.runtime.context import running
+from coterie.runtime.options import check_choice, check_significance, check_whole
+from coterie.runtime.progress import Report
+from coterie.spectra.bisection import divide
+from coterie.spectra.local import BoundRule, ChanceRule
+from coterie.spectra.strays import return_strays
 
 _HEAVIEST_QUANTILE = 0.99
 
@@ -73,10 +73,10 @@ def local_clique(
     if refine and weights is not None and weights.size:
         weights = np.minimum(weights, np.quantile(weights, _HEAVIEST_QUANTILE, method="lower"))
     level, unit = form_level(graph.indptr, graph.indices, weights)
-    with running("splitting blocks", seed, threads, progress) as mover:
+    with running("splitting blocks", seed, threads, progress) as context:
         rule = ChanceRule(alpha, null) if refine else BoundRule(alpha, null)
-        division = divide(level, rule, mover, components_first=bool(refine))
+        division = divide(level, rule, context, components_first=bool(refine))
         labels = division.leaves
         if refine and graph.indices.size:
-            labels = return_strays(ranked_level(graph), division, null, mover)
+            labels = return_strays(ranked_level(graph), division, null, context)
     return TreePartition(graph, labels, division, unit, options, seed)

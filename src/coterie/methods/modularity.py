@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import as_graph
-from coterie.methods.running import running
-from coterie.options import check_choice, check_number, check_whole
-from coterie.progress import Report
+from coterie.graph.graph import as_graph
+from coterie.multilevel.leiden import form_level, leiden, optimize
+from coterie.multilevel.level import Level, identity, renumber
 from coterie.results.partition import Partition
-from coterie.search.multilevel.leiden import form_level, leiden, optimize
-from coterie.search.multilevel.level import Level, identity, renumber
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.bisection import SignRule, divide
+from coterie.runtime.context import Context, running
+from coterie.runtime.options import check_choice, check_number, check_whole
+from coterie.runtime.progress import Report
+from coterie.spectra.bisection import SignRule, divide
 
 # A smaller graph gets more passes after its splits, up to about this much work in entries.
 _POLISH_WORK, _MOST_POLISHES = 40_000, 6
@@ -66,19 +65,19 @@ def maximize_modularity(
     seed = check_whole("seed", seed)
     graph = as_graph(graph, on_cluster=search == "multilevel")
     labels = identity(graph.n_nodes)
-    with running("maximising modularity", seed, threads, progress) as mover:
+    with running("maximising modularity", seed, threads, progress) as context:
         if graph.indices.size:
             base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
             find = optimize if search == "multilevel" else _by_eigenvectors
-            labels = find(base, resolution / base.masses.sum(), mover, bool(refine))
+            labels = find(base, resolution / base.stats.sum(), context, bool(refine))
     return Partition(graph, labels, "modularity", options, seed)
 
 
-def _by_eigenvectors(base: Level, resolution: float, mover: Mover, refine: bool) -> np.ndarray:
-    labels = divide(base, SignRule(resolution, zero_rows=True, refine=refine), mover).leaves
+def _by_eigenvectors(base: Level, resolution: float, context: Context, refine: bool) -> np.ndarray:
+    labels = divide(base, SignRule(resolution, zero_rows=True, refine=refine), context).leaves
     if not refine:
         return labels
     result = labels, renumber(labels, 2 * labels.size)
     for _ in range(min(1 + _POLISH_WORK // base.indices.size, _MOST_POLISHES)):
-        result = leiden(base, resolution, mover, result)
+        result = leiden(base, resolution, context, result)
     return result[0]

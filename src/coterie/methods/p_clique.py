@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import Graph, as_graph
-from coterie.methods.running import running
-from coterie.options import check_choice, check_number, check_whole
-from coterie.progress import Report
+from coterie.graph.graph import Graph, as_graph
+from coterie.graph.tally import tally
+from coterie.multilevel.leiden import form_level, leiden, optimize
+from coterie.multilevel.level import components, connected_pieces, identity, renumber
 from coterie.results.partition import Partition
-from coterie.search.multilevel.leiden import form_level, leiden, optimize
-from coterie.search.multilevel.level import components, connected_pieces, identity, renumber
-from coterie.search.multilevel.moves import Mover
-from coterie.search.spectral.bisection import SignRule, divide
-from coterie.tally import tally
+from coterie.runtime.context import Context, running
+from coterie.runtime.options import check_choice, check_number, check_whole
+from coterie.runtime.progress import Report
+from coterie.spectra.bisection import SignRule, divide
 
 # A group of density exactly p scores the same whole as in pieces. Searching just under p, by more
 # than float32 rounds, keeps it whole: so p = 1 gives cliques, not single nodes.
@@ -67,11 +66,11 @@ def p_clique(
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
     p = check_p(graph, p)
-    with running("finding dense communities", seed, threads, progress) as mover:
+    with running("finding dense communities", seed, threads, progress) as context:
         if p == 0 or not graph.indices.size:
             labels, _ = components(graph.indptr, graph.indices)
         else:
-            labels = _strip_to_density(graph, _search(graph, p, search, refine, mover), p)
+            labels = _strip_to_density(graph, _search(graph, p, search, refine, context), p)
     return Partition(graph, labels, "p_clique", {"p": p, "search": search, "refine": refine}, seed)
 
 
@@ -80,18 +79,18 @@ def check_p(graph: Graph, p: Any) -> float:
     return check_number("p", p, 0, math.inf if graph.weighted else 1)
 
 
-def _search(graph: Graph, p: float, search: str, refine: bool, mover: Mover) -> np.ndarray:
+def _search(graph: Graph, p: float, search: str, refine: bool, context: Context) -> np.ndarray:
     base, heaviest = form_level(graph.indptr, graph.indices, graph.weights)
     if p > heaviest:
         return identity(graph.n_nodes)
     resolution = p / heaviest * _TIES_JOIN
     if search == "multilevel":
-        return optimize(base, resolution, mover, refine)
+        return optimize(base, resolution, context, refine)
     rule = SignRule(resolution, force=True, refine=refine)
-    labels = divide(base, rule, mover, components_first=refine).leaves
+    labels = divide(base, rule, context, components_first=refine).leaves
     count = renumber(labels, int(labels.max()) + 1)
     # No later split can undo an early one, but moves between the leaves can.
-    return leiden(base, resolution, mover, (labels, count))[0] if refine else labels
+    return leiden(base, resolution, context, (labels, count))[0] if refine else labels
 
 
 def _strip_to_density(graph: Graph, labels: np.ndarray, p: float) -> np.ndarray:

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.io.points import as_points
-from coterie.methods.running import running
 from coterie.methods.spectral import SpectralPartition
-from coterie.options import check_whole
-from coterie.progress import Report
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.spectral.embedding import Piece, divide
-from coterie.search.spectral.laplacian import Components
-from coterie.search.spectral.linkage import join_nearest
-from coterie.search.spectral.neighbours import distinct, nearest, neighbour_links
+from coterie.multilevel.leiden import form_level
+from coterie.runtime.context import running
+from coterie.runtime.options import check_whole
+from coterie.runtime.progress import Report
+from coterie.spectra.embedding import Piece, divide
+from coterie.spectra.laplacian import Components
+from coterie.spectra.linkage import join_nearest
+from coterie.spectra.neighbours import distinct, nearest, neighbour_links
 
 _USUAL_CLUSTERS = 20  # A clump counts if it would among so many, even where k is smaller.
 
@@ -64,7 +64,7 @@ def cluster_points(
     if k is not None and k > rows.size:
         raise CoterieError(f"k is {k:,}, but there are only {rows.size:,} distinct points")
     sites = coordinates[rows]
-    with running("clustering points", seed, threads, progress) as mover:
+    with running("clustering points", seed, threads, progress) as context:
         # Where every point is repeated more often than it has neighbours, those are its copies.
         apart = rows.size == k or (k is None and rows.size <= neighbors < np.bincount(place).min())
         count = min(neighbors, max(rows.size // (2 * (k or 2)), 2), rows.size - 1)
@@ -72,7 +72,7 @@ def cluster_points(
         groups, embedded = np.arange(rows.size), np.ones(rows.size, np.bool_)
         pieces: list[Piece] = []
         if count and not apart:
-            source, target, weights = neighbour_links(sites, count, mover)
+            source, target, weights = neighbour_links(sites, count, context)
         links = Graph.from_edges(source, target, weights, nodes=rows.size)
         if links.n_edges:
             level, _ = form_level(links.indptr, links.indices, links.weights, links.loops)
@@ -80,12 +80,12 @@ def cluster_points(
             if k is not None and parts.sizes[parts.major].sum() < k:
                 parts.major = np.arange(parts.count)
             # A few neighbourhoods' worth of points show gaps by chance.
-            groups, pieces = divide(parts, k, False, mover, least=3 * count)
+            groups, pieces = divide(parts, k, False, context, least=3 * count)
             embedded = np.isin(parts.labels, parts.major)
             if k is not None and parts.major.size > k:
-                groups = join_nearest(sites, parts, k, mover)
+                groups = join_nearest(sites, parts, k, context)
             if not embedded.all():
-                closest = nearest(sites[embedded], sites[~embedded], 1, mover)[1][:, 0]
+                closest = nearest(sites[embedded], sites[~embedded], 1, context)[1][:, 0]
                 groups[~embedded] = groups[embedded][closest]
     options = {"k": k, "neighbors": neighbors}
     graph = _graph_of_rows(links, rows, place, names, notes)

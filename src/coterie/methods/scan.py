@@ -7,13 +7,13 @@ import numpy as np
 
 from coterie import metrics
 from coterie.errors import CoterieError
-from coterie.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph
 from coterie.methods.modularity import maximize_modularity
 from coterie.methods.p_clique import check_p, p_clique
-from coterie.options import check_choice, check_number, check_whole
-from coterie.progress import Report, reporting
 from coterie.results.partition import Partition
 from coterie.results.scanning import Scan
+from coterie.runtime.options import check_choice, check_number, check_whole
+from coterie.runtime.progress import Report, reporting
 
 MAX_VALUES = 1_000
 

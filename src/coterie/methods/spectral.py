@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import Graph, as_graph
-from coterie.methods.running import running
-from coterie.options import check_enough_nodes, check_switch, check_whole
-from coterie.progress import Report
+from coterie.graph.graph import Graph, as_graph
+from coterie.multilevel.leiden import form_level
 from coterie.results.partition import Partition
-from coterie.search.multilevel.leiden import form_level
-from coterie.search.spectral.embedding import Piece, divide
-from coterie.search.spectral.laplacian import Components
+from coterie.runtime.context import running
+from coterie.runtime.options import check_enough_nodes, check_switch, check_whole
+from coterie.runtime.progress import Report
+from coterie.spectra.embedding import Piece, divide
+from coterie.spectra.laplacian import Components
 
 _HEAVY_TAIL = 4  # The mean square over the squared mean; exponential weights have 2.
 
@@ -105,11 +105,11 @@ def spectral(
     seed = check_whole("seed", seed)
     graph = as_graph(graph)
     check_enough_nodes(graph.n_nodes, k)
-    with running("spectral clustering", seed, threads, progress) as mover:
+    with running("spectral clustering", seed, threads, progress) as context:
         weights, loops = _tempered(graph) if regularize == "auto" else (graph.weights, graph.loops)
         level, _ = form_level(graph.indptr, graph.indices, weights, loops)
         parts = Components(level, k or 1)
-        groups, pieces = divide(parts, k, regularize, mover)
+        groups, pieces = divide(parts, k, regularize, context)
     embedded = np.isin(parts.labels, parts.major)
     return SpectralPartition(graph, groups, "spectral", options, seed, pieces, embedded)
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.crosstab import crosstab
 from coterie.errors import CoterieError
-from coterie.labels import align_pair
+from coterie.graph.crosstab import crosstab
+from coterie.graph.labels import align_pair
 
 MAX_BLOCKS = 10_000
 

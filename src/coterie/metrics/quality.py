@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coterie.graph import as_graph
-from coterie.labels import align
-from coterie.options import check_number
+from coterie.graph.graph import as_graph
+from coterie.graph.labels import align
+from coterie.runtime.options import check_number
 
 if TYPE_CHECKING:
-    from coterie.tally import Tally
+    from coterie.graph.tally import Tally
 
 
 def modularity(graph: Any, labels: Any, *, resolution: float = 1.0) -> float:
@@ -78,7 +78,7 @@ def quality(
 
 
 def _tally(graph: Any, labels: Any) -> "Tally":
-    from coterie.tally import tally  # loads Numba
+    from coterie.graph.tally import tally  # loads Numba
 
     graph = as_graph(graph, on_cluster=True)
     labelling = align(labels, graph.nodes)

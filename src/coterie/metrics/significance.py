@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph import as_graph
-from coterie.labels import align
-from coterie.options import check_choice
+from coterie.graph.graph import as_graph
+from coterie.graph.labels import align
+from coterie.runtime.options import check_choice
 
 
 def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
@@ -21,10 +21,10 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     True
     """
     # These load Numba, which the scores of agreement do without.
-    from coterie.search.evidence.contest import NULLS, Contest
-    from coterie.search.evidence.subject import Subject
-    from coterie.search.multilevel.moves import Mover
-    from coterie.threads import Team
+    from coterie.optimize.contest import NULLS, Contest
+    from coterie.optimize.subject import Subject
+    from coterie.runtime.context import Context
+    from coterie.runtime.threads import ThreadPool
 
     check_choice("null", null, NULLS)
     graph = as_graph(graph, on_cluster=True)
@@ -32,11 +32,11 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     groups = codes.astype(np.int32) + 1
     if (background := getattr(labels, "background", None)) is not None:
         groups[communities[codes] == background] = 0
-    with Team() as team:
-        subject = Subject(graph, team)
+    with ThreadPool() as pool:
+        subject = Subject(graph, pool)
         subject.drop_minor_components(groups)
         if subject.base.n_nodes <= 2:
             return 0.0
         groups = groups[subject.searched]
         subject.discount_busy_nodes(groups)
-        return Contest(subject.base, null, Mover(team, 0)).judge(groups).evidence
+        return Contest(subject.base, null, Context(pool, 0)).judge(groups).evidence

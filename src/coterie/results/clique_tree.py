@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coterie.crosstab import heirs
-from coterie.graph import Graph
+from coterie.graph.crosstab import heirs
+from coterie.graph.graph import Graph
 from coterie.results.partition import Partition
-from coterie.search.spectral.bisection import Division
+from coterie.spectra.bisection import Division
 
 if TYPE_CHECKING:
     import pandas as pd

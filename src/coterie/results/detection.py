@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
+from coterie.optimize.merging import Summit
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
-from coterie.search.evidence.merging import Summit
 
 
 class Finding(NamedTuple):

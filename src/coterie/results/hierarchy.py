@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.multilevel.agglomerate import agglomerate
+from coterie.multilevel.clusters import Clusters, resolve
+from coterie.multilevel.level import aggregate
+from coterie.optimize.subject import ranked_level
 from coterie.results.partition import Partition
-from coterie.search.evidence.subject import ranked_level
-from coterie.search.multilevel.agglomerate import agglomerate
-from coterie.search.multilevel.clusters import Clusters, resolve
-from coterie.search.multilevel.level import aggregate
-from coterie.search.multilevel.moves import Mover
-from coterie.spread import Spread
-from coterie.threads import Team
+from coterie.runtime.context import Context
+from coterie.runtime.sharding import ShardedArray
+from coterie.runtime.threads import ThreadPool
 
 
 class Cut(Partition):
@@ -82,7 +82,7 @@ class Hierarchy:
         group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
         options = {**leaves.options, "cut": int(k)}
         level = Cut(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
-        if isinstance(leaves.graph.indices, Spread):
+        if isinstance(leaves.graph.indices, ShardedArray):
             _ = level.evidence  # Now, since the cluster may be gone when it is wanted.
         return level
 
@@ -92,10 +92,10 @@ class Hierarchy:
         if not graph.indices.size:
             return np.empty((0, 2), np.int64), leaves.n_communities
         base = ranked_level(graph)
-        with Team() as team:
-            level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, team)
+        with ThreadPool() as pool:
+            level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, pool)
             clusters = Clusters(level)
-            most_modular = agglomerate(level, clusters, Mover(team, leaves.seed or 0))
+            most_modular = agglomerate(level, clusters, Context(pool, leaves.seed or 0))
         return clusters.merges, most_modular
 
     def __repr__(self) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coterie.crosstab import crosstab
+from coterie.graph.crosstab import crosstab
 
 NEW = -1
 

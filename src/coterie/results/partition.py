@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
+from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
+from coterie.multilevel.level import renumber
 from coterie.results.notebook import html
 from coterie.results.summary import count_communities, summarize
-from coterie.search.multilevel.level import renumber
-from coterie.spread import Spread
-from coterie.tally import Tally, tally
+from coterie.runtime.sharding import ShardedArray
 from coterie.version import __version__
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Partition:
                 "version": __version__,
             }
         )
-        if isinstance(graph.indices, Spread):
+        if isinstance(graph.indices, ShardedArray):
             _ = self._tally  # Now, since the cluster may be gone when it is wanted.
 
     @property

@@ -8,11 +8,11 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.graph.labels import Labelling
 from coterie.io.destination import check_destinations, write_outputs
 from coterie.io.edges import counted
 from coterie.io.output import format_of, write_labels
 from coterie.io.stored import KEPT
-from coterie.labels import Labelling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +102,7 @@ def load(
     encoding
         The text encoding, if it is not UTF-8.
     """
-    from coterie.graph import as_graph
+    from coterie.graph.graph import as_graph
     from coterie.io.labels import read_result, spelled_like
 
     labelling, facts = read_result(file, encoding)

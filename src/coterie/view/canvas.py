@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
-from coterie.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph
 from coterie.io.cells import printable
 from coterie.io.edges import counted
 from coterie.results.hierarchy import Hierarchy

@@ -12,10 +12,10 @@ import pandas as pd
 
 from coterie.apply.links import Links
 from coterie.apply.recommend import reasons, recommend_positions
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
+from coterie.graph.tally import tally
 from coterie.io.cells import printable
 from coterie.results.partition import Partition
-from coterie.tally import tally
 from coterie.view import layout, palette
 from coterie.view.canvas import background_of
 from coterie.view.outline import Outline, outline

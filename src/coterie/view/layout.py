@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 
 _MOST_FORCED = 300
 _FORCE_STEPS = 80

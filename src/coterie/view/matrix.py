@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.view.canvas import PLAIN, axes, divided, names
 
 if TYPE_CHECKING:

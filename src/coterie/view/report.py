@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph
+from coterie.graph.labels import locate
 from coterie.io.cells import printable
 from coterie.io.destination import STANDARD, check_destinations, write_outputs
-from coterie.labels import locate
 from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
 from coterie.results.summary import grade, summarize

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coterie.crosstab import best_by_owner, crosstab
+from coterie.graph.crosstab import best_by_owner, crosstab
 from coterie.io.cells import printable
 
 # Whole numbers are codes, not amounts, if there are this few of them, or if this share of the

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from coterie.graph import Graph
+from coterie.graph.graph import Graph
 from coterie.io.edges import counted
 from coterie.results.clique_tree import TreePartition
 from coterie.results.detection import Detection

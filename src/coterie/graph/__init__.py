@@ -1,0 +1,1 @@
+"""The graph, labels over its nodes, and sums over its rows."""

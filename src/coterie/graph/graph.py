@@ -1,0 +1,261 @@
+"""The graph that every method takes."""
+
+import os
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import IO, TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.io.columns import Request
+from coterie.io.edges import AUTO, Edges, counted
+from coterie.io.objects import from_object, from_positions, is_instance
+from coterie.runtime.sharding import ShardedArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Graph:
+    """An undirected graph with named nodes and non-negative weights. It is immutable.
+
+    Parameters
+    ----------
+    data
+        A SciPy sparse or NumPy matrix, a NetworkX or igraph graph, a data frame of edges (pandas,
+        Polars or Arrow), a list of ``(u, v)`` or ``(u, v, weight)``, or the path of an edge list.
+    weight
+        The column or edge attribute that holds the weights. ``"auto"`` takes one with a usual
+        name, ``None`` ignores weights, and ``"count"`` counts the rows of each pair.
+    source, target
+        The two columns of a table that hold the nodes, if their names are not usual ones.
+    nodes
+        A table of nodes (a file or a data frame) or a list of names. It adds nodes without edges
+        and ``attributes``, with display names under ``"name"``.
+
+    Attributes
+    ----------
+    nodes
+        The names: in the order of a matrix or a graph object, and sorted from a table.
+    n_edges
+        The number of distinct pairs, self-loops included.
+    notes
+        Sentences on how the input was read: what was merged, and which column is the weight.
+    indptr, indices, weights
+        Sorted, symmetric CSR rows without the diagonal, for kernels; never write to them.
+        ``weights`` is ``None`` if every edge has weight 1.
+    loops, strengths
+        Each node's self-loop weight, and its weighted degree, to which a loop adds twice.
+
+    Examples
+    --------
+    >>> Graph([("a", "b"), ("b", "a"), ("b", "c")])
+    <Graph: 3 nodes, 2 edges>
+    """
+
+    nodes: np.ndarray
+    n_nodes: int
+    n_edges: int
+    weighted: bool
+    notes: tuple[str, ...]
+    _attributes: dict[str, np.ndarray]
+    indptr: np.ndarray
+    indices: np.ndarray
+    weights: np.ndarray | None
+    loops: np.ndarray
+    strengths: np.ndarray
+    # The nodes of a table's target column, if it shares none with the source column.
+    second_column: np.ndarray | None = None
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        weight: Any = AUTO,
+        source: Any = None,
+        target: Any = None,
+        nodes: Any = None,
+    ) -> None:
+        if _is_dask(data):
+            from coterie.distributed.ingest import from_dask
+
+            if nodes is not None:
+                raise CoterieError("a table of nodes cannot be joined to edges on a cluster")
+            self._assemble(*from_dask(data, Request(weight, source, target)))
+            return
+        edges = _joined(_edges_of(data, weight, source, target), nodes)
+        self._build(edges)
+        if not edges.is_matrix and not hasattr(data, "is_directed"):
+            self.__dict__["second_column"] = _second_column(edges)
+
+    @classmethod
+    def from_edges(cls, source: Any, target: Any, weights: Any = None, *, nodes: Any) -> Self:
+        """Build a graph from positions in ``nodes``, which is an array of names or their count."""
+        graph = cls.__new__(cls)
+        graph._build(from_positions(source, target, weights, nodes))
+        return graph
+
+    def _build(self, edges: Edges) -> None:
+        from coterie.io.rows import merge  # loads Numba
+
+        self._assemble(edges, *merge(edges))
+
+    def _assemble(self, edges: Edges, rows: Any, loops: np.ndarray, notes: list[str]) -> None:
+        from coterie.graph.sums import row_sums
+
+        indptr, indices, weights = rows
+        weighted = weights.size > 0 or bool(((loops != 0) & (loops != 1)).any())
+        self.__setstate__(
+            {
+                "nodes": edges.nodes,
+                "n_nodes": len(edges.nodes),
+                "n_edges": indices.size // 2 + int(np.count_nonzero(loops)),
+                "weighted": weighted,
+                "notes": (*edges.notes, *notes),
+                "_attributes": dict(edges.attributes),
+                "indptr": indptr,
+                "indices": indices,
+                "weights": weights if weighted else None,
+                "loops": loops,
+                "strengths": row_sums(indptr, weights) + 2 * loops,
+            }
+        )
+
+    @property
+    def attributes(self) -> Mapping[str, np.ndarray]:
+        """What the input says of each node: read-only arrays in the order of ``nodes``."""
+        return MappingProxyType(self._attributes)
+
+    @property
+    def adjacency(self) -> "csr_array":
+        """A new symmetric matrix of the weights, with each self-loop's weight on the diagonal."""
+        from scipy.sparse import csr_array, diags_array
+
+        as_graph(self)
+        weights = np.ones(len(self.indices)) if self.weights is None else self.weights.copy()
+        # Much of SciPy and scikit-learn takes 32-bit indices only.
+        index = np.int32 if len(self.indices) + self.n_nodes < 2**31 else np.int64
+        matrix = csr_array(
+            (weights, self.indices.astype(index), self.indptr.astype(index)),
+            shape=(self.n_nodes, self.n_nodes),
+        )
+        return matrix + diags_array(self.loops, format="csr") if self.loops.any() else matrix
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            # A read-only array, as from a memory-mapped pickle, would compile every kernel again.
+            is_rows = isinstance(value, np.ndarray) and name != "nodes"
+            self.__dict__[name] = np.require(value, requirements=("C", "W")) if is_rows else value
+        for values in (self.nodes, *self._attributes.values()):
+            values.flags.writeable = False
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Graph is immutable")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a Graph is immutable")
+
+    def __repr__(self) -> str:
+        edge = "weighted edge" if self.weighted else "edge"
+        return f"<Graph: {counted(self.n_nodes, 'node')}, {counted(self.n_edges, edge)}>"
+
+
+def read(
+    file: str | os.PathLike[str] | IO[Any],
+    *,
+    weight: Any = AUTO,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    format: str | None = None,
+    sheet: str | None = None,
+    nodes: Any = None,
+) -> Graph:
+    """Read a table of edges, a matrix or a graph format such as GML, compressed or not.
+
+    Parameters
+    ----------
+    file
+        A path, an open file, or ``"-"`` for standard input.
+    weight
+        The column of weights. ``"auto"`` takes one with a usual name, or the third of a file
+        without a header; ``None`` ignores weights; ``"count"`` counts the rows of each pair.
+    source, target
+        The columns of nodes. A column goes by its name, or by its number from 1.
+    encoding
+        The text encoding, if it is not UTF-8.
+    header
+        Whether the first row names the columns. By default the file has to show which it is.
+    format
+        ``text``, ``matrix``, ``parquet``, ``xlsx``, ``gml``, ``graphml``, ``gexf``, ``pajek``,
+        ``mtx``, ``metis``, ``dl``, ``npz`` or ``bip``. By default the content or the suffix tells.
+    sheet
+        The sheet of a workbook that holds the edges, if several could.
+    nodes
+        A table of nodes, as for `Graph`.
+    """
+    from coterie.io.files import read_edges
+
+    request = Request(weight, source, target, header, sheet)
+    return Graph(_joined(read_edges(file, request, encoding, format), nodes, encoding))
+
+
+def as_graph(data: Any, *, on_cluster: bool = False) -> Graph:
+    """Return a ``Graph`` as it is, and convert or read anything else.
+
+    Its edges may be on a Dask cluster only if the caller can work ``on_cluster``.
+    """
+    spread = isinstance(data.indices, ShardedArray) if isinstance(data, Graph) else _is_dask(data)
+    if spread and not on_cluster:
+        raise CoterieError(
+            "on a Dask cluster only detect (without k, size limits or fixed), maximize_modularity "
+            "(multilevel) and the metrics run: for anything else, pass frame.compute()"
+        )
+    return data if isinstance(data, Graph) else Graph(data)
+
+
+def _second_column(edges: Edges) -> np.ndarray | None:
+    first, second = np.zeros((2, len(edges.nodes)), np.bool_)
+    for rows in slice(1000), slice(None):  # The first rows rule out most large graphs.
+        first[edges.source[rows]] = second[edges.target[rows]] = True
+        if (first & second).any():
+            return None
+    return second if min(first.sum(), second.sum()) > 1 else None
+
+
+def _is_dask(data: Any) -> bool:
+    return is_instance(data, "dask.dataframe", "DataFrame")
+
+
+def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:
+    if nodes is None:
+        return edges
+    from coterie.io.nodes import with_nodes
+
+    return with_nodes(edges, nodes, encoding)
+
+
+def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
+    if isinstance(data, Edges):
+        return data
+    if isinstance(data, str | os.PathLike) or hasattr(data, "read"):
+        from coterie.io.files import read_edges
+
+        return read_edges(data, Request(weight, source, target))
+    if (
+        is_instance(data, "pandas", "DataFrame")
+        or is_instance(data, "polars", "DataFrame", "LazyFrame")
+        or is_instance(data, "pyarrow", "Table", "RecordBatch")
+    ):
+        from coterie.io.frames import from_frame
+
+        return from_frame(data, Request(weight, source, target))
+    if source is not None or target is not None:
+        raise CoterieError("source and target name the columns of a file or a data frame")
+    if isinstance(data, Graph):
+        return from_object(data.adjacency, weight)._replace(
+            nodes=data.nodes, notes=data.notes, attributes=data.attributes
+        )
+    return from_object(data, weight)

@@ -1,0 +1,1 @@
+"""What every call runs on: its options, seed, threads and progress, and rows on a cluster."""

@@ -1,1 +1,0 @@
-"""Searches that the methods share."""
