@@ -449,7 +449,7 @@ def test_whichever_output_fails_no_file_is_replaced(run, monkeypatch, line):
             assert run(line, 1) == ("", "coterie: No space left on device\n")
     if not line.startswith("generate"):
         with monkeypatch.context() as patch:
-            patch.setattr("coterie.io.destination._write_stream", fill_the_disk)
+            patch.setattr("coterie.io.output.destination._write_stream", fill_the_disk)
             run(line, 1)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 

@@ -11,9 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from coterie import CoterieError
-from coterie.io.destination import check_destinations, write_outputs
 from coterie.io.labels import read_labels
-from coterie.io.output import format_of, write_columns, write_json, write_labels
+from coterie.io.output.destination import check_destinations, write_outputs
+from coterie.io.output.results import format_of, write_columns, write_json, write_labels
 
 names = st.lists(
     st.text("ab07 =+-@'\",;|#%\t\n\r\x1bé./", min_size=1, max_size=5),

@@ -13,7 +13,7 @@ from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 
 import coterie as ct
 from coterie.cli import run
-from coterie.io.points import read_points
+from coterie.io.tables.points import read_points
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ThreadPool
 from coterie.spectra.linkage import single_linkage

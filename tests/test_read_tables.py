@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import coterie as ct
-from coterie.io.dialect import split_rows
-from coterie.io.matrix import has_labels
+from coterie.io.tables.dialect import split_rows
+from coterie.io.tables.matrix import has_labels
 
 FRAME = pd.DataFrame({"source": [1, 2, 30], "target": [2, 30, 4], "weight": [1.234, 2, 3]})
 ROWS = [list(FRAME), *FRAME.to_numpy().tolist()]

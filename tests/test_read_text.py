@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coterie import CoterieError, Graph, read
-from coterie.io import text as text_reader
+from coterie.io.tables import text as text_reader
 
 PLAIN = {("ann", "bob"): 1, ("bob", "cy"): 1, ("ann", "cy"): 1}
 WEIGHTED = {("ann", "bob"): 1.5, ("bob", "cy"): 2, ("ann", "cy"): 3}

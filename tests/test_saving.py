@@ -68,7 +68,7 @@ def test_a_graph_gives_csv_names_their_type(tmp_path):
 
 @pytest.mark.parametrize("form", TYPED)
 def test_a_later_format_is_refused(tmp_path, monkeypatch, form):
-    monkeypatch.setattr("coterie.io.output.FORMAT_VERSION", 2)
+    monkeypatch.setattr("coterie.io.output.results.FORMAT_VERSION", 2)
     ct.save(result_on([1, 2]), tmp_path / f"a.{form}")
     with pytest.raises(ct.CoterieError, match=r"format version 2.*Upgrade"):
         ct.load(tmp_path / f"a.{form}")

@@ -9,10 +9,10 @@ from coterie.apply.timeline import Timeline
 from coterie.apply.windows import Window
 from coterie.controls.limits import Limits
 from coterie.graph.graph import Graph
-from coterie.io.columns import Request
 from coterie.io.edges import AUTO, Edges
-from coterie.io.events import read_events
-from coterie.io.times import Clock
+from coterie.io.tables.columns import Request
+from coterie.io.tables.events import read_events
+from coterie.io.tables.times import Clock
 from coterie.methods.inquiry import Inquiry
 from coterie.optimize.contest import NULLS
 from coterie.runtime.context import running

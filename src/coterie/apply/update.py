@@ -12,7 +12,7 @@ from coterie.controls.limits import Limits
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums
-from coterie.io.objects import is_instance
+from coterie.io.objects.graphs import is_instance
 from coterie.methods.inquiry import Inquiry, Start
 from coterie.results.detection import Detection
 from coterie.results.identities import NEW

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coterie.errors import CoterieError
-from coterie.io.times import on_clocks_of
+from coterie.io.tables.times import on_clocks_of
 
 # Each unit's spellings, and its length in seconds or in months.
 _UNITS = {

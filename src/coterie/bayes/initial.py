@@ -9,7 +9,7 @@ from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.graph.labels import Labelling, align
-from coterie.io.objects import is_instance
+from coterie.io.objects.graphs import is_instance
 
 
 def read_initial(initial: Any, graph: Graph, k: int | None) -> tuple[int, np.ndarray]:

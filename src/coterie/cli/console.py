@@ -21,7 +21,7 @@ def tell(text: str) -> None:
 
 def complain(message: str) -> None:
     """Report an error in one line. It may quote the user's files, so nothing in it is trusted."""
-    from coterie.io.cells import printable
+    from coterie.io.output.cells import printable
 
     tell(f"coterie: {printable(message)}")
 
@@ -29,7 +29,7 @@ def complain(message: str) -> None:
 def show_figures(figures: dict[str, Any], as_json: bool) -> None:
     """Print named figures on standard output."""
     if as_json:
-        from coterie.io.output import write_json
+        from coterie.io.output.results import write_json
 
         write_json(sys.stdout.buffer, figures)
         return

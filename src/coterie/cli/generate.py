@@ -69,8 +69,8 @@ def generate(
     SBM1 to SBM7      the block models of Ouyang (2015)
     """
     from coterie import generators
-    from coterie.io.destination import Output, check_destinations, write_outputs
-    from coterie.io.output import format_of, write_edges, write_labels
+    from coterie.io.output.destination import Output, check_destinations, write_outputs
+    from coterie.io.output.results import format_of, write_edges, write_labels
 
     model = options.choose(model, MODELS, "model")
     name, *fixed = MODELS[model]

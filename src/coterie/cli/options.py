@@ -159,8 +159,8 @@ def check_one_pipe(*files: str | None) -> None:
 
 def destination(context: Context, table: bool = False) -> tuple[str, str]:
     """Where the main output goes, and in which format."""
-    from coterie.io.destination import STANDARD
-    from coterie.io.output import TABLES, format_of
+    from coterie.io.output.destination import STANDARD
+    from coterie.io.output.results import TABLES, format_of
 
     output = given(context, ["output"]).get("output", STANDARD)
     if context.params["as_json"] and output == STANDARD:

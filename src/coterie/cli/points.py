@@ -39,7 +39,7 @@ def points(
     Writes node,community as CSV to standard output or OUT, and a summary to standard error.
     Without a column of names, the points are numbered from 0.
     """
-    from coterie.io.points import read_points
+    from coterie.io.tables.points import read_points
 
     outputs = results.Outputs(context, [file])
 

@@ -31,12 +31,12 @@ def recommend(
 
     Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
     """
-    from coterie.io.cells import printable
-    from coterie.io.destination import check_destinations, write_outputs
     from coterie.io.edges import counted
     from coterie.io.names import spelled
-    from coterie.io.nodes import read_names
-    from coterie.io.output import write_columns
+    from coterie.io.output.cells import printable
+    from coterie.io.output.destination import check_destinations, write_outputs
+    from coterie.io.output.results import write_columns
+    from coterie.io.tables.nodes import read_names
 
     encoding, quiet = context.params["encoding"], context.params["quiet"]
     file = options.file_or_pipe(file, example)

@@ -19,8 +19,8 @@ class Outputs:
     """The outputs that a command's options ask for, checked before any work is done."""
 
     def __init__(self, context: Context, inputs: list[str]) -> None:
-        from coterie.io.destination import STANDARD, check_destinations
-        from coterie.io.output import TABLES, format_of
+        from coterie.io.output.destination import STANDARD, check_destinations
+        from coterie.io.output.results import TABLES, format_of
 
         given = context.params
         self._output, self._form = options.destination(context)
@@ -62,8 +62,8 @@ class Outputs:
             self._page = page(result.graph, result, title_for(self._source), self._threads)
 
     def write(self, result: Any) -> None:
-        from coterie.io.destination import STANDARD, Output, write_outputs
-        from coterie.io.output import write_columns, write_json
+        from coterie.io.output.destination import STANDARD, Output, write_outputs
+        from coterie.io.output.results import write_columns, write_json
         from coterie.results.saving import write_result
 
         outputs: list[Output] = [(self._output, lambda to: write_result(to, self._form, result))]

@@ -34,8 +34,8 @@ def scan(
     Writes a row for each value as CSV to standard output or OUT, and the stable ranges with their
     evidence to standard error.
     """
-    from coterie.io.destination import STANDARD, Output, check_destinations, write_outputs
-    from coterie.io.output import write_json, write_table
+    from coterie.io.output.destination import STANDARD, Output, check_destinations, write_outputs
+    from coterie.io.output.results import write_json, write_table
 
     as_json, quiet = context.params["as_json"], context.params["quiet"]
     file = options.file_or_pipe(file, example)

@@ -20,8 +20,8 @@ def score(
 
     LABELS may come from coterie detect or from any other tool, and must cover every node of FILE.
     """
-    from coterie.io.cells import printable
     from coterie.io.labels import read_labels, spelled_like
+    from coterie.io.output.cells import printable
     from coterie.metrics.quality import quality
 
     as_json, quiet = context.params["as_json"], context.params["quiet"]

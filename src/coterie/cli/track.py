@@ -37,8 +37,8 @@ def track(
 
     Writes window,node,community as CSV to standard output or OUT, and a summary to standard error.
     """
-    from coterie.io.destination import STANDARD, Output, check_destinations, write_outputs
-    from coterie.io.output import TABLES, format_of, write_columns, write_json
+    from coterie.io.output.destination import STANDARD, Output, check_destinations, write_outputs
+    from coterie.io.output.results import TABLES, format_of, write_columns, write_json
 
     as_json, quiet = context.params["as_json"], context.params["quiet"]
     if file is None:

@@ -23,7 +23,7 @@ def update(
     FILE is the whole network as it is now. OUT may be PREVIOUS. Any format but CSV and TSV also
     keeps the size limits, the background and the ids that were retired.
     """
-    from coterie.io.destination import check_destinations
+    from coterie.io.output.destination import check_destinations
 
     if file is None:
         file = options.pipe("name the earlier result, and then the network as it is now")

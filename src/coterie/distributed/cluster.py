@@ -77,7 +77,7 @@ def read_parquet(path: str) -> Any:
     """A Dask table of a Parquet file or folder, which every worker must find at this path."""
     import dask.dataframe
 
-    from coterie.io.parquet import survey
+    from coterie.io.tables.parquet import survey
 
     place = Path(path).expanduser().absolute()
     if not place.exists():

@@ -10,10 +10,10 @@ from coterie.distributed.shards import Shards, shard_cuts
 from coterie.distributed.tasks import Layout, share, submit, unzip
 from coterie.errors import CoterieError
 from coterie.graph.sums import row_sums
-from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
 from coterie.io.edges import Edges, check_size
-from coterie.io.frames import from_frame
+from coterie.io.objects.frames import from_frame
 from coterie.io.rows import check_total, merge_notes
+from coterie.io.tables.columns import SAMPLE_ROWS, Request, choose_columns
 from coterie.kernels.build import merge_repeats
 from coterie.runtime.sharding import by_entries
 

@@ -8,9 +8,9 @@ from typing import IO, TYPE_CHECKING, Any, Self
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
 from coterie.io.edges import AUTO, Edges, counted
-from coterie.io.objects import from_object, from_positions, is_instance
+from coterie.io.objects.graphs import from_object, from_positions, is_instance
+from coterie.io.tables.columns import Request
 from coterie.runtime.sharding import ShardedArray
 
 if TYPE_CHECKING:
@@ -232,7 +232,7 @@ def _is_dask(data: Any) -> bool:
 def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:
     if nodes is None:
         return edges
-    from coterie.io.nodes import with_nodes
+    from coterie.io.tables.nodes import with_nodes
 
     return with_nodes(edges, nodes, encoding)
 
@@ -249,7 +249,7 @@ def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
         or is_instance(data, "polars", "DataFrame", "LazyFrame")
         or is_instance(data, "pyarrow", "Table", "RecordBatch")
     ):
-        from coterie.io.frames import from_frame
+        from coterie.io.objects.frames import from_frame
 
         return from_frame(data, Request(weight, source, target))
     if source is not None or target is not None:

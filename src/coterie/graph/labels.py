@@ -10,7 +10,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
-from coterie.io.objects import is_instance
+from coterie.io.objects.graphs import is_instance
 
 _FORMS = "a Partition, an array with a label for each node, a dict or a list of sets"
 

@@ -15,7 +15,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.io.edges import Edges, checked_weights, pair_namer
-from coterie.io.objects import attribute_values, networkx_edges
+from coterie.io.objects.graphs import attribute_values, networkx_edges
 from coterie.methods.modularity import maximize_modularity
 from coterie.multilevel.leiden import form_level, levels, score
 from coterie.multilevel.level import identity

@@ -20,8 +20,8 @@ from typing import IO, Any, NamedTuple, cast
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
 from coterie.io.edges import Edges, listed
+from coterie.io.tables.columns import Request
 
 _START_BYTES = 65_536
 FREE_EXPANSION_BYTES = 1 << 27
@@ -43,11 +43,11 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "text": Format("text"),
-    "matrix": Format("matrix"),
-    "parquet": Format("parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
+    "text": Format("tables.text"),
+    "matrix": Format("tables.matrix"),
+    "parquet": Format("tables.parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
     "npz": Format("formats.npz", ".npz"),
-    "xlsx": Format("spreadsheet", ".xlsx .xlsm"),
+    "xlsx": Format("tables.spreadsheet", ".xlsx .xlsm"),
     "graphml": Format("formats.graphml", ".graphml", _XML + rb"graphml[\s>]"),
     "gexf": Format("formats.gexf", ".gexf", _XML + rb"gexf[\s>]"),
     "gml": Format("formats.gml", ".gml", rb"((#|creator|version).*\s+|\s)*+graph\s*\["),

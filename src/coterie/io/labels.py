@@ -11,15 +11,15 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.labels import Labelling, locate, named_labelling
-from coterie.io import xml_output
-from coterie.io.cells import unshielded
-from coterie.io.columns import SAMPLE_ROWS, Request, is_numeral
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.edges import listed
 from coterie.io.files import Opened, find_format, opened, read_as
 from coterie.io.names import gaps_among_integers, name_array, spelled, typed_names
-from coterie.io.stored import KEY, decode_names, parse_facts
-from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
+from coterie.io.output import networks
+from coterie.io.output.cells import unshielded
+from coterie.io.output.stored import KEY, decode_names, parse_facts
+from coterie.io.tables.columns import SAMPLE_ROWS, Request, is_numeral
+from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
+from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
 
 Stored = tuple[np.ndarray, np.ndarray, dict[str, Any]]  # nodes, labels and facts
 
@@ -109,7 +109,7 @@ def _from_json(text: str) -> Stored:
 
 
 def _from_parquet(source: Opened) -> Stored:
-    from coterie.io.parquet import read_table
+    from coterie.io.tables.parquet import read_table
 
     table = read_table(source)
     names, stored = table.schema.names, (table.schema.metadata or {}).get(KEY.encode())
@@ -121,7 +121,7 @@ def _from_parquet(source: Opened) -> Stored:
 
 
 def _from_workbook(source: Opened) -> Stored:
-    from coterie.io.spreadsheet import as_text, read_sheets
+    from coterie.io.tables.spreadsheet import as_text, read_sheets
 
     sheets = {sheet.name: sheet for sheet in read_sheets(source)}
     about = sheets.pop(KEY, None) if len(sheets) > 1 else None
@@ -135,8 +135,8 @@ def _from_workbook(source: Opened) -> Stored:
 
 
 def _from_network(source: Opened, form: str) -> Stored:
-    if any(signature in source.start for signature in xml_output.SIGNATURES):
-        facts, nodes, labels = xml_output.read_communities(source.binary)
+    if any(signature in source.start for signature in networks.SIGNATURES):
+        facts, nodes, labels = networks.read_communities(source.binary)
         return _stored(parse_facts(facts), nodes, labels)
     edges = read_as(form, source, Request(weight=None))
     names = list(edges.attributes)

@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
-from coterie.io.points import as_points
+from coterie.io.tables.points import as_points
 from coterie.methods.spectral import SpectralPartition
 from coterie.multilevel.leiden import form_level
 from coterie.runtime.context import running

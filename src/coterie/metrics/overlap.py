@@ -9,7 +9,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.labels import as_labelling, locate
 from coterie.io.names import name_array
-from coterie.io.objects import is_instance
+from coterie.io.objects.graphs import is_instance
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

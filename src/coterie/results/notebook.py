@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from coterie.io.cells import printable
+from coterie.io.output.cells import printable
 from coterie.results.summary import shown_members, summarize
 
 _NAME_WIDTH = 40

@@ -9,10 +9,10 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.labels import Labelling
-from coterie.io.destination import check_destinations, write_outputs
 from coterie.io.edges import counted
-from coterie.io.output import format_of, write_labels
-from coterie.io.stored import KEPT
+from coterie.io.output.destination import check_destinations, write_outputs
+from coterie.io.output.results import format_of, write_labels
+from coterie.io.output.stored import KEPT
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,8 +4,8 @@ import math
 import textwrap
 from typing import Any
 
-from coterie.io.cells import printable
 from coterie.io.edges import counted
+from coterie.io.output.cells import printable
 
 # Evidence under this leaves p over 0.01.
 WEAK_EVIDENCE = math.log(100)

@@ -7,8 +7,8 @@ import numpy as np
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
-from coterie.io.cells import printable
 from coterie.io.edges import counted
+from coterie.io.output.cells import printable
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
 from coterie.results.summary import count_communities

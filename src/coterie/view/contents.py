@@ -14,7 +14,7 @@ from coterie.apply.links import Links
 from coterie.apply.recommend import reasons, recommend_positions
 from coterie.graph.graph import Graph
 from coterie.graph.tally import tally
-from coterie.io.cells import printable
+from coterie.io.output.cells import printable
 from coterie.results.partition import Partition
 from coterie.view import layout, palette
 from coterie.view.canvas import background_of

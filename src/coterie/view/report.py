@@ -16,8 +16,8 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
-from coterie.io.cells import printable
-from coterie.io.destination import STANDARD, check_destinations, write_outputs
+from coterie.io.output.cells import printable
+from coterie.io.output.destination import STANDARD, check_destinations, write_outputs
 from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
 from coterie.results.summary import grade, summarize

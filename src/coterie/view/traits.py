@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coterie.graph.crosstab import best_by_owner, crosstab
-from coterie.io.cells import printable
+from coterie.io.output.cells import printable
 
 # Whole numbers are codes, not amounts, if there are this few of them, or if this share of the
 # nodes have the most common one of their community.

@@ -1,11 +1,11 @@
 """GEXF, of any version. Time is ignored: every edge that ever exists is read."""
 
-from coterie.io.columns import Request
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.markup import GraphReader
 from coterie.io.formats.records import Table
 from coterie.io.formats.runs import Run
+from coterie.io.tables.columns import Request
 
 
 def read(source: Opened, request: Request) -> Edges:

@@ -4,12 +4,12 @@ import html
 import re
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
-from coterie.io.dialect import shown
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.records import Records
 from coterie.io.formats.words import whole_text
+from coterie.io.tables.columns import Request
+from coterie.io.tables.dialect import shown
 
 _GAP = r"\s*+(?:\#.*+\s*+)*+"
 _ITEM = re.compile(

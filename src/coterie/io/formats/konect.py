@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from coterie.io.columns import Request
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
-from coterie.io.text import read_text
+from coterie.io.tables.columns import Request
+from coterie.io.tables.text import read_text
 
 
 def read(source: Opened, request: Request) -> Edges:

@@ -6,11 +6,11 @@ from typing import Any, NoReturn
 from xml.parsers import expat
 
 from coterie.errors import CoterieError
-from coterie.io.dialect import shown
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.records import Records, Table
 from coterie.io.formats.runs import Run, find_run
+from coterie.io.tables.dialect import shown
 
 _BLOCK = 1 << 18
 

@@ -11,8 +11,6 @@ import pyarrow.compute as pc
 from scipy.io import mmread
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
-from coterie.io.dialect import shown
 from coterie.io.edges import Edges, check_size, checked_weights
 from coterie.io.files import Opened
 from coterie.io.formats.words import (
@@ -23,6 +21,8 @@ from coterie.io.formats.words import (
     whole_text,
     with_weights,
 )
+from coterie.io.tables.columns import Request
+from coterie.io.tables.dialect import shown
 
 # Network Repository's files start with a single %.
 _HEADER = re.compile(

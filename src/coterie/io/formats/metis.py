@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
 from coterie.io.edges import COUNT, Edges, check_size
 from coterie.io.files import Opened
 from coterie.io.formats.words import Words, numbered, wants_weights, whole_text
+from coterie.io.tables.columns import Request
 
 _HEADER = re.compile(
     r"(?:%.*+\n|\s)*+(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+([01]{1,3})(?:[ \t]+(\d{1,3}))?)?[ \t]*\n"

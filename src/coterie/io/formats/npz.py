@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
 from coterie.io.edges import Edges, check_size
 from coterie.io.files import Opened, check_expansion
-from coterie.io.objects import from_matrix
+from coterie.io.objects.graphs import from_matrix
+from coterie.io.tables.columns import Request
 
 # All that zipfile, NumPy and SciPy raise on a damaged archive.
 _DAMAGE = (

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
-from coterie.io.dialect import shown
 from coterie.io.edges import Edges, check_size
 from coterie.io.files import Opened
 from coterie.io.formats.words import Words, numbered, wants_weights, whole_text, with_weights
+from coterie.io.tables.columns import Request
+from coterie.io.tables.dialect import shown
 
 _HEADING = re.compile(r"\n[ \t]*+\*(\w*)(.*)")
 _COUNTS = re.compile(r"(\d{1,18})(?:\s+(\d{1,18}))?\s*(?:%.*)?")

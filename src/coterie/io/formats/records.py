@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.attributes import are_classes, asked_attribute
-from coterie.io.dialect import shown
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed
 from coterie.io.names import typed_names
+from coterie.io.objects.attributes import are_classes, asked_attribute
+from coterie.io.tables.dialect import shown
 
 MAX_EMPTY_CELLS = 100_000_000
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}

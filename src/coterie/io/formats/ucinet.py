@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import Request
-from coterie.io.dialect import shown
 from coterie.io.edges import AUTO, Edges, check_size, listed
 from coterie.io.files import Opened
 from coterie.io.formats.konect import side_names
 from coterie.io.formats.words import Words, numbered, wants_weights, whole_text, with_weights
 from coterie.io.names import typed_names
+from coterie.io.tables.columns import Request
+from coterie.io.tables.dialect import shown
 
 _OWNER = r"(?:(?P<owner>row|col|column|matrix|level)\s++)?"
 _KEYWORD = re.compile(

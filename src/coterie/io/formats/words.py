@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
-from coterie.io.arrow import to_numpy
-from coterie.io.dialect import shown
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights
 from coterie.io.files import Opened
+from coterie.io.tables.arrow import to_numpy
+from coterie.io.tables.dialect import shown
 
 
 def whole_text(source: Opened) -> str:

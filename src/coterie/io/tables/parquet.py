@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from coterie.errors import CoterieError
-from coterie.io import matrix
-from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
-from coterie.io.dialect import Row
 from coterie.io.edges import Edges, listed
 from coterie.io.files import Opened
-from coterie.io.frames import from_columns, plain_column
+from coterie.io.objects.frames import from_columns, plain_column
+from coterie.io.tables import matrix
+from coterie.io.tables.columns import SAMPLE_ROWS, Request, choose_columns
+from coterie.io.tables.dialect import Row
 
 _BATCH_ROWS = 1 << 20
 

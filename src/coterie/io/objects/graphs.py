@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.attributes import asked_attribute, with_records
 from coterie.io.edges import AUTO, COUNT, Edges, check_size, checked_weights, listed, pair_namer
 from coterie.io.names import name_array, number_objects
+from coterie.io.objects.attributes import asked_attribute, with_records
 
 _BLOCK = 1024  # So many edges' attributes stay in the processor's cache from one pass to the next.
 

@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.attributes import are_classes
-from coterie.io.cells import unshielded
-from coterie.io.columns import SAMPLE_ROWS, column_key, is_index, is_numeral, is_total
-from coterie.io.decimals import parse_numbers
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, column_cells, shown
 from coterie.io.edges import Edges, counted, listed
 from coterie.io.files import find_format, opened
 from coterie.io.names import name_array, spelled, typed_names
-from coterie.io.objects import is_instance
-from coterie.io.tables import column_rows, find_named, sheet_rows, text_rows
+from coterie.io.objects.attributes import are_classes
+from coterie.io.objects.graphs import is_instance
+from coterie.io.output.cells import unshielded
+from coterie.io.tables.columns import SAMPLE_ROWS, column_key, is_index, is_numeral, is_total
+from coterie.io.tables.decimals import parse_numbers
+from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, column_cells, shown
+from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
 
 _ID_WORDS = "id node vertex key nodename name label"
 _NAME_WORDS = "name label displayname fullname nodename title"
@@ -34,12 +34,12 @@ def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
         with opened(table, encoding, folders=True) as source:
             form = find_format(source)
             if form == "xlsx":
-                from coterie.io.spreadsheet import read_sheets
+                from coterie.io.tables.spreadsheet import read_sheets
 
                 with sheet_rows(read_sheets(source), "nodes node vertices nodelist") as rows:
                     return _join(edges, rows)
             if form == "parquet":
-                from coterie.io.parquet import read_table
+                from coterie.io.tables.parquet import read_table
 
                 return _join(edges, _frame_rows(read_table(source)))
             if form != "text":

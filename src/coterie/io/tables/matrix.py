@@ -9,12 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.columns import SAMPLE_ROWS, Request, counts_up, is_numeral, is_numeric, is_total
-from coterie.io.decimals import parse_weights
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, find_delimiter, shown, split_rows
 from coterie.io.edges import AUTO, Edges, counted
 from coterie.io.files import Opened
 from coterie.io.names import typed_names
+from coterie.io.tables.columns import (
+    SAMPLE_ROWS,
+    Request,
+    counts_up,
+    is_numeral,
+    is_numeric,
+    is_total,
+)
+from coterie.io.tables.decimals import parse_weights
+from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, find_delimiter, shown, split_rows
 
 _NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-"])
 _NOT_GIVEN = ("na", "n/a", "nan", "x")  # usual on a diagonal

@@ -7,9 +7,11 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from coterie.errors import CoterieError
-from coterie.io import columns
-from coterie.io.columns import SAMPLE_ROWS, Columns, Request, is_numeral, is_numeric
-from coterie.io.dialect import (
+from coterie.io.edges import AUTO, COUNT, counted, listed
+from coterie.io.names import SPREADSHEET_ERROR
+from coterie.io.tables import columns
+from coterie.io.tables.columns import SAMPLE_ROWS, Columns, Request, is_numeral, is_numeric
+from coterie.io.tables.dialect import (
     BLANKS,
     COMMENT_MARKS,
     MAX_TITLE_ROWS,
@@ -18,8 +20,6 @@ from coterie.io.dialect import (
     split_line,
     split_rows,
 )
-from coterie.io.edges import AUTO, COUNT, counted, listed
-from coterie.io.names import SPREADSHEET_ERROR
 
 _KONECT = re.compile(r"% *(sym|asym|bip) +(\w+)")
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.columns import SAMPLE_ROWS, counts_up, is_numeral, is_numeric, is_total
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, column_cells, find_delimiter, shown
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array, typed_names
-from coterie.io.objects import is_instance
-from coterie.io.tables import text_rows
+from coterie.io.objects.graphs import is_instance
+from coterie.io.tables.columns import SAMPLE_ROWS, counts_up, is_numeral, is_numeric, is_total
+from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, column_cells, find_delimiter, shown
+from coterie.io.tables.node_rows import text_rows
 
 _NAME = re.compile(r"(|unnamed: 0|id|.*[\W_]id|node|name|point|index|row|sample)", re.IGNORECASE)
 _LABEL = re.compile(r"label|class|cluster|community|group|target|truth", re.IGNORECASE)
@@ -214,7 +214,7 @@ def _names(rows: list[Row], column: int) -> list[str]:
 def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str) -> np.ndarray:
     import pyarrow as pa
 
-    from coterie.io.decimals import parse_numbers
+    from coterie.io.tables.decimals import parse_numbers
 
     texts = list(chain.from_iterable(column_cells(rows, column) for column in used))
     cells = pa.chunked_array([texts], pa.string())

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
-from coterie.io.arrow import Numbered, number_columns, to_numpy
-from coterie.io.columns import SAMPLE_ROWS, Columns, Request, choose_columns
-from coterie.io.decimals import parse_weights
 from coterie.io.edges import Edges, checked_weights
 from coterie.io.names import number_objects
-from coterie.io.objects import from_matrix, is_instance
+from coterie.io.objects.graphs import from_matrix, is_instance
+from coterie.io.tables.arrow import Numbered, number_columns, to_numpy
+from coterie.io.tables.columns import SAMPLE_ROWS, Columns, Request, choose_columns
+from coterie.io.tables.decimals import parse_weights
 
 
 def from_frame(frame: Any, request: Request) -> Edges:

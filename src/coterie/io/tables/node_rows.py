@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from coterie.errors import CoterieError
-from coterie.io.columns import column_key
-from coterie.io.dialect import Row, find_delimiter, split_rows
 from coterie.io.edges import listed
+from coterie.io.tables.columns import column_key
+from coterie.io.tables.dialect import Row, find_delimiter, split_rows
 
 
 def text_rows(text: str, delimiter: str | None = None) -> Iterator[Row]:
@@ -28,7 +28,7 @@ def column_rows(names: Sequence[Any], columns: Iterable[Sequence[Any]]) -> Itera
 @contextmanager
 def sheet_rows(sheets: list[Any], usual_names: str) -> Iterator[Iterator[Row]]:
     """The rows of the only sheet, or of the one with a usual name."""
-    from coterie.io.spreadsheet import naming
+    from coterie.io.tables.spreadsheet import naming
 
     named = [sheet for sheet in sheets if column_key(sheet.name) in usual_names.split()]
     if len(found := named or sheets) > 1:

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.stored import KEY, NOT_XML
+from coterie.io.output.stored import KEY, NOT_XML
 
 if TYPE_CHECKING:
     from coterie.graph.graph import Graph

@@ -21,15 +21,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from coterie.errors import CoterieError
-from coterie.io import matrix
-from coterie.io.arrow import integers_if_exact, number_text_columns
-from coterie.io.columns import Request
-from coterie.io.decimals import parse_weights
-from coterie.io.dialect import BLANKS, COMMENT, Row, find_delimiter, shown, split_rows
 from coterie.io.edges import AUTO, COUNT, Edges, counted
 from coterie.io.files import Opened
-from coterie.io.layout import Layout, find_layout
 from coterie.io.names import SPREADSHEET_ERROR, gaps_among_integers
+from coterie.io.tables import matrix
+from coterie.io.tables.arrow import integers_if_exact, number_text_columns
+from coterie.io.tables.columns import Request
+from coterie.io.tables.decimals import parse_weights
+from coterie.io.tables.dialect import BLANKS, COMMENT, Row, find_delimiter, shown, split_rows
+from coterie.io.tables.layout import Layout, find_layout
 from coterie.runtime.threads import ThreadPool
 
 BLOCK_CHARACTERS = 1 << 20

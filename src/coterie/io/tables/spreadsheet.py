@@ -12,12 +12,12 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from coterie.errors import CoterieError
-from coterie.io import matrix
-from coterie.io.columns import Request, column_key, may_name_the_ends
-from coterie.io.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.edges import Edges, listed
 from coterie.io.files import Opened, check_expansion
-from coterie.io.text import read_text
+from coterie.io.tables import matrix
+from coterie.io.tables.columns import Request, column_key, may_name_the_ends
+from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
+from coterie.io.tables.text import read_text
 
 # The library holds every cell of the rectangle that a sheet's values span.
 MAX_CELLS = 100_000_000

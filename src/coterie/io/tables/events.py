@@ -9,14 +9,14 @@ from typing import IO, Any, NamedTuple
 import pandas as pd
 
 from coterie.errors import CoterieError
-from coterie.io.columns import SAMPLE_ROWS, Request, choose_columns
 from coterie.io.edges import AUTO, COUNT, Edges
 from coterie.io.files import find_format, opened
-from coterie.io.frames import from_frame
-from coterie.io.layout import Layout, find_layout
-from coterie.io.objects import is_instance
-from coterie.io.text import read_table
-from coterie.io.times import Clock
+from coterie.io.objects.frames import from_frame
+from coterie.io.objects.graphs import is_instance
+from coterie.io.tables.columns import SAMPLE_ROWS, Request, choose_columns
+from coterie.io.tables.layout import Layout, find_layout
+from coterie.io.tables.text import read_table
+from coterie.io.tables.times import Clock
 
 
 class Events(NamedTuple):
@@ -39,7 +39,7 @@ def read_events(
         if request.sheet is not None:
             raise CoterieError("sheet= (--sheet) applies to xlsx files only")
         if format == "parquet":
-            from coterie.io import parquet
+            from coterie.io.tables import parquet
 
             return _from_frame(parquet.read_table(source), time, clock, request, first_row=1)
         if format != "text":
@@ -86,7 +86,7 @@ def _from_frame(
 
 
 def _from_workbook(source: Any, time: Any, clock: Clock, request: Request) -> Events:
-    from coterie.io import spreadsheet
+    from coterie.io.tables import spreadsheet
 
     sheet = spreadsheet.edge_sheet(spreadsheet.read_sheets(source), request.sheet)
     with spreadsheet.naming(sheet):

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
-from coterie.io.arrow import to_numpy
-from coterie.io.dialect import shown
 from coterie.io.edges import checked_weights
+from coterie.io.tables.arrow import to_numpy
+from coterie.io.tables.dialect import shown
 
 
 def parse_weights(

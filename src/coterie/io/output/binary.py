@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.stored import KEY
+from coterie.io.output.stored import KEY
 
 MAX_SHEET_ROWS = 1_048_575
 MAX_CELL_CHARACTERS = 32_767

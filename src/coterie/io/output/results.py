@@ -9,9 +9,9 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.cells import cell, printable
 from coterie.io.names import INTEGER
-from coterie.io.stored import FORMAT_VERSION, encode_names
+from coterie.io.output.cells import cell, printable
+from coterie.io.output.stored import FORMAT_VERSION, encode_names
 
 if TYPE_CHECKING:
     from coterie.graph.graph import Graph
@@ -65,7 +65,7 @@ def write_labels(
         return write_table(stream, form, columns, _json(facts).decode().strip())
     if graph is None:
         raise CoterieError(f"{form} holds the edges, and these communities have no graph")
-    from coterie.io.xml_output import write_network
+    from coterie.io.output.networks import write_network
 
     return write_network(stream, form, graph, columns, _json(facts).decode().strip())
 
@@ -97,7 +97,7 @@ def write_table(
 ) -> None:
     """Write columns of equal length under a header."""
     if form in ("parquet", "xlsx"):
-        from coterie.io.binary_output import write_parquet, write_workbook
+        from coterie.io.output.binary import write_parquet, write_workbook
 
         return (write_parquet if form == "parquet" else write_workbook)(stream, columns, facts)
     # Quotes tell the text "7" from the number 7.

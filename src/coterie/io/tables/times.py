@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from coterie.errors import CoterieError
-from coterie.io.dialect import shown
+from coterie.io.tables.dialect import shown
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _USUAL_SECONDS = 3.15e8, 4.2e9  # 1980 to 2103

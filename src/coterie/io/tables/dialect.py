@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from coterie.errors import CoterieError
-from coterie.io.columns import names_the_ends
+from coterie.io.tables.columns import names_the_ends
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
 COMMENT_MARKS = ("#", "%")

@@ -1,0 +1,1 @@
+"""What is already in memory: data frames, matrices and other libraries' graphs."""

@@ -1,0 +1,1 @@
+"""Tables of edges, nodes, events and points, from text, workbooks and Parquet."""
