@@ -111,8 +111,11 @@ def test_a_killed_worker_changes_nothing(client, edges):
 
 def test_a_bad_row_is_named(client):
     table = pd.DataFrame({"source": range(90), "target": range(1, 91), "weight": 1.0})
+    table.loc[70, "weight"] = np.inf
+    with pytest.raises(ct.CoterieError, match="partition 2, row 70: the weight is infinite"):
+        ct.detect(dd.from_pandas(table, 3))
     table.loc[70, "weight"] = -2
-    with pytest.raises(ct.CoterieError, match="partition 2, row 70: the weight is negative"):
+    with pytest.raises(ct.CoterieError, match="a cluster does not take a signed graph"):
         ct.detect(dd.from_pandas(table, 3))
 
 

@@ -205,7 +205,7 @@ def test_dialects(text, options, expected):
         (MTX + "2 2 1000000000000\n1 2 1", "cut short"),
         (MTX + "2 2 1\n1 2 1,5", "line 3: '1 2 1,5'"),
         (MTX + "%\n2 2 1\n1 3 1", "line 4: '1 3 1'"),
-        (MTX + "2 2 2\n1 2 1\n2 1 -1", "line 4: the weight is negative"),
+        (MTX + "2 2 2\n1 2 1\n2 1 1e999", "line 4: the weight is infinite"),
     ],
 )
 def test_bad_input_names_its_cause(text, message):

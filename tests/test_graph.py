@@ -187,7 +187,7 @@ def test_polars():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ([("a", "b", -1)], r"edge \('a', 'b'\): the weight is negative"),
+        ([("a", "b", -np.inf)], r"edge \('a', 'b'\): the weight is infinite"),
         ([("a", "b", "x")], "the weight 'x' is not a number"),
         ([("a", "b", 1e308), ("a", "b", 1e308)], "add up to more"),
         ([("a", None)], "edge 0 .* a node is missing"),

@@ -62,8 +62,8 @@ def test_parquet_file_stream_and_folder(tmp_path):
     assert edges(ct.read(tmp_path)) == EDGES
     FRAME[:1].assign(source=2**40).to_parquet(tmp_path / "2.parquet")
     assert edges(ct.read(tmp_path)) == EDGES | {(2, 2**40): 1.234}
-    FRAME.assign(weight=[1, -2, 3]).to_parquet(tmp_path / "2.parquet")
-    with pytest.raises(ct.CoterieError, match=r"2\.parquet, row 2: the weight is negative \(-2\)"):
+    FRAME.assign(weight=[1, float("inf"), 3]).to_parquet(tmp_path / "2.parquet")
+    with pytest.raises(ct.CoterieError, match=r"2\.parquet, row 2: the weight is infinite"):
         ct.read(tmp_path)
     FRAME.astype({"source": str}).to_parquet(tmp_path / "2.parquet")
     with pytest.raises(ct.CoterieError, match="different types"):

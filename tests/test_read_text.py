@@ -138,7 +138,6 @@ REFUSED = {
     "source,target,count,score\n" + lines("{u},{v},{w},{w}"): "'count', 'score' could be",
     "class,who,whom,weight\n" + lines("x,{u},{v},{w}"): "not clear which.*source=",
     "source,target,weight\na,b,1\n\nb,c,heavy\n": "line 4: the weight 'heavy' is not a number",
-    "source,target,weight\na,b,1\nb,c,-2\n": r"line 3: the weight is negative \(-2\)",
     "source,target,weight\na,b,1\nb,c,NaN\n": "line 3: .*NaN",
     "source,target,weight\na,b,inf\n": "line 2: the weight is infinite",
     "source,target,weight\na,b,1\nb,c,\n": "line 3: 'b,c' has no weight",

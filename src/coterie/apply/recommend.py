@@ -175,7 +175,7 @@ def _communities(partition: Any, graph: Graph) -> np.ndarray:
     if getattr(partition, "graph", None) is graph and hasattr(partition, "codes"):
         codes, ids = partition.codes, partition.ids
     else:
-        codes, ids, _ = align(partition, graph.nodes)
+        codes, ids, *_ = align(partition, graph)
     if not getattr(partition, "has_structure", True):
         return np.full(graph.n_nodes, -1)
     background = getattr(partition, "background", None)

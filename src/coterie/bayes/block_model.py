@@ -10,7 +10,7 @@ from coterie.bayes.chains import run_chains
 from coterie.bayes.checks import check_k, k_from_detect
 from coterie.bayes.memory import check_memory, sampling_bytes
 from coterie.bayes.posterior import Posterior
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.kernels.random import stream
 from coterie.runtime.blas import serial_blas
 from coterie.runtime.context import running
@@ -76,7 +76,7 @@ def block_model(
     alpha, seed = check_number("alpha", alpha, 1e-3, 1e6), check_whole("seed", seed)
     chains = check_whole("chains", chains, 1)
     draws = None if draws is None else check_whole("draws", draws, 4)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "block_model")
     if (k := check_k(graph, k)) is not None:
         _check_room(graph, k, chains, draws)
 

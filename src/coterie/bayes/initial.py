@@ -16,12 +16,12 @@ def read_initial(initial: Any, graph: Graph, k: int | None) -> tuple[int, np.nda
     """k, and a label or a row of memberships for each node. A given ``k`` must agree."""
     if isinstance(initial, Posterior):
         rows = np.arange(initial.nodes.size)
-        found = align(Labelling(rows, rows, initial.nodes), graph.nodes)
+        found = align(Labelling(rows, rows, initial.nodes, initial.graph.modes), graph)
         start = initial.mean[found.communities[found.codes]]
     elif _is_table(initial, graph.n_nodes):
         start = _checked_table(initial, graph.n_nodes)
     else:
-        start = align(initial, graph.nodes).codes.astype(np.int32)
+        start = align(initial, graph).codes.astype(np.int32)
     count = start.shape[1] if start.ndim == 2 else int(start.max()) + 1
     if k is not None and k != count:
         raise CoterieError(f"k is {k:,}, but the number of communities in initial is {count:,}")

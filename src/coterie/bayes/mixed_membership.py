@@ -15,7 +15,7 @@ from coterie.bayes.scaled import ScaledChain, scaled_links, scaled_work
 from coterie.bayes.start import count_blends, starting_labels
 from coterie.bayes.variational import fit_variational
 from coterie.errors import CoterieError
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.kernels.random import stream
 from coterie.runtime.options import check_choice, check_number, check_whole
 from coterie.runtime.progress import Report, reporting
@@ -85,7 +85,7 @@ def mixed_membership(
     prior = _USUAL_ALPHA[link] if alpha is None else check_number("alpha", alpha, _LEAST_ALPHA, 1e6)
     chains, draws = check_whole("chains", chains, 1), check_whole("draws", draws, 4)
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "mixed_membership")
     k, start = check_k(graph, k), None
     if initial is not None:
         k, start = read_initial(initial, graph, k)

@@ -126,7 +126,7 @@ def _anchors(nodes: np.ndarray, fixed: Any, initial: Any) -> tuple[np.ndarray, n
         return anchors, np.empty(0, np.int64)
     if not _names_communities(fixed) and not (fixed := _as_in_initial(nodes, fixed, initial)):
         return anchors, np.empty(0, np.int64)
-    codes, ids, names = as_labelling(fixed)
+    codes, ids, names, _ = as_labelling(fixed)
     if ids.dtype.kind not in "iu" or ids.min() < 0:
         raise CoterieError(f"fixed ids must be whole numbers from 0, not {listed(ids.tolist())}")
     anchors[_positions(np.arange(codes.size) if names is None else names, nodes)] = codes
@@ -153,7 +153,7 @@ def _as_in_initial(nodes: np.ndarray, fixed: Any, initial: Any) -> dict[Any, Any
             f"fixed has {counted(len(given), 'true or false value')}, but the graph has "
             f"{counted(nodes.size, 'node')}"
         )
-    codes, ids, known = as_labelling(initial)
+    codes, ids, known, _ = as_labelling(initial)
     labels = ids[codes[_positions(names, nodes if known is None else known)]]
     return dict(zip(names.tolist(), labels.tolist(), strict=True))
 

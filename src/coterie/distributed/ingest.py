@@ -9,6 +9,7 @@ from distributed import Client, Future, as_completed, default_client
 from coterie.distributed.shards import Shards, shard_cuts
 from coterie.distributed.tasks import Layout, share, submit, unzip
 from coterie.errors import CoterieError
+from coterie.graph.kinds import kinds_of, refuse_kinds
 from coterie.graph.sums import row_sums
 from coterie.io.edges import Edges, check_size
 from coterie.io.objects.frames import from_frame
@@ -105,9 +106,11 @@ def _head(table: Any) -> tuple[list[Any], list[list[str]]]:
 
 def _edges(table: Any, number: int, request: Request) -> Edges:
     try:
-        return from_frame(table, request)._replace(attributes={})
+        edges = from_frame(table, request)._replace(attributes={})
     except CoterieError as error:
         raise CoterieError(f"partition {number}, {error}") from None
+    refuse_kinds("a run on a cluster", kinds_of(edges))
+    return edges
 
 
 def _tally(edges: Edges) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,9 @@ from typing import IO, TYPE_CHECKING, Any, Self
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, Edges, counted
+from coterie.graph.kinds import TWO_MODE, check_sides, kinds_of, refuse_kinds, subgraph, with_kinds
+from coterie.graph.modes import Modes
+from coterie.io.edges import AUTO, SIDE_NAMES, Edges, counted
 from coterie.io.objects.graphs import from_object, from_positions, is_instance
 from coterie.io.tables.columns import Request
 from coterie.runtime.sharding import ShardedArray
@@ -16,9 +18,11 @@ from coterie.runtime.sharding import ShardedArray
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from coterie.io.relations import Relation
+
 
 class Graph:
-    """An undirected graph with named nodes and non-negative weights. It is immutable.
+    """A graph with named nodes: plain, two-mode, directed, signed or multilayer. It is immutable.
 
     Parameters
     ----------
@@ -37,14 +41,24 @@ class Graph:
     Attributes
     ----------
     nodes
-        The names: in the order of a matrix or a graph object, and sorted from a table.
+        The names: in the order of a matrix or a graph object, and sorted from a table. If some id
+        is on both sides of a two-mode graph, each name is a pair ``(side, id)``.
     n_edges
-        The number of distinct pairs, self-loops included.
+        The number of distinct ties, self-loops included. Each direction, sign and layer counts.
+    is_two_mode, is_directed, is_signed, layers
+        The graph's kinds. ``layers`` holds their names, and is empty if there are none.
+    node_ids, sides, side_names
+        Each node's id as it was given, and whether it is on the second side; the names of the
+        two sides. Unless the graph is two-mode, the ids are ``nodes`` and the others are ``None``.
     notes
         Sentences on how the input was read: what was merged, and which column is the weight.
     indptr, indices, weights
         Sorted, symmetric CSR rows without the diagonal, for kernels; never write to them.
-        ``weights`` is ``None`` if every edge has weight 1.
+        They hold the union of all ties, with their magnitudes summed. ``weights`` is ``None`` if
+        every such sum is 1.
+    relations
+        On a directed, signed or multilayer graph, the part of those rows that each layer and sign
+        has. It is empty otherwise.
     loops, strengths
         Each node's self-loop weight, and its weighted degree, to which a loop adds twice.
 
@@ -65,6 +79,11 @@ class Graph:
     weights: np.ndarray | None
     loops: np.ndarray
     strengths: np.ndarray
+    modes: Modes | None = None
+    is_directed: bool = False
+    layers: tuple[Any, ...] = ()
+    relations: "tuple[Relation, ...]" = ()
+    _ties: Edges | None = None
     # The nodes of a table's target column, if it shares none with the source column.
     second_column: np.ndarray | None = None
 
@@ -86,29 +105,82 @@ class Graph:
             return
         edges = _joined(_edges_of(data, weight, source, target), nodes)
         self._build(edges)
-        if not edges.is_matrix and not hasattr(data, "is_directed"):
+        if not (edges.is_matrix or self.is_two_mode or hasattr(data, "is_directed")):
             self.__dict__["second_column"] = _second_column(edges)
 
     @classmethod
-    def from_edges(cls, source: Any, target: Any, weights: Any = None, *, nodes: Any) -> Self:
-        """Build a graph from positions in ``nodes``, which is an array of names or their count."""
+    def from_edges(
+        cls,
+        source: Any,
+        target: Any,
+        weights: Any = None,
+        *,
+        nodes: Any,
+        directed: bool = False,
+        layer: Any = None,
+        sides: Any = None,
+        side_names: tuple[str, str] = SIDE_NAMES,
+    ) -> Self:
+        """Build a graph of any kind from arrays.
+
+        Parameters
+        ----------
+        source, target
+            The two ends of each edge, as positions in ``nodes``.
+        weights
+            A weight for each edge. A negative one makes the graph signed.
+        nodes
+            An array of names, or their count. With ``sides``, an id may stand once on each side.
+        directed
+            Whether each edge is an arc from its source to its target.
+        layer
+            The name of each edge's layer.
+        sides
+            Makes the graph two-mode: for each node, whether it is on the second side.
+        side_names
+            What the two sides are called.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
+        >>> Graph.from_edges([0, 1, 1], [1, 0, 2], [1, 1, -1], nodes=3, directed=True)
+        <Graph: 3 nodes, 3 edges, directed, signed>
+        """
+        edges = from_positions(source, target, weights, nodes, sides)
         graph = cls.__new__(cls)
-        graph._build(from_positions(source, target, weights, nodes))
+        graph._build(with_kinds(edges, directed, layer)._replace(side_names=side_names))
         return graph
 
     def _build(self, edges: Edges) -> None:
-        from coterie.io.rows import merge  # loads Numba
+        from coterie.io.relations import merge_kinds  # loads Numba
 
-        self._assemble(edges, *merge(edges))
+        check_sides(edges)
+        rows, loops, notes, relations, ties = merge_kinds(edges)
+        self._assemble(edges, rows, loops, notes)
+        if ties is not None:
+            self.__dict__.update(
+                n_edges=len(ties.source),
+                weighted=ties.weights is not None and bool((abs(ties.weights) != 1).any()),
+                is_directed=ties.directed,
+                layers=ties.layers,
+                relations=relations,
+                _ties=ties._replace(attributes={}),
+            )
 
     def _assemble(self, edges: Edges, rows: Any, loops: np.ndarray, notes: list[str]) -> None:
         from coterie.graph.sums import row_sums
 
         indptr, indices, weights = rows
         weighted = weights.size > 0 or bool(((loops != 0) & (loops != 1)).any())
+        first, second = edges.side_names
+        modes = None if edges.sides is None else Modes(edges.nodes, edges.sides, (first, second))
         self.__setstate__(
             {
-                "nodes": edges.nodes,
+                "nodes": edges.nodes if modes is None else modes.nodes(),
+                "modes": modes,
                 "n_nodes": len(edges.nodes),
                 "n_edges": indices.size // 2 + int(np.count_nonzero(loops)),
                 "weighted": weighted,
@@ -123,13 +195,80 @@ class Graph:
         )
 
     @property
+    def is_two_mode(self) -> bool:
+        return self.modes is not None
+
+    @property
+    def is_signed(self) -> bool:
+        return any(relation.sign < 0 for relation in self.relations)
+
+    @property
+    def node_ids(self) -> np.ndarray:
+        return self.nodes if self.modes is None else self.modes.ids
+
+    @property
+    def sides(self) -> np.ndarray | None:
+        return None if self.modes is None else self.modes.sides
+
+    @property
+    def side_names(self) -> tuple[str, str] | None:
+        return None if self.modes is None else self.modes.side_names
+
+    def to_edges(self) -> Edges:
+        """List each tie once, with its direction, sign and layer.
+
+        Returns
+        -------
+        Edges
+            A named tuple, from which `Graph` makes this graph again. Its ``source`` and ``target``
+            are positions in ``nodes``, its ``weights`` are ``None`` if all are 1, and its
+            ``layer`` holds positions in ``layers``.
+        """
+        ties = self._ties
+        if ties is None:
+            as_graph(self)
+            rows = np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.indptr))
+            upper, looped = rows < self.indices, np.flatnonzero(self.loops).astype(np.int32)
+            ends = np.append(rows[upper], looped), np.append(self.indices[upper], looped)
+            ties = Edges(self.node_ids, *ends, side_names=self.side_names or SIDE_NAMES)
+            if self.weights is not None:
+                ties = ties._replace(weights=np.append(self.weights[upper], self.loops[looped]))
+        return ties._replace(notes=self.notes, attributes=self.attributes, sides=self.sides)
+
+    def largest_component(self) -> "Graph":
+        """Keep the largest connected part, taking ties of any direction, sign and layer as links.
+
+        Returns
+        -------
+        Graph
+            A graph of the same kind, with its nodes' attributes. Of parts of equal size, it is the
+            one with the earliest node.
+
+        Examples
+        --------
+        >>> Graph([(1, 2), (2, 3), (8, 9)]).largest_component().nodes.tolist()
+        [1, 2, 3]
+        """
+        from scipy.sparse.csgraph import connected_components
+
+        n_components, component = connected_components(self.adjacency, directed=False)
+        if n_components <= 1:
+            return self
+        kept = component == np.bincount(component).argmax()
+        note = f"Kept the largest component: {kept.sum():,} of {counted(self.n_nodes, 'node')}."
+        return Graph(subgraph(self.to_edges(), kept)._replace(notes=(*self.notes, note)))
+
+    @property
     def attributes(self) -> Mapping[str, np.ndarray]:
         """What the input says of each node: read-only arrays in the order of ``nodes``."""
         return MappingProxyType(self._attributes)
 
     @property
     def adjacency(self) -> "csr_array":
-        """A new symmetric matrix of the weights, with each self-loop's weight on the diagonal."""
+        """A new symmetric matrix of the weights, with each self-loop's weight on the diagonal.
+
+        Directions, signs and layers add up by magnitude.
+        """
         from scipy.sparse import csr_array, diags_array
 
         as_graph(self)
@@ -147,7 +286,7 @@ class Graph:
             # A read-only array, as from a memory-mapped pickle, would compile every kernel again.
             is_rows = isinstance(value, np.ndarray) and name != "nodes"
             self.__dict__[name] = np.require(value, requirements=("C", "W")) if is_rows else value
-        for values in (self.nodes, *self._attributes.values()):
+        for values in (self.nodes, self.node_ids, *self._attributes.values()):
             values.flags.writeable = False
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -158,7 +297,8 @@ class Graph:
 
     def __repr__(self) -> str:
         edge = "weighted edge" if self.weighted else "edge"
-        return f"<Graph: {counted(self.n_nodes, 'node')}, {counted(self.n_edges, edge)}>"
+        sizes = counted(self.n_nodes, "node"), counted(self.n_edges, edge)
+        return f"<Graph: {', '.join([*sizes, *kinds_of(self)])}>"
 
 
 def read(
@@ -216,6 +356,13 @@ def as_graph(data: Any, *, on_cluster: bool = False) -> Graph:
     return data if isinstance(data, Graph) else Graph(data)
 
 
+def as_plain_graph(data: Any, method: str) -> Graph:
+    """`as_graph` for a method that knows no directions, signs or layers, and ignores sides."""
+    graph = as_graph(data)
+    refuse_kinds(method, kinds_of(graph), takes=[TWO_MODE])
+    return graph
+
+
 def _second_column(edges: Edges) -> np.ndarray | None:
     first, second = np.zeros((2, len(edges.nodes)), np.bool_)
     for rows in slice(1000), slice(None):  # The first rows rule out most large graphs.
@@ -237,6 +384,15 @@ def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:
     return with_nodes(edges, nodes, encoding)
 
 
+def _reweighed(edges: Edges, weight: Any) -> Edges:
+    """A graph's own edges, with or without their weights. Enemies stay enemies."""
+    if weight not in (AUTO, None, "weight"):
+        raise CoterieError(f"a Graph has no weight {weight!r}: keep its own, or pass weight=None")
+    if weight is not None or edges.weights is None:
+        return edges
+    return edges._replace(weights=np.sign(edges.weights) if edges.is_signed else None)
+
+
 def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
     if isinstance(data, Edges):
         return data
@@ -255,7 +411,5 @@ def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
     if source is not None or target is not None:
         raise CoterieError("source and target name the columns of a file or a data frame")
     if isinstance(data, Graph):
-        return from_object(data.adjacency, weight)._replace(
-            nodes=data.nodes, notes=data.notes, attributes=data.attributes
-        )
+        return _reweighed(data.to_edges(), weight)
     return from_object(data, weight)

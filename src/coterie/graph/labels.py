@@ -1,15 +1,15 @@
 """Community labels in any of the forms that users hold, and their alignment with nodes."""
 
 from collections.abc import Iterable, Mapping, Set
-from contextlib import suppress
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.graph.modes import Modes, renamed
 from coterie.io.edges import counted, listed
-from coterie.io.names import name_array
+from coterie.io.names import distinct_names, locate, name_array
 from coterie.io.objects.graphs import is_instance
 
 _FORMS = "a Partition, an array with a label for each node, a dict or a list of sets"
@@ -21,20 +21,34 @@ class Labelling(NamedTuple):
     codes: np.ndarray  # positions in `communities`
     communities: np.ndarray  # the labels in use: sorted, if they can be
     nodes: np.ndarray | None = None  # None where the labels go by position
+    modes: Modes | None = None  # the nodes' ids and sides, if they are of a two-mode graph
 
     def select(self, positions: np.ndarray) -> "Labelling":
         """Keep the nodes at these positions, and the communities that still have a node."""
-        kept, codes = _number(self.codes[positions])
+        kept, codes = distinct_names(self.codes[positions])
         nodes = None if self.nodes is None else self.nodes[positions]
-        return Labelling(codes, self.communities[kept], nodes)
+        modes = None if self.modes is None else self.modes.select(positions)
+        return Labelling(codes, self.communities[kept], nodes, modes)
 
 
-def as_labelling(labels: Any) -> Labelling:
-    """Accept a ``Partition``, an array of hashables, a dict, a list of sets or a pandas Series."""
+def as_labelling(labels: Any, graph: Any = None) -> Labelling:
+    """Accept a ``Partition``, an array of hashables, a dict, a list of sets or a pandas Series.
+
+    Given a ``graph``, the nodes are named as it names them, so that `locate` matches them. This
+    matters on two-mode graphs, where a node is an id and a side.
+    """
+    labelling = _as_labelling(labels)
+    if graph is None or labelling.nodes is None:
+        return labelling
+    return labelling._replace(nodes=renamed(labelling.nodes, labelling.modes, graph))
+
+
+def _as_labelling(labels: Any) -> Labelling:
     if isinstance(labels, Labelling):
         return labels
     if _is_result(labels):
-        return _labelling(getattr(labels, "partition", labels).labels, labels.nodes)
+        labelling = _labelling(getattr(labels, "partition", labels).labels, labels.nodes)
+        return labelling._replace(modes=labels.graph.modes)
     if isinstance(labels, Mapping):
         return _labelling(list(labels.values()), name_array(labels.keys()))
     if is_instance(labels, "pandas", "Series"):
@@ -43,6 +57,9 @@ def as_labelling(labels: Any) -> Labelling:
             return _labelling(labels.to_numpy(), None)
         return named_labelling(name_array(index.to_numpy()), labels.to_numpy())
     if is_instance(labels, "pandas", "DataFrame") and {"node", "community"} <= set(labels):
+        if "side" in labels:
+            ids = name_array(labels["node"].to_numpy())
+            return named_labelling(ids, labels["community"].to_numpy(), labels["side"].tolist())
         return as_labelling(labels.set_index("node")["community"])
     if is_instance(labels, "igraph", "Clustering"):
         labels = labels.membership
@@ -59,23 +76,35 @@ def as_labelling(labels: Any) -> Labelling:
     return _labelling(values, None)
 
 
-def named_labelling(nodes: np.ndarray, values: Any) -> Labelling:
-    """Pair nodes with their labels, where a node may have been listed twice by mistake."""
+def named_labelling(nodes: np.ndarray, values: Any, side: Any = None) -> Labelling:
+    """Pair nodes with their labels, where a node may have been listed twice by mistake.
+
+    With the name of each node's ``side``, ``nodes`` are the ids of a two-mode graph.
+    """
+    modes = None if side is None else Modes.of_columns(nodes, side)
+    nodes = nodes if modes is None else modes.nodes()
     repeated = np.flatnonzero(locate(nodes, nodes) != np.arange(len(nodes)))
     if len(repeated):
         raise CoterieError(
             f"node {nodes.item(repeated[0])!r} is listed more than once; "
             "each node must be in exactly one community"
         )
-    return _labelling(values, nodes)
+    return _labelling(values, nodes)._replace(modes=modes)
 
 
-def align(labels: Any, nodes: np.ndarray) -> Labelling:
-    """Put labels in the order of ``nodes``. Each node needs one; any others are dropped."""
-    labelling = as_labelling(labels)
+def align(labels: Any, graph: Any) -> Labelling:
+    """Put labels in the order of a graph's nodes. Each node needs one; any others are dropped.
+
+    A labelling, or a plain array of names, may stand for the graph.
+    """
+    is_array = isinstance(graph, np.ndarray)
+    nodes = graph if is_array else graph.nodes
+    labelling = as_labelling(labels, None if is_array else graph)
     if labelling.nodes is None:
         _check_lengths(len(labelling.codes), len(nodes))
         return labelling._replace(nodes=nodes)
+    if labelling.nodes is nodes:
+        return labelling
     positions = locate(nodes, labelling.nodes)
     if (positions < 0).any():
         missing = nodes[positions < 0]
@@ -94,18 +123,8 @@ def align_pair(first: Any, second: Any) -> tuple[Labelling, Labelling]:
         _check_lengths(len(one.codes), len(other.codes))
         return _by_position(first, one), _by_position(second, other)
     if len(one.nodes) < len(other.nodes):
-        return align(one, other.nodes), other
-    return one, align(other, one.nodes)
-
-
-def locate(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The position in ``among`` of each name in ``wanted``, or -1."""
-    if wanted.dtype.kind == among.dtype.kind == "i" and len(among):
-        order = np.argsort(among, kind="stable")
-        found = order[np.searchsorted(among[order], wanted).clip(max=len(among) - 1)]
-        return np.where(among[found] == wanted, found, -1)
-    position = dict(zip(among.tolist(), range(len(among)), strict=True))
-    return np.fromiter(map(position.get, wanted.tolist(), repeat(-1)), np.int64, len(wanted))
+        return align(one, other), other
+    return one, align(other, one)
 
 
 def _is_result(labels: Any) -> bool:
@@ -130,7 +149,10 @@ def _by_position(given: Any, labelling: Labelling) -> Labelling:
 
 def _labelling(values: Any, nodes: np.ndarray | None) -> Labelling:
     numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biufmM"
-    communities, codes = _number(values if numeric else name_array(values))
+    try:
+        communities, codes = distinct_names(values if numeric else name_array(values))
+    except TypeError as error:
+        raise CoterieError(f"labels must be {_FORMS} ({error})") from None
     if communities.dtype.kind not in "biu":
         for code, label in enumerate(communities):
             if is_instance(label, "pandas.api.typing", "NAType") or label != label:
@@ -138,23 +160,6 @@ def _labelling(values: Any, nodes: np.ndarray | None) -> Labelling:
                 node = f"position {first}" if nodes is None else f"node {nodes.item(first)!r}"
                 raise CoterieError(f"the label of {node} is missing ({label})")
     return Labelling(codes, communities, nodes)
-
-
-def _number(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct values, and each value as a position in them."""
-    if values.dtype.kind == "i" and len(values) and 0 <= values.min() <= values.max() < len(values):
-        used = np.bincount(values) > 0
-        return np.flatnonzero(used), (np.cumsum(used) - 1)[values]
-    if values.dtype != object:
-        return np.unique(values, return_inverse=True)
-    try:
-        distinct = list(dict.fromkeys(values))
-    except TypeError as error:
-        raise CoterieError(f"labels must be {_FORMS} ({error})") from None
-    with suppress(TypeError):
-        distinct = sorted(distinct)
-    communities = name_array(distinct)
-    return communities, locate(values, communities)
 
 
 def _check_lengths(first: int, second: int) -> None:

@@ -67,6 +67,8 @@ def convert_from_nx(
                 weights[key] = checked_weights(values, pair_namer(*edges[:3]))
             except CoterieError as error:
                 raise NotImplementedError(str(error)) from None
+            if edges._replace(weights=weights[key]).is_signed:
+                raise NotImplementedError("NetworkX's modularity is not for negative weights")
     if graph.is_multigraph():  # Parallel edges add up, with weights or without.
         ones = np.ones(len(attributes))
         weights = {key: ones if given is None else given for key, given in weights.items()}

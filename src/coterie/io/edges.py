@@ -9,6 +9,7 @@ from coterie.errors import CoterieError
 
 AUTO = "auto"
 COUNT = "count"
+SIDE_NAMES = ("source", "target")  # where the input gives none
 
 MAX_NODES = 2**31 - 1
 # A node without edges costs its maker nothing, and us some 100 bytes.
@@ -18,14 +19,32 @@ MAX_NODES_BEYOND_EDGES = 100_000_000
 class Edges(NamedTuple):
     """Edges as they were given: repeats, both directions and self-loops included."""
 
-    nodes: np.ndarray
+    nodes: np.ndarray  # ids as given; with `sides`, one id may stand once on each side
     source: np.ndarray  # positions in `nodes`
     target: np.ndarray
-    weights: np.ndarray | None = None
+    weights: np.ndarray | None = None  # a negative one makes the graph signed
     notes: tuple[str, ...] = ()
     count_rows: bool = False
     is_matrix: bool = False  # where an entry and its mirror are the usual way to give one edge
     attributes: Mapping[str, np.ndarray] = {}  # each aligned with `nodes`
+    sides: np.ndarray | None = None  # two-mode: a bool for each node, True on the second side
+    side_names: tuple[str, str] = SIDE_NAMES
+    directed: bool = False  # each edge is an arc from its source to its target
+    layers: tuple[Any, ...] = ()  # their names
+    layer: np.ndarray | None = None  # with `layers`, each edge's position in them
+
+    @property
+    def is_signed(self) -> bool:
+        return self.weights is not None and bool(self.weights.min(initial=0) < 0)
+
+    def select(self, rows: np.ndarray) -> "Edges":
+        """Keep these edges, and every node."""
+        return self._replace(
+            source=self.source[rows],
+            target=self.target[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            layer=None if self.layer is None else self.layer[rows],
+        )
 
 
 def check_size(n_nodes: int, n_rows: int) -> None:
@@ -53,13 +72,12 @@ def checked_weights(values: Any, place: Callable[[int], str]) -> np.ndarray:
     if weights is None or weights.ndim != 1:
         row = next(row for row, value in enumerate(values) if not is_number(value))
         raise CoterieError(f"{place(row)}: the weight {values[row]!r} is not a number")
-    if len(weights) and not (weights.min() >= 0 and weights.max() < np.inf):
-        row = int(np.argmin((weights >= 0) & (weights < np.inf)))
-        fault = "negative" if weights[row] < 0 else "infinite" if weights[row] > 0 else "missing"
-        shown = "NaN" if fault == "missing" else f"{weights[row]:g}"
+    if not (finite := np.isfinite(weights)).all():
+        row = int(np.argmin(finite))
+        fault = "missing (NaN)" if np.isnan(weights[row]) else f"infinite ({weights[row]:g})"
         raise CoterieError(
-            f"{place(row)}: the weight is {fault} ({shown}). Weights must be finite and at "
-            "least 0; weight=None (--no-weight) ignores them"
+            f"{place(row)}: the weight is {fault}. Weights must be finite; "
+            "weight=None (--no-weight) ignores them"
         )
     return weights
 

@@ -75,7 +75,7 @@ def shared_nodes(first: Labelling, second: Labelling, *, nested: bool) -> list[L
 
 def _refuse_gaps(labelling: Labelling) -> None:
     """Among numbered communities, NA is no label: its nodes would pass for one more community."""
-    codes, communities, nodes = labelling
+    codes, communities, nodes, _ = labelling
     gaps = gaps_among_integers(communities) if communities.dtype == object else []
     if nodes is not None and 0 < len(gaps) < len(communities):
         node = nodes.item(int(np.argmax(codes == gaps[0])))

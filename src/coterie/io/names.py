@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from itertools import repeat
 from numbers import Real
 from typing import Any
 
@@ -26,6 +27,30 @@ def name_array(names: Collection[Any]) -> np.ndarray:
         with suppress(OverflowError):
             return np.fromiter(map(int, names), np.int64, len(names))
     return np.fromiter(names, object, len(names))
+
+
+def locate(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The position in ``among`` of each name in ``wanted``, or -1."""
+    if wanted.dtype.kind == among.dtype.kind == "i" and len(among):
+        order = np.argsort(among, kind="stable")
+        found = order[np.searchsorted(among[order], wanted).clip(max=len(among) - 1)]
+        return np.where(among[found] == wanted, found, -1)
+    position = dict(zip(among.tolist(), range(len(among)), strict=True))
+    return np.fromiter(map(position.get, wanted.tolist(), repeat(-1)), np.int64, len(wanted))
+
+
+def distinct_names(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values, sorted if they can be, and each value as a position in them."""
+    if values.dtype.kind == "i" and len(values) and 0 <= values.min() <= values.max() < len(values):
+        used = np.bincount(values) > 0
+        return np.flatnonzero(used), (np.cumsum(used) - 1)[values]
+    if values.dtype != object:
+        return np.unique(values, return_inverse=True)
+    distinct = list(dict.fromkeys(values))
+    with suppress(TypeError):
+        distinct = sorted(distinct)
+    names = name_array(distinct)
+    return names, locate(values, names)
 
 
 def typed_names(texts: list[str]) -> np.ndarray:

@@ -11,7 +11,7 @@ from coterie.kernels.machine import prefetch
 
 _AHEAD = 16
 # Two directions this close are equal: matrices such as correlations are symmetric up to rounding.
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 
 
 @kernel
@@ -111,7 +111,7 @@ def merge_repeats(
             if column == row:
                 loops[row] = total
             elif total > 0:
-                mirrored &= abs(balance) <= _ROUNDING * total
+                mirrored &= abs(balance) <= ROUNDING * total
                 indices[kept] = column
                 if len(weights):
                     weights[kept] = total
@@ -138,3 +138,33 @@ def append_rows(
             out_indices[entry + shift] = indices[entry]
             if len(weights):
                 out_weights[entry + shift] = weights[entry]
+
+
+@kernel
+def mirror_entries(indices: np.ndarray, cursor: np.ndarray, mirror: np.ndarray) -> None:
+    """Find each entry's transpose in sorted, symmetric rows. ``cursor`` has the rows' starts."""
+    for entry in range(len(indices)):
+        column = np.uint32(indices[entry])
+        mirror[entry] = cursor[column]
+        cursor[column] += 1
+
+
+@kernel
+def find_entries(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    slots: np.ndarray,
+) -> None:
+    """Find each edge in rows that hold it. A self-loop gets the number of entries plus its node."""
+    for edge in range(len(source)):
+        if edge + _AHEAD < len(source):
+            prefetch(indices, indptr[source[edge + _AHEAD]])
+        row, column = source[edge], target[edge]
+        first, length = indptr[row], indptr[row + 1] - indptr[row]
+        while length > 1:
+            half = length // 2
+            first += half * (indices[first + half] <= column)
+            length -= half
+        slots[edge] = len(indices) + row if row == column else first

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.multilevel.leiden import form_level
 from coterie.multilevel.level import Level
 from coterie.results.partition import Partition
@@ -108,7 +108,7 @@ def bisect(
         "refine": bool(refine),
     }
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "bisect")
     with running("bisecting", seed, threads, progress) as context:
         loops = None if objective == "ratio_cut" else graph.loops
         level, _ = form_level(graph.indptr, graph.indices, graph.weights, loops)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph.graph import as_graph
+from coterie.graph.graph import as_plain_graph
 from coterie.multilevel.leiden import form_level
 from coterie.optimize.contest import NULLS
 from coterie.optimize.subject import ranked_level
@@ -68,7 +68,7 @@ def local_clique(
     null = check_choice("null", null, NULLS)
     options = {"alpha": alpha, "null": null, "refine": bool(refine)}
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "local_clique")
     weights = graph.weights
     if refine and weights is not None and weights.size:
         weights = np.minimum(weights, np.quantile(weights, _HEAVIEST_QUANTILE, method="lower"))

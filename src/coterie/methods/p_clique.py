@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.graph.tally import tally
 from coterie.multilevel.leiden import form_level, leiden, optimize
 from coterie.multilevel.level import components, connected_pieces, identity, renumber
@@ -64,7 +64,7 @@ def p_clique(
     """
     search, refine = check_choice("search", search, ("multilevel", "spectral")), bool(refine)
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "p_clique")
     p = check_p(graph, p)
     with running("finding dense communities", seed, threads, progress) as context:
         if p == 0 or not graph.indices.size:

@@ -7,7 +7,7 @@ import numpy as np
 
 from coterie import metrics
 from coterie.errors import CoterieError
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.methods.modularity import maximize_modularity
 from coterie.methods.p_clique import check_p, p_clique
 from coterie.results.partition import Partition
@@ -60,7 +60,7 @@ def scan(
         raise CoterieError("give values or steps, not both")
     steps = 24 if steps is None else check_whole("steps", steps, 2)
     _check_count(steps)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "scan")
     if values is None:
         values = _p_grid(graph, steps) if over == "p" else _resolution_grid(graph, steps)
     grid = _checked(graph, over, values)

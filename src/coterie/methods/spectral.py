@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.multilevel.leiden import form_level
 from coterie.results.partition import Partition
 from coterie.runtime.context import running
@@ -103,7 +103,7 @@ def spectral(
     regularize = check_switch("regularize", regularize)
     options = {"k": k, "regularize": regularize}
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_plain_graph(graph, "spectral")
     check_enough_nodes(graph.n_nodes, k)
     with running("spectral clustering", seed, threads, progress) as context:
         weights, loops = _tempered(graph) if regularize == "auto" else (graph.weights, graph.loops)

@@ -156,7 +156,7 @@ def _memberships(cover: Any, facing: Any) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(cover, list | tuple | Set) and all(map(_is_group, cover)):
         codes = np.repeat(np.arange(len(cover)), [len(group) for group in cover])
         return name_array(list(chain.from_iterable(cover))), codes
-    codes, _, nodes = as_labelling(cover)
+    codes, _, nodes, _ = as_labelling(cover)
     if nodes is None:
         nodes = facing.nodes if hasattr(facing, "nodes") else np.arange(codes.size)
         if len(nodes) != codes.size:

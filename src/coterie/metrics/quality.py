@@ -81,7 +81,7 @@ def _tally(graph: Any, labels: Any) -> "Tally":
     from coterie.graph.tally import tally  # loads Numba
 
     graph = as_graph(graph, on_cluster=True)
-    labelling = align(labels, graph.nodes)
+    labelling = align(labels, graph)
     return tally(graph, labelling.codes, len(labelling.communities))
 
 

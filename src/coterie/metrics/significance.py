@@ -28,7 +28,7 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
 
     check_choice("null", null, NULLS)
     graph = as_graph(graph, on_cluster=True)
-    codes, communities, _ = align(labels, graph.nodes)
+    codes, communities, *_ = align(labels, graph)
     groups = codes.astype(np.int32) + 1
     if (background := getattr(labels, "background", None)) is not None:
         groups[communities[codes] == background] = 0

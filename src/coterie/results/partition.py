@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.graph.graph import Graph
+from coterie.graph.modes import node_columns
 from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
@@ -119,10 +120,10 @@ class Partition:
         return dict(zip(self.nodes.tolist(), self.labels.tolist(), strict=True))
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each node: ``node`` and ``community``."""
+        """A row for each node: ``node``, ``side`` on a two-mode graph, and ``community``."""
         import pandas as pd
 
-        return pd.DataFrame({"node": self.nodes, "community": self.labels})
+        return pd.DataFrame(node_columns(self.nodes, self.graph.modes) | {"community": self.labels})
 
     def community_frame(self) -> "pd.DataFrame":
         """A row for each community: its size, inner edges, density and conductance."""

@@ -40,7 +40,7 @@ def from_object(data: Any, weight: Any) -> Edges:
     )
 
 
-def from_positions(source: Any, target: Any, weights: Any, nodes: Any) -> Edges:
+def from_positions(source: Any, target: Any, weights: Any, nodes: Any, sides: Any = None) -> Edges:
     """Check edges that are given as positions in ``nodes``, an array of names or their count."""
     source, target = np.asarray(source), np.asarray(target)
     shapes = {source.shape, target.shape, source.shape if weights is None else np.shape(weights)}
@@ -50,7 +50,7 @@ def from_positions(source: Any, target: Any, weights: Any, nodes: Any) -> Edges:
         check_size(int(nodes), len(source))
         names = np.arange(int(nodes), dtype=np.int64)
     else:
-        names = _distinct_names(nodes)
+        names = _distinct_names(nodes) if sides is None else name_array(nodes)
     for ends in (source, target):
         if len(ends) and (
             ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(names)
@@ -61,7 +61,7 @@ def from_positions(source: Any, target: Any, weights: Any, nodes: Any) -> Edges:
             )
     if weights is not None:
         weights = checked_weights(np.asarray(weights), pair_namer(names, source, target))
-    return Edges(names, source, target, weights)
+    return Edges(names, source, target, weights, sides=None if sides is None else np.array(sides))
 
 
 def _distinct_names(names: Any) -> np.ndarray:

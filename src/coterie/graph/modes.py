@@ -1,0 +1,96 @@
+"""How the nodes of a two-mode graph are named and matched, when user 1 and item 1 are two nodes.
+
+A node's name is its id. If some id is on both sides, every name is a pair ``(side, id)`` instead,
+so names always differ. Such a pair is accepted as input on any two-mode graph.
+"""
+
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coterie.errors import CoterieError
+from coterie.io.edges import listed
+from coterie.io.names import locate, name_array
+
+
+class Modes(NamedTuple):
+    """Each node's id as it was given, and its side."""
+
+    ids: np.ndarray
+    sides: np.ndarray  # True on the second side
+    side_names: tuple[str, str]
+
+    @classmethod
+    def of_columns(cls, ids: np.ndarray, side: Any) -> "Modes | None":
+        """From a table's columns ``node`` and ``side``; None unless that holds two names."""
+        names = list(dict.fromkeys(side))
+        if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
+            return None
+        first, second = [*names, ""][:2]
+        return cls(ids, np.asarray(side, object) != first, (first, second))
+
+    def side_column(self) -> np.ndarray:
+        """The name of each node's side."""
+        return np.array(self.side_names, object)[self.sides.astype(np.intp)]
+
+    def nodes(self) -> np.ndarray:
+        """A distinct name for each node."""
+        shares_ids = (locate(self.ids[self.sides], self.ids[~self.sides]) >= 0).any()
+        return self.pairs() if shares_ids else self.ids
+
+    def pairs(self) -> np.ndarray:
+        """``(side, id)`` for each node."""
+        pairs = zip(self.side_column().tolist(), self.ids.tolist(), strict=True)
+        return np.fromiter(pairs, object, len(self.ids))
+
+    def select(self, positions: np.ndarray) -> "Modes":
+        """Keep the nodes at these positions."""
+        return Modes(self.ids[positions], self.sides[positions], self.side_names)
+
+    def find(self, ids: np.ndarray, second: bool) -> np.ndarray:
+        """The position of each id on one side, or -1."""
+        members = np.flatnonzero(self.sides == second)
+        return np.append(members, -1)[locate(ids, self.ids[members])]
+
+    def find_sided(self, others: "Modes") -> np.ndarray:
+        """The position of each of the ``others``, or -1. Sides pair by name, or else by order."""
+        first, second = others.side_names
+        is_swapped = first == self.side_names[1] or second == self.side_names[0]
+        positions = np.empty(len(others.ids), np.int64)
+        for side in (False, True):
+            members = others.sides == side
+            positions[members] = self.find(others.ids[members], side != is_swapped)
+        return positions
+
+    def find_names(self, names: np.ndarray) -> np.ndarray:
+        """The position of each pair ``(side, id)`` or bare id, or -1."""
+        on_first, on_second = self.find(names, False), self.find(names, True)
+        if (on_both := (on_first >= 0) & (on_second >= 0)).any():
+            name = names.item(int(on_both.argmax()))
+            pairs = listed(list(zip(self.side_names, repeat(name))))
+            raise CoterieError(f"both sides have a node {name!r}: give its side too, as in {pairs}")
+        positions = np.maximum(on_first, on_second)
+        if (unknown := positions < 0).any() and names.dtype == object:
+            positions[unknown] = locate(names[unknown], self.pairs())
+        return positions
+
+
+def renamed(names: np.ndarray, modes: Modes | None, target: Any) -> np.ndarray:
+    """``names``, whose sides are ``modes`` if known, as a graph or labelling calls those nodes.
+
+    The name of a node that ``target`` lacks matches none of its own.
+    """
+    if target.modes is None or names is target.nodes:
+        return names
+    positions = target.modes.find_names(names) if modes is None else target.modes.find_sided(modes)
+    if (found := positions >= 0).all():
+        return target.nodes[positions]
+    result = (names if modes is None else modes.pairs()).astype(object)
+    result[found] = target.nodes[positions[found]]
+    return name_array(result)
+
+
+def node_columns(nodes: np.ndarray, modes: Modes | None) -> dict[str, np.ndarray]:
+    """The first columns of a table of nodes: ``node``, and ``side`` on a two-mode graph."""
+    return {"node": nodes} if modes is None else {"node": modes.ids, "side": modes.side_column()}
