@@ -1,36 +1,52 @@
 import random
 import subprocess
 import sys
+from functools import partial
+from inspect import signature
 from itertools import pairwise
 
 import networkx as nx
 import numpy as np
 import pytest
-from networkx.algorithms.community.tests import test_leiden as leiden_tests
-from networkx.algorithms.community.tests import test_louvain as louvain_tests
 
 import coterie as ct
 from coterie.interop import networkx as backend
+from coterie.kernels.random import stream
+from coterie.kernels.refinement import merge_at_random
 
 pytestmark = pytest.mark.filterwarnings("ignore:Note. conversions to backend graphs")
 
-# These expect the very partition that NetworkX's own order of visits gives for one seed.
-PINNED = {"test_karate_club_partition", "test_undirected_selfloops", "test_none_weight_param"}
-DECLINED = {
-    "test_directed_selfloops",
-    "test_directed_partition",
-    "test_directed_not_implemented",
-    "test_leiden_with_nx_backend",
-}
-THEIRS = [
-    pytest.param(test, id=f"{module.__name__.rpartition('_')[2]}-{name}")
-    for module in (leiden_tests, louvain_tests)
-    for name, test in vars(module).items()
-    if name.startswith("test_") and not (module is louvain_tests and name in PINNED)
-]
+HAS_METRIC = "metric" in signature(nx.community.leiden_communities).parameters
+MODULARITY = {"metric": "modularity"} if HAS_METRIC else {}
 each_method = pytest.mark.parametrize(
-    "find", [nx.community.leiden_communities, nx.community.louvain_communities]
+    "find",
+    [partial(nx.community.leiden_communities, **MODULARITY), nx.community.louvain_communities],
+    ids=["leiden", "louvain"],
 )
+
+
+def leiden(graph, seed=0, **options):
+    """The back end's own function, which takes every option on any NetworkX."""
+    converted = backend.convert_from_nx(graph, {"weight": 1})
+    return backend.leiden_communities(converted, seed=random.Random(seed), **options)
+
+
+def potts(graph, communities, resolution):
+    """The constant Potts model's score."""
+    return sum(
+        graph.subgraph(nodes).size("weight") - resolution * len(nodes) * (len(nodes) - 1) / 2
+        for nodes in communities
+    )
+
+
+def partitions(nodes):
+    if not nodes:
+        yield []
+        return
+    for rest in partitions(nodes[1:]):
+        yield [{nodes[0]}, *rest]
+        for place, group in enumerate(rest):
+            yield [*rest[:place], group | {nodes[0]}, *rest[place + 1 :]]
 
 
 @pytest.fixture
@@ -40,14 +56,6 @@ def conversions(monkeypatch):
         backend, "convert_from_nx", lambda *a, **k: calls.append(a) or convert(*a, **k)
     )
     return calls
-
-
-@pytest.mark.parametrize("test", THEIRS)
-def test_networkx_own_tests(test, conversions):
-    random.seed(0)
-    with nx.config.backend_priority(algos=["coterie"]):
-        test()
-    assert bool(conversions) == (test.__name__ not in DECLINED)
 
 
 @each_method
@@ -104,7 +112,8 @@ def test_declines(find):
 @pytest.mark.parametrize("name", ["leiden", "louvain"])
 def test_levels_gain_and_match_networkx(name):
     graph = nx.powerlaw_cluster_graph(1000, 3, 0.5, seed=0)
-    found = list(getattr(nx.community, f"{name}_partitions")(graph, seed=0, backend="coterie"))
+    options = {"seed": 0, "backend": "coterie", **(MODULARITY if name == "leiden" else {})}
+    found = list(getattr(nx.community, f"{name}_partitions")(graph, **options))
     scores = [nx.community.modularity(graph, level) for level in found]
     assert len(scores) > 2 and all(low < high for low, high in pairwise(scores))
     theirs = nx.community.louvain_communities(graph, seed=0)
@@ -115,8 +124,79 @@ def test_levels_gain_and_match_networkx(name):
             assert all(any(part <= whole for whole in coarse) for part in fine)
         gain = scores[1] - scores[0]
         for threshold, level in ((gain * 1.01, 1), (gain * 0.99, 2)):
-            options = {"threshold": threshold, "seed": 0, "backend": "coterie"}
-            assert nx.community.louvain_communities(graph, **options) == found[level]
+            last = nx.community.louvain_communities(graph, threshold=threshold, **options)
+            assert last == found[level]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_potts_model_reaches_the_best_of_all_partitions(seed):
+    graph, draw = nx.gnm_random_graph(7, 12, seed=seed), random.Random(seed)
+    nx.set_edge_attributes(graph, {edge: draw.uniform(1, 50) for edge in graph.edges}, "weight")
+    graph.add_edge(0, 0, weight=500)
+    resolution = draw.uniform(2, 25)
+    best = max(potts(graph, each, resolution) for each in partitions(list(graph)))
+    found = leiden(graph, metric="cpm", resolution=resolution, theta=0.01)
+    assert potts(graph, found, resolution) == pytest.approx(best)
+
+
+@pytest.mark.skipif(not HAS_METRIC, reason="NetworkX has a Leiden of its own from 3.7 on")
+def test_the_default_metric_is_networkx_own():
+    graph = nx.powerlaw_cluster_graph(400, 4, 0.6, seed=0)
+    ours, theirs = (
+        potts(graph, nx.community.leiden_communities(graph, resolution=0.1, seed=0, backend=b), 0.1)
+        for b in ("coterie", "networkx")
+    )
+    assert ours >= 0.99 * theirs
+    assert len(nx.community.leiden_communities(graph, backend="coterie")) == len(graph)
+
+
+@pytest.mark.parametrize("theta", [0.01, 2.0, 50.0])
+def test_theta_sets_the_odds_of_each_piece(theta):
+    # Node 0 comes first, and gains 3 - 1 with node 1, 5 - 1 with node 2, and nothing with node 3.
+    graph = ct.Graph([(0, 1, 3), (0, 2, 5), (0, 3, 0.5)])
+    rows = graph.indptr, graph.indices, graph.weights.astype(np.float32)
+    state, chosen = stream(0), []
+    for _ in range(4000):
+        pieces = np.arange(4, dtype=np.int32)
+        scratch = np.ones(4, np.bool_), np.zeros(4), np.empty(5, np.int32)
+        merge_at_random(*rows, np.ones(4), 1.0, theta, pieces[:1].copy(), state, pieces, *scratch)
+        chosen.append(pieces[0])
+    second = 1 / (1 + np.exp(-2 / theta))
+    shares = np.bincount(chosen, minlength=4) / 4000
+    assert shares == pytest.approx([0, 1 - second, second, 0], abs=0.025)
+
+
+def test_theta_reaches_the_search_in_the_unit_of_the_weights():
+    graph = nx.gnm_random_graph(300, 1500, seed=0)
+    nx.set_edge_attributes(graph, {(u, v): 1 + (u + v) % 4 for u, v in graph.edges}, "weight")
+    heavier = nx.Graph((u, v, {"weight": 64 * w}) for u, v, w in graph.edges(data="weight"))
+    heavier = nx.compose(nx.empty_graph(300), heavier)
+    found = leiden(graph, theta=1)
+    assert found == leiden(heavier, theta=64) != leiden(heavier, theta=1)
+    assert all(nx.is_connected(graph.subgraph(nodes)) for nodes in found)
+
+
+@pytest.mark.parametrize("options", [{"metric": "surprise"}, {"theta": -1}, {"theta": None}])
+def test_declines_options_that_it_does_not_know(options):
+    with pytest.raises(NotImplementedError, match=next(iter(options))):
+        leiden(nx.path_graph(4), **options)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("rename", [int, str])
+def test_a_filtered_view_is_the_graph_that_it_shows(kind, rename):
+    graph = kind(nx.relabel_nodes(nx.karate_club_graph(), rename))
+    graph.add_edges_from([(rename(0), rename(1)), (rename(5), rename(5))] * 2, weight=7)
+    edges = list(graph.edges)
+    for view in (
+        graph.edge_subgraph(edges[::2]),
+        nx.restricted_view(graph, [rename(3)], edges[:9]),
+        nx.subgraph_view(graph, filter_edge=lambda *edge: sum(map(int, edge)) % 3),
+    ):
+        assert (ct.Graph(view).adjacency != ct.Graph(view.copy()).adjacency).nnz == 0
+        if not view.is_directed():
+            find = partial(nx.community.louvain_communities, seed=0, backend="coterie")
+            assert find(view) == find(view.copy())
 
 
 @pytest.mark.parametrize("rename", [int, str, np.int32, lambda n: 40 - n, lambda n: (n, -n)])

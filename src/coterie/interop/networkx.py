@@ -7,20 +7,20 @@ NetworkX calls these functions, with the graph converted and the seed made a ran
 import math
 from collections.abc import Iterator
 from itertools import islice
-from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
+from coterie.graph.sums import row_sums
 from coterie.io.edges import Edges, checked_weights, pair_namer
 from coterie.io.objects.graphs import attribute_values, networkx_edges
-from coterie.methods.modularity import maximize_modularity
-from coterie.multilevel.leiden import form_level, levels, score
-from coterie.multilevel.level import identity
+from coterie.multilevel.leiden import form_level, levels, optimize, score
+from coterie.multilevel.level import Level, identity
 from coterie.results.partition import Partition
 from coterie.runtime.context import running
+from coterie.runtime.options import check_choice, check_number
 
 Communities = list[set[Any]]
 
@@ -87,18 +87,27 @@ def leiden_communities(
     resolution: float = 1,
     max_level: int | None = None,
     seed: Any = None,
+    metric: str = "modularity",
+    theta: float = 0.0,
 ) -> Communities:
-    graph, options = G.graph(weight), _options(resolution, seed, max_level)
-    if max_level is None:
-        return maximize_modularity(graph, **options).communities()
-    return _communities(graph, _leiden_levels(graph, **options)[:max_level][-1])
+    """NetworkX passes ``metric`` and ``theta`` from 3.7 on, with defaults of its own."""
+    _check_max_level(max_level)
+    graph = G.graph(weight)
+    search = _Search.of(graph, resolution, seed, metric, theta)
+    found = [search.leiden()] if max_level is None else search.leiden_levels()[:max_level]
+    return _communities(graph, found[-1])
 
 
 def leiden_partitions(
-    G: Converted, weight: Any = "weight", resolution: float = 1, seed: Any = None
+    G: Converted,
+    weight: Any = "weight",
+    resolution: float = 1,
+    seed: Any = None,
+    metric: str = "modularity",
+    theta: float = 0.0,
 ) -> Iterator[Communities]:
     graph = G.graph(weight)
-    found = _leiden_levels(graph, **_options(resolution, seed))
+    found = _Search.of(graph, resolution, seed, metric, theta).leiden_levels()
     return (_communities(graph, labels) for labels in found)
 
 
@@ -110,8 +119,9 @@ def louvain_communities(
     max_level: int | None = None,
     seed: Any = None,
 ) -> Communities:
+    _check_max_level(max_level)
     graph = G.graph(weight)
-    found = _louvain_levels(graph, threshold, max_level, **_options(resolution, seed, max_level))
+    found = _Search.of(graph, resolution, seed).louvain_levels(threshold, max_level)
     return _communities(graph, found[-1])
 
 
@@ -123,55 +133,70 @@ def louvain_partitions(
     seed: Any = None,
 ) -> Iterator[Communities]:
     graph = G.graph(weight)
-    found = _louvain_levels(graph, threshold, None, **_options(resolution, seed))
+    found = _Search.of(graph, resolution, seed).louvain_levels(threshold, None)
     return (_communities(graph, labels) for labels in found)
 
 
-def _options(resolution: Any, seed: Any, max_level: int | None = None) -> dict[str, Any]:
+class _Search(NamedTuple):
+    """A call's metric as the quadratic form of `multilevel`, in that form's unit of weight."""
+
+    base: Level
+    resolution: float
+    theta: float
+    seed: int
+
+    @classmethod
+    def of(
+        cls, graph: Graph, resolution: Any, seed: Any, metric: Any = "modularity", theta: Any = 0
+    ) -> "_Search":
+        try:
+            is_modularity = check_choice("metric", metric, ("cpm", "modularity")) == "modularity"
+            resolution, theta = check_number("resolution", resolution), check_number("theta", theta)
+        except CoterieError as error:
+            raise NotImplementedError(str(error)) from None
+        # Modularity weighs a node by its degree. The constant Potts model weighs each by 1, and
+        # its resolution is a density of weight.
+        loops = graph.loops if is_modularity else None
+        base, unit = form_level(graph.indptr, graph.indices, graph.weights, loops)
+        scale = (base.stats.sum() or 1.0) if is_modularity else unit
+        return cls(base, resolution / scale, theta / unit, int(seed.randint(0, 2**31 - 2)))
+
+    def leiden(self) -> np.ndarray:
+        with running("Leiden", self.seed, None, False) as context:
+            return optimize(self.base, self.resolution, context, theta=self.theta)
+
+    def leiden_levels(self) -> list[np.ndarray]:
+        """The levels that gain on the way up, then the polished result of the whole search."""
+        base, resolution, theta, seed = self
+        final, found, last = self.leiden(), [], -math.inf
+        # Scores carry float32's rounding.
+        margin = 1e-6 * row_sums(base.indptr, base.channels[0]).sum()
+        with running("Leiden", seed, None, False) as context:
+            top = score(base, resolution, context, final, final.max(initial=-1) + 1)
+            for labels, value in levels(base, resolution, context, True, theta):
+                if last + margin < value < top - margin:
+                    found.append(labels)
+                    last = value
+        return [*found, final]
+
+    def louvain_levels(self, threshold: float, max_level: int | None) -> list[np.ndarray]:
+        """Nested levels, up to the first that gains no more modularity than ``threshold``."""
+        base, resolution, _, seed = self
+        found: list[np.ndarray] = []
+        with running("Louvain", seed, None, False) as context:
+            last = score(base, resolution, context, identity(base.n_nodes), base.n_nodes)
+            for labels, value in islice(levels(base, resolution, context, False), max_level):
+                if not found or labels.max() < found[-1].max():
+                    found.append(labels)
+                if value - last <= threshold * base.stats.sum():
+                    break
+                last = value
+        return found
+
+
+def _check_max_level(max_level: int | None) -> None:
     if max_level is not None and max_level <= 0:
         raise CoterieError("max_level argument must be a positive integer or None")
-    if not (isinstance(resolution, Real) and 0 <= float(resolution) < math.inf):
-        raise NotImplementedError(f"resolution must be a number of at least 0, not {resolution!r}")
-    return {"resolution": float(resolution), "seed": int(seed.randint(0, 2**31 - 2))}
-
-
-def _louvain_levels(
-    graph: Graph, threshold: float, max_level: int | None, resolution: float, seed: int
-) -> list[np.ndarray]:
-    """Nested levels, up to the first that gains no more modularity than ``threshold``."""
-    alone = identity(graph.n_nodes)
-    if not graph.indices.size:
-        return [alone]
-    base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
-    total = base.stats.sum()
-    found: list[np.ndarray] = []
-    with running("Louvain", seed, None, False) as context:
-        last = score(base, resolution / total, context, alone, alone.size)
-        for labels, value in islice(levels(base, resolution / total, context, False), max_level):
-            if not found or labels.max() < found[-1].max():
-                found.append(labels)
-            if (value - last) / total <= threshold:
-                break
-            last = value
-    return found
-
-
-def _leiden_levels(graph: Graph, resolution: float, seed: int) -> list[np.ndarray]:
-    """The levels that gain on the way up, then the polished result of the whole search."""
-    best = maximize_modularity(graph, resolution=resolution, seed=seed)
-    final = best.labels.astype(np.int32)
-    if not graph.indices.size:
-        return [final]
-    base, _ = form_level(graph.indptr, graph.indices, graph.weights, graph.loops)
-    total = base.stats.sum()
-    found, last, margin = [], -math.inf, 1e-6 * total  # Scores carry float32's rounding.
-    with running("Leiden", seed, None, False) as context:
-        top = score(base, resolution / total, context, final, best.n_communities)
-        for labels, value in levels(base, resolution / total, context, True):
-            if last + margin < value < top - margin:
-                found.append(labels)
-                last = value
-    return [*found, final]
 
 
 def _communities(graph: Graph, labels: np.ndarray) -> Communities:

@@ -1,6 +1,5 @@
 """scikit-learn estimators, for points and for precomputed affinities."""
 
-import os
 from numbers import Integral
 from typing import Any, Self
 
@@ -15,6 +14,7 @@ from coterie.methods.points import cluster_points
 from coterie.methods.spectral import spectral
 from coterie.results.partition import Partition
 from coterie.runtime.options import check_whole
+from coterie.runtime.threads import usable_cores
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin
@@ -36,7 +36,7 @@ class _Estimator(BaseEstimator):
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         if threads is not None and threads < 0:
-            threads = None if threads == -1 else max((os.cpu_count() or 1) + 1 + threads, 1)
+            threads = max(usable_cores() + 1 + threads, 1)
         return {"seed": seed, "threads": threads}
 
     def _keep(self, result: Partition) -> Self:

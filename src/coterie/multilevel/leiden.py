@@ -8,6 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from coterie.graph.sums import row_sums
+from coterie.kernels.random import stream
+from coterie.kernels.refinement import merge_at_random
 from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.level import (
     NO_WEIGHTS,
@@ -50,16 +52,21 @@ def form_level(
     return Level(indptr, indices, (scaled,), x[:, None].copy()), unit
 
 
-def optimize(base: Level, resolution: float, context: Context, refine: bool = True) -> np.ndarray:
-    """The labels of connected communities, from as many passes as the graph's size allows."""
+def optimize(
+    base: Level, resolution: float, context: Context, refine: bool = True, theta: float = 0.0
+) -> np.ndarray:
+    """The labels of connected communities, from as many passes as the graph's size allows.
+
+    ``theta`` is the randomness of the refinement, in the level's unit of weight: 0 is greedy.
+    """
     entries = base.indices.size + 1
     passes = min(max(_WORK // entries, 1), _MOST_PASSES) if refine else 1
     restarts = min(max(_RESTART_WORK // entries, 1), _MOST_RESTARTS) if refine else 1
     results = []
     for _ in range(restarts):
-        result = leiden(base, resolution, context, refine=refine)
+        result = leiden(base, resolution, context, refine=refine, theta=theta)
         for _ in range(passes - 1):
-            result = leiden(base, resolution, context, result)
+            result = leiden(base, resolution, context, result, theta=theta)
         results.append(result)
     if restarts == 1:
         return results[0][0]
@@ -73,9 +80,10 @@ def leiden(
     start: tuple[np.ndarray, int] | None = None,
     *,
     refine: bool = True,
+    theta: float = 0.0,
 ) -> tuple[np.ndarray, int]:
     """One pass up the levels and back down: the labels of connected communities, and how many."""
-    *below, (_, labels, count, _) = _climb(base, resolution, context, start, refine)
+    *below, (_, labels, count, _) = _climb(base, resolution, context, start, refine, theta)
     while below:
         level, _, _, pieces = below.pop()
         labels = labels[pieces]
@@ -87,7 +95,7 @@ def leiden(
 
 
 def levels(
-    base: Level, resolution: float, context: Context, refine: bool
+    base: Level, resolution: float, context: Context, refine: bool, theta: float = 0.0
 ) -> Iterator[tuple[np.ndarray, float]]:
     """The connected communities at each level on the way up, with their `score`.
 
@@ -95,7 +103,7 @@ def levels(
     """
     place = identity(base.n_nodes)
     # Louvain's levels get no polish on the way down, so each is swept again before it is merged.
-    steps = _climb(base, resolution, context, None, refine, repeats=0 if refine else 2)
+    steps = _climb(base, resolution, context, None, refine, theta, repeats=0 if refine else 2)
     for level, labels, count, pieces in steps:
         found, _ = connected_pieces(base.indptr, base.indices, labels[place], count)
         yield found, score(level, resolution, context, labels, count)
@@ -108,6 +116,7 @@ def _climb(
     context: Context,
     start: tuple[np.ndarray, int] | None,
     refine: bool,
+    theta: float,
     repeats: int = 0,
 ) -> Iterator[tuple[Level, np.ndarray, int, np.ndarray]]:
     """Each level, its nodes' communities, how many those are, and its nodes' place in the next."""
@@ -120,7 +129,7 @@ def _climb(
         pieces, n_pieces = labels, count
         if refine and count < level.n_nodes:
             chosen = None if start else _worth_refining(level, labels, resolution)
-            pieces, n_pieces = _refine(level, (labels, count), chosen, resolution, context)
+            pieces, n_pieces = _refine(level, (labels, count), chosen, resolution, theta, context)
             if n_pieces > 0.95 * level.n_nodes:  # Levels must shrink, or there is no end of them.
                 pieces, n_pieces = labels, count
         yield level, labels, count, pieces
@@ -160,6 +169,7 @@ def _refine(
     communities: tuple[np.ndarray, int],
     chosen: np.ndarray | None,
     resolution: float,
+    theta: float,
     context: Context,
 ) -> tuple[np.ndarray, int]:
     """Part the chosen communities into pieces, by one sweep in which only single nodes move."""
@@ -167,12 +177,29 @@ def _refine(
         return communities
     blocks = Blocks(level, *communities, chosen)
     inner = blocks.cut_out(blocks.starts, context.pool)
-    pieces, count = move_nodes(context, inner, _form(inner, resolution), sweeps=1, loners_only=True)
+    form = _form(inner, resolution)
+    if theta:
+        pieces, count = _merge_at_random(inner, form, theta, context)
+    else:
+        pieces, count = move_nodes(context, inner, form, sweeps=1, loners_only=True)
     if chosen is None:
         return pieces.take(blocks.place), count
     mixed = communities[0] + np.int32(count)
     mixed[blocks.members] = pieces
     return mixed, renumber(mixed, count + communities[1])
+
+
+def _merge_at_random(
+    level: Level, form: Form, theta: float, context: Context
+) -> tuple[np.ndarray, int]:
+    n = level.n_nodes
+    pieces = identity(n)
+    merge_at_random(
+        *(level.indptr, level.indices, form.weights, form.x.copy(), float(form.resolution)),
+        *(float(theta), context.order(n), stream(context.seed()), pieces),
+        *(np.ones(n, np.bool_), np.zeros(n), np.empty(n + 1, np.int32)),
+    )
+    return pieces, renumber(pieces, n)
 
 
 def score(

@@ -1,7 +1,7 @@
 """Threads for kernels that release the GIL."""
 
-import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from numbers import Integral
 from queue import SimpleQueue
 from threading import Thread
@@ -24,10 +24,15 @@ class ThreadPool:
     def __init__(self, threads: int | None = None) -> None:
         if threads is not None and (not isinstance(threads, Integral) or threads < 1):
             raise CoterieError(f"threads must be a whole number of at least 1, not {threads!r}")
-        self.size = _usable_cores() if threads is None else int(threads)
+        self._threads = threads
         self._jobs: SimpleQueue[Any] = SimpleQueue()
         self._outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
         self._workers: list[Thread] = []
+
+    @cached_property
+    def size(self) -> int:
+        """The most threads at a time. A small job never asks, and so spares a slow import."""
+        return usable_cores() if self._threads is None else int(self._threads)
 
     def __enter__(self) -> Self:
         return self
@@ -102,7 +107,8 @@ def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:
     return cuts
 
 
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+def usable_cores() -> int:
+    """The cores that this process may use, within its affinity and its container's CPU quota."""
+    from joblib import cpu_count
+
+    return cpu_count()

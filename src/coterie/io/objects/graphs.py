@@ -122,6 +122,8 @@ def networkx_edges(graph: Any) -> tuple[Edges, list[Any]]:
     """
     nodes = name_array(list(graph))
     rows = list(map(graph._adj.__getitem__, graph))  # The public `adj` wraps each row in a view.
+    if not isinstance(graph._adj, dict):  # A filtered row's `len` can count hidden neighbours.
+        rows = [dict(row.items()) for row in rows]
     degrees = np.fromiter(map(len, rows), np.int64, len(rows))
     source = np.repeat(np.arange(len(rows), dtype=np.int32), degrees)
     target = _positions(nodes, rows, len(source))
