@@ -141,3 +141,40 @@ def test_bad_arguments_are_named(call, message):
 def test_ragged_sizes_are_refused():
     with pytest.raises(CoterieError, match="sizes must be"):
         generators.block_model([[1], [1, 2]], 0.1, 0.1)
+
+
+def inside(made):
+    edges = made.graph.to_edges()
+    return edges, made.labels[edges.source] == made.labels[edges.target]
+
+
+def test_two_mode_groups_hold_both_sides():
+    made = generators.two_mode_block_model([1000, 2000], [3000, 1000], degree=8, mixing=0.3)
+    graph = made.graph
+    assert graph.nodes[[0, 3000]].tolist() == [("user", 0), ("item", 0)]
+    assert np.bincount(made.labels[graph.sides]).tolist() == [3000, 1000]
+    assert graph.strengths[~graph.sides].mean() == pytest.approx(8, rel=0.05)
+    assert inside(made)[1].mean() == pytest.approx(0.7, abs=0.02)
+
+
+def test_in_and_out_degrees_are_heavy_tailed_and_unrelated():
+    made = generators.directed_block_model([2000, 2000], degree=6, mixing=0.25)
+    edges, within = inside(made)
+    sent, received = (np.bincount(end, minlength=4000) for end in (edges.source, edges.target))
+    assert min(sent.max(), received.max()) > 100 and abs(np.corrcoef(sent, received)[0, 1]) < 0.05
+    assert sent.mean() == pytest.approx(6, rel=0.05)
+    assert within.mean() == pytest.approx(0.75, abs=0.02)
+
+
+def test_factions_show_only_in_the_signs():
+    edges, within = inside(generators.signed_block_model([500] * 4, degree=24, flipped=0.12))
+    assert within.mean() == pytest.approx(0.25, abs=0.02)
+    assert np.mean((edges.weights > 0) != within) == pytest.approx(0.12, abs=0.01)
+
+
+def test_noise_layers_ignore_the_groups():
+    made = generators.multilayer_block_model([500] * 4, layers=1, noise_layers=2, noise_degree=20)
+    edges, within = inside(made)
+    counts = np.bincount(edges.layer)
+    assert counts == pytest.approx([10_000, 20_000, 20_000], rel=0.1)
+    assert np.bincount(edges.layer, within) / counts == pytest.approx([0.8, 0.25, 0.25], abs=0.03)

@@ -14,11 +14,24 @@ MODELS: dict[str, tuple[str, ...]] = {
     "block-model": ("block_model",),
     "degree-corrected": ("degree_corrected_block_model",),
     "ring-of-cliques": ("ring_of_cliques",),
+    "two-mode": ("two_mode_block_model",),
+    "directed": ("directed_block_model",),
+    "signed": ("signed_block_model",),
+    "multilayer": ("multilayer_block_model",),
     **{f"SBM{number}": ("sbm", f"SBM{number}") for number in range(1, 8)},
 }
 MODEL_OPTIONS = (
     *("n", "p", "degree", "sizes", "density", "between", "mixing", "exponent", "max_degree"),
-    *("cliques", "size", "seed"),
+    *(
+        "cliques",
+        "size",
+        "second_sizes",
+        "flipped",
+        "layers",
+        "noise_layers",
+        "noise_degree",
+        "seed",
+    ),
 )
 
 
@@ -56,6 +69,13 @@ def generate(
     max_degree: Annotated[float | None, Option(help="The largest expected degree.")] = None,
     cliques: Annotated[int | None, Option(help="The number of cliques.")] = None,
     size: Annotated[int | None, Option(help="The size of each clique.")] = None,
+    second_sizes: Annotated[
+        Any, Option(parser=_whole_numbers, metavar="N,N,...", help="The items of each group.")
+    ] = None,
+    flipped: Annotated[float | None, Option(help="The share of wrong signs.")] = None,
+    layers: Annotated[int | None, Option(help="How many layers show the groups.")] = None,
+    noise_layers: Annotated[int | None, Option(help="How many more ignore them.")] = None,
+    noise_degree: Annotated[float | None, Option(help="The mean degree in those.")] = None,
     seed: options.Seed = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -67,6 +87,13 @@ def generate(
     degree-corrected  --sizes [--degree --mixing --exponent --max-degree]
     ring-of-cliques   --cliques --size
     SBM1 to SBM7      the block models of Ouyang (2015)
+
+    \b
+    These take the options of degree-corrected. One size gives pure noise.
+    two-mode          [--second-sizes]
+    directed
+    signed            [--flipped]
+    multilayer        [--layers --noise-layers --noise-degree]
     """
     from coterie import generators
     from coterie.io.output.destination import Output, check_destinations, write_outputs

@@ -14,6 +14,9 @@ SIDE_NAMES = ("source", "target")  # where the input gives none
 MAX_NODES = 2**31 - 1
 # A node without edges costs its maker nothing, and us some 100 bytes.
 MAX_NODES_BEYOND_EDGES = 100_000_000
+# Every layer holds a weight for each pair that any layer links, so their product takes the memory.
+MAX_LAYERS = 1_000
+MAX_LAYERED_PAIRS = 500_000_000
 
 
 class Edges(NamedTuple):

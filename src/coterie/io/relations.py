@@ -6,13 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, counted
+from coterie.io.edges import MAX_LAYERED_PAIRS, MAX_LAYERS, Edges, counted
 from coterie.io.rows import Rows, check_total, merge, merge_notes
 from coterie.kernels import build
-
-# Every relation holds a weight for each linked pair, so their product is what takes memory.
-MAX_LAYERS = 1_000
-MAX_LAYERED_PAIRS = 500_000_000
 
 
 class Relation(NamedTuple):

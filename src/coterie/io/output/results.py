@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.names import INTEGER
+from coterie.io.names import INTEGER, name_array
 from coterie.io.output.cells import cell, printable
 from coterie.io.output.stored import FORMAT_VERSION, encode_names
 
@@ -79,12 +79,18 @@ def write_columns(stream: IO[bytes], form: str, columns: dict[str, np.ndarray]) 
 
 
 def write_edges(stream: IO[bytes], form: str, graph: "Graph") -> None:
-    """Write each edge once, with its weight if the graph has weights."""
-    from scipy.sparse import triu
-
-    edges = triu(graph.adjacency, format="coo")
-    columns = {"source": graph.nodes[edges.row], "target": graph.nodes[edges.col]}
-    write_table(stream, form, columns | ({"weight": edges.data} if graph.weighted else {}))
+    """Write each tie once, with its layer and its weight if the graph has them."""
+    edges = graph.to_edges()
+    source, target = edges.source, edges.target
+    if edges.sides is not None:
+        source, target = np.where(edges.sides[source], [target, source], [source, target])
+    names = graph.side_names or ("source", "target")
+    columns = dict(zip(names, (edges.nodes[source], edges.nodes[target]), strict=True))
+    if edges.layer is not None:
+        columns["layer"] = name_array(edges.layers)[edges.layer]
+    write_table(
+        stream, form, columns | ({} if edges.weights is None else {"weight": edges.weights})
+    )
 
 
 def write_json(stream: IO[bytes], facts: dict[str, Any]) -> None:

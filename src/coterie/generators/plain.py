@@ -1,10 +1,4 @@
-"""Random graphs with planted communities, in memory proportional to their edges.
-
-The time is that of sorting the edges, plus k² for a whole k by k matrix of densities.
-
-Nodes are numbered from 0, group by group. There are no weights, self-loops or repeated pairs, and
-the same arguments always give the same graph.
-"""
+"""Undirected graphs of one mode, with planted communities."""
 
 from typing import NamedTuple
 
@@ -12,25 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coterie.errors import CoterieError
+from coterie.generators.draws import (
+    MAX_NODES,
+    Integers,
+    Planted,
+    check_edges,
+    draw_edges,
+    group_sizes,
+    planted_labels,
+    power_law,
+    seeded,
+)
 from coterie.graph.graph import Graph
 from coterie.runtime.options import check_number, check_whole
-
-__all__ = [
-    "SBM_NAMES",
-    "Planted",
-    "PlantedOverlap",
-    "block_model",
-    "degree_corrected_block_model",
-    "erdos_renyi",
-    "overlapping_block_model",
-    "ring_of_cliques",
-    "sbm",
-]
-
-MAX_NODES = 500_000_000
-MAX_EDGES = 1_000_000_000
-
-Integers = NDArray[np.int64]
 
 _SBM7_GROUPS = [1, 1, 3, 4, 2, 4, 3, 2, 5]
 # Ouyang (2015): each group's size and density, the density between groups, and exceptions to it.
@@ -54,13 +42,6 @@ _PUBLISHED: dict[str, tuple[list[int], list[float], float, dict[tuple[int, int],
     ),
 }
 SBM_NAMES = tuple(_PUBLISHED)
-
-
-class Planted(NamedTuple):
-    """A graph, and the group in which each of its nodes was planted."""
-
-    graph: Graph
-    labels: Integers
 
 
 class PlantedOverlap(NamedTuple):
@@ -117,7 +98,7 @@ def block_model(
     >>> block_model([3, 2], 1.0, 0.0).labels.tolist()
     [0, 0, 0, 1, 1]
     """
-    random, size = _random(seed), _group_sizes(sizes)
+    random, size = seeded(seed), group_sizes(sizes)
     chances, k, n = _probabilities(density), len(size), int(size.sum())
     start = np.cumsum(size) - size
     if between is None:
@@ -140,7 +121,7 @@ def block_model(
     pairs = blocks.height * np.where(
         blocks.top == blocks.left, (blocks.width - 1) / 2, blocks.width
     )
-    _check_edges(float(pairs @ blocks.density))
+    check_edges(float(pairs @ blocks.density))
     dense = blocks.density > 0.5
     keys = [
         _throw_darts(_Blocks._make(column[~dense] for column in blocks), n, random),
@@ -166,27 +147,12 @@ def degree_corrected_block_model(
     Expected degrees average ``degree`` and stop at ``max_degree``, by default ``sqrt(n * degree)``.
     Repeated pairs and self-loops are dropped, so hubs in small groups fall short of theirs.
     """
-    random, size = _random(seed), _group_sizes(sizes)
+    random, size = seeded(seed), group_sizes(sizes)
     n = int(size.sum())
     check_number("degree", degree, 0, max(n - 1, 0))
-    check_number("mixing", mixing, 0, 1)
-    check_number("exponent", exponent, 1.5)
-    max_degree = np.sqrt(n * degree) if max_degree is None else max_degree
-    check_number("max_degree", max_degree, degree)
-    _check_edges(n * degree / 2)
-    if degree == 0:
-        return _planted(np.empty(0, np.int64), size)
-
-    expected = _scale_under_cap(1 + random.pareto(exponent - 1, n), degree, max_degree)
-    source = np.repeat(np.arange(n), random.poisson(expected / 2))
-    # Each node owns a stretch of a line, as long as its expected degree; an edge picks a point.
-    line = np.cumsum(expected)
-    ends = line[np.cumsum(size) - 1]
-    group = np.repeat(np.arange(len(size)), size)[source]
-    length = np.diff(ends, prepend=0)[group]
-    leaves = random.random(len(source)) < (mixing if len(size) > 1 else 0)
-    offset = random.random(len(source)) * np.where(leaves, line[-1] - length, -length)
-    target = np.searchsorted(line, (ends[group] + offset) % line[-1])
+    check_edges(n * degree / 2)
+    expected = power_law(random, n, degree, exponent, max_degree)
+    source, target = draw_edges(random, expected / 2, size, expected, size, mixing)
     return _planted(_pair_keys(source, target, n), size)
 
 
@@ -207,15 +173,15 @@ def overlapping_block_model(
     >>> len(planted.communities[0] & planted.communities[1])
     10
     """
-    random, size = _random(seed), _group_sizes(sizes)
+    random, size = seeded(seed), group_sizes(sizes)
     n = int(size.sum())
     check_number("degree", degree, 0, max(n - 1, 0))
     check_number("overlap", overlap, 0, 1)
     check_number("stray", stray, 0, 1)
-    _check_edges(n * degree / 2)
+    check_edges(n * degree / 2)
     if overlap and len(size) < 2:
         raise CoterieError("groups can overlap only if there are at least two")
-    home = np.repeat(np.arange(len(size)), size)
+    home = planted_labels(size)
     second, shared = home.copy(), random.choice(n, round(overlap * n), replace=False)
     outsider = np.cumsum(size)[home[shared]] + random.integers(n - size[home[shared]])
     second[shared] = home[outsider % max(n, 1)]
@@ -241,7 +207,7 @@ def ring_of_cliques(cliques: int, size: int) -> Planted:
     check_whole("cliques", cliques, 2, MAX_NODES)
     check_whole("size", size, 2, MAX_NODES // cliques)
     n = int(cliques) * int(size)
-    _check_edges(n * (size - 1) / 2 + cliques)
+    check_edges(n * (size - 1) / 2 + cliques)
     first = np.arange(0, n, size)
     row, column = np.triu_indices(size, 1)
     inside = (first[:, None] * (n + 1) + row * n + column).ravel()
@@ -296,34 +262,7 @@ def _planted(keys: Integers, size: Integers) -> Planted:
     n = int(size.sum())
     keys.sort()
     source, target = np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1))
-    return Planted(Graph.from_edges(source, target, nodes=n), np.repeat(np.arange(len(size)), size))
-
-
-def _scale_under_cap(values: NDArray[np.float64], mean: float, cap: float) -> NDArray[np.float64]:
-    """Scale the values so that they have the given mean once they are clipped at the cap."""
-    cap = min(cap, mean * len(values))
-    rising = np.sort(values)
-    clipped = np.arange(len(values))[::-1]
-    # Each guess at how many values get clipped gives a lower bound, and the right one is tight.
-    scale = np.max((mean * len(values) - cap * clipped) / np.cumsum(rising))
-    return np.minimum(values * scale, cap)
-
-
-def _random(seed: int) -> np.random.Generator:
-    check_whole("seed", seed, 0, 2**64 - 1)
-    return np.random.default_rng(seed)
-
-
-def _group_sizes(sizes: ArrayLike) -> Integers:
-    refusal = CoterieError("sizes must be a list of whole numbers, each at least 1")
-    try:
-        size = np.asarray(sizes)
-    except ValueError:  # ragged
-        raise refusal from None
-    if size.ndim != 1 or (size.size and (size.dtype.kind not in "iu" or size.min() < 1)):
-        raise refusal
-    check_whole("the number of nodes", int(size.sum(dtype=float)), 0, MAX_NODES)
-    return size.astype(np.int64)
+    return Planted(Graph.from_edges(source, target, nodes=n), planted_labels(size))
 
 
 def _probabilities(density: ArrayLike) -> NDArray[np.float64]:
@@ -335,8 +274,3 @@ def _probabilities(density: ArrayLike) -> NDArray[np.float64]:
     if wrong.size:
         raise CoterieError(f"a density must lie between 0 and 1, not {wrong[0]}")
     return chances
-
-
-def _check_edges(edges: float) -> None:
-    if edges > MAX_EDGES:
-        raise CoterieError(f"this would make about {edges:,.0f} edges; the limit is {MAX_EDGES:,}")
