@@ -1,5 +1,7 @@
 """`spectral`, and the eigenvectors under it."""
 
+import tracemalloc
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ import coterie as ct
 from coterie.multilevel.leiden import form_level
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ThreadPool
-from coterie.spectra.laplacian import spectrum
+from coterie.spectra.laplacian import is_long, spectrum
 
 
 def test_the_published_embedding_matches_a_dense_solve():
@@ -29,6 +31,39 @@ def test_multigrid_finds_the_known_eigenvalues_of_a_path():
     level, _ = form_level(graph.indptr, graph.indices, None, graph.loops)
     values, _ = spectrum(level, 5, Context(ThreadPool(1), 0), long=True)
     assert np.allclose(values, 1 - np.cos(np.pi * np.arange(5) / 19_999), rtol=0.01, atol=0)
+
+
+def with_tail(head, length):
+    nx.add_path(head, range(len(head) - 1, len(head) + length))
+    return ct.Graph(head)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: with_tail(nx.star_graph(n), 2 * n),
+        lambda n: with_tail(nx.star_graph(2 * n), n),
+        lambda n: with_tail(nx.barabasi_albert_graph(n, 5, seed=0), 2 * n),
+    ],
+    ids=["hub", "large hub", "random head"],
+)
+def test_multigrid_is_right_and_linear_on_a_path_with_a_busy_end(make):
+    graph = make(400)
+    level, _ = form_level(graph.indptr, graph.indices, None, graph.loops)
+    assert is_long(level)
+    matrix = graph.adjacency.toarray()
+    exact = 1 - eigh(matrix, np.diag(matrix.sum(axis=1)), eigvals_only=True)[:-5:-1]
+    values, _ = spectrum(level, 4, Context(ThreadPool(1), 0), long=True)
+    assert np.allclose(values[1:], exact[1:], rtol=0.03, atol=0)
+
+    # A filled coarse matrix would hold a number for each pair of the hub's 6,000 leaves.
+    graph = make(6000)
+    tracemalloc.start()
+    try:
+        assert ct.bisect(graph, objective="ncut").cut_weight == 1
+        assert tracemalloc.get_traced_memory()[1] < 8 * 6000**2 / 4
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("k", [2, 5, 20])
@@ -76,6 +111,16 @@ def test_small_components_do_not_count_towards_k():
     assert np.allclose(np.linalg.norm(result.embedding, axis=1), [1] * 85 + [0] * 3)
 
 
+def test_more_large_components_than_k_are_said_so():
+    graph = nx.disjoint_union_all([nx.complete_graph(10)] * 5)
+    with pytest.warns(UserWarning, match="k is 2, but the graph has 5 large components"):
+        result = ct.spectral(graph, 2)
+    assert result.sizes.tolist() == [10] * 5
+    assert "5 large components" in result.summary()
+    assert not any("components" in note for note in ct.spectral(graph, 5).notes)
+
+
+@pytest.mark.filterwarnings("ignore:k is")
 @given(graph=small_graphs(), k=st.none() | st.integers(1, 24))
 def test_any_graph_gets_a_valid_partition(graph, k):
     k = k and min(k, graph.n_nodes)

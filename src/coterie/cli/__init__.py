@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -48,6 +49,8 @@ def main() -> int:
     # Most objects of a short run come from imports and last to its end. Searching them for
     # garbage, on the way and again on exit, would take a good part of its time.
     gc.set_threshold(500_000)
+    # The summary repeats our own warnings, as notes.
+    warnings.filterwarnings("ignore", category=UserWarning, module="coterie")
     status = run(sys.argv[1:])
     gc.freeze()
     return status

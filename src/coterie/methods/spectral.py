@@ -1,5 +1,6 @@
 """k-way normalised spectral clustering (Ouyang 2015, section 3.2)."""
 
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -58,6 +59,21 @@ class SpectralPartition(Partition):
         embedding.flags.writeable = False
         return embedding
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the input was read, and why there are more communities than k asked for."""
+        return (*super().notes, *self._excess())
+
+    def _excess(self) -> list[str]:
+        asked = self.options["k"]
+        if asked is None or self.k <= asked:
+            return []
+        return [
+            f"k is {asked:,}, but the graph has {self.k:,} large components, and no community "
+            "joins two: each is a community. To divide the largest alone, use "
+            "graph.largest_component() (--largest-component)."
+        ]
+
     def _findings(self) -> dict[str, Any]:
         return {"k": self.k, "k_estimated": self.options["k"] is None}
 
@@ -75,6 +91,7 @@ def spectral(
 
     Each node's entries in the first k eigenvectors are scaled to length 1, and k-means groups them.
     Components never share a community, and small ones stand apart without counting towards k.
+    Where the large ones outnumber k, each is a community, and a warning and a note say so.
 
     A step of the solver takes O(edges * k + n * k * k) time, and memory is O(edges + n * k). The
     steps depend on the gaps between the eigenvalues, and are capped. An estimate of k costs as
@@ -111,7 +128,10 @@ def spectral(
         parts = Components(level, k or 1)
         groups, pieces = divide(parts, k, regularize, context)
     embedded = np.isin(parts.labels, parts.major)
-    return SpectralPartition(graph, groups, "spectral", options, seed, pieces, embedded)
+    result = SpectralPartition(graph, groups, "spectral", options, seed, pieces, embedded)
+    for note in result._excess():
+        warnings.warn(note, stacklevel=2)
+    return result
 
 
 def _tempered(graph: Graph) -> tuple[np.ndarray | None, np.ndarray]:

@@ -12,7 +12,7 @@ from coterie.runtime.blas import serial_blas
 from coterie.runtime.context import Context
 from coterie.spectra.eigen import Operator, leading_eigenpairs
 
-# In a small world, half of the nodes lie within this many steps of the busiest.
+# In a small world, half of the nodes with two links or more lie within so many steps of the busiest.
 _SMALL_WORLD = 10
 _DWARFED = 10
 _TOLERANCE = 1e-6
@@ -86,8 +86,10 @@ def is_long(level: Level) -> bool:
         return False
     from scipy.sparse.csgraph import breadth_first_order
 
-    hub = np.diff(level.indptr).argmax()
+    degrees = np.diff(level.indptr)
+    hub = degrees.argmax()
     order, parent = breadth_first_order(as_matrix(level), hub)
+    order = order[degrees[order] > 1]  # A hub's many leaves do not shorten the rest.
     node = order[order.size // 2]
     for _ in range(_SMALL_WORLD):
         node = hub if node == hub else parent[node]

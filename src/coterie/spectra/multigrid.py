@@ -18,6 +18,7 @@ from coterie.runtime.context import Context
 _COARSEST, _ROUGH_NODES = 300, 1_500
 _SPARE_VECTORS, _SHRINK = 3, 5
 _AGGREGATE_VOLUME = 24  # in mean degrees: no node joins a group much larger
+_MOST_MIXED = 6  # More makes no value more exact, and fills the matrix of a random graph.
 _MOST_STEPS, _ROUGH_STEPS, _SETTLED = 30, 2, 0.01
 _OVERSHOOT = 1.5  # A cycle falls short of the inverse; any factor under 2 converges.
 _ROUNDING = 1e-14
@@ -49,10 +50,7 @@ def smoothest(
     while level.n_nodes > max(_COARSEST, 5 * width):
         labels, level = _coarsen(level, 3 * width, context)
         damping = 4 / 3 / np.maximum(abs(laplacian).sum(axis=1), np.finfo(np.float32).tiny)
-        member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
-        # This is laplacian @ member with its terms still apart. The subtraction adds them up.
-        terms = laplacian.data.copy(), labels.take(laplacian.indices), laplacian.indptr
-        prolong = member - _scale_rows(csr_array(terms, member.shape), damping)
+        prolong = _interpolation(laplacian, labels, damping)
         image = laplacian @ prolong
         coarse = prolong.T.tocsr() @ image
         grids.append(
@@ -80,6 +78,16 @@ def smoothest(
         steps = _ROUGH_STEPS if narrow else _MOST_STEPS
         values, vectors = _improve(grids[depth:], inverse, vectors, count, steps, context)
     return values[:count], vectors[:, :count]
+
+
+def _interpolation(laplacian: csr_array, labels: np.ndarray, damping: np.ndarray) -> csr_array:
+    """Each node's mix of aggregates: its own, after a step of the smoother.
+
+    All that one node mixes become linked in the coarse matrix, so a hub keeps to its own.
+    """
+    member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1, dtype="i4")))
+    links = laplacian @ member
+    return member - _scale_rows(links, damping * (np.diff(links.indptr) <= _MOST_MIXED))
 
 
 def _improve(
