@@ -1,7 +1,7 @@
 """Time our eigensolvers beside SciPy's and PyAMG's: python -m benchmarks.eigensolvers
 
-Each finds the lowest pairs of ``L v = value * D v`` on one thread. The error is the largest relative
-excess of a value over the lowest that any solver found.
+Each finds the lowest pairs of ``L v = value * D v`` on one thread. The error is the largest
+relative excess of a value over the lowest that any solver found.
 """
 
 import argparse

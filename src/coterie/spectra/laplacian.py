@@ -12,7 +12,7 @@ from coterie.runtime.blas import serial_blas
 from coterie.runtime.context import Context
 from coterie.spectra.eigen import Operator, leading_eigenpairs
 
-# In a small world, half of the nodes with two links or more lie within so many steps of the busiest.
+# In a small world, half of the nodes, leaves aside, lie within this many steps of the busiest.
 _SMALL_WORLD = 10
 _DWARFED = 10
 _TOLERANCE = 1e-6
