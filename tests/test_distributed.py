@@ -179,8 +179,16 @@ def test_a_folder_has_the_parts_and_types_that_it_has_on_one_machine(client, tmp
     assert there.nodes.tolist() == here.nodes.tolist() == [1, 2, 3, 2**40]
     assert there.strengths.tolist() == here.strengths.tolist()
     narrow.astype(str).to_parquet(tmp_path / "b.parquet")
-    with pytest.raises(ct.CoterieError, match="do not agree"):
+    with pytest.raises(ct.CoterieError, match="different types"):
         read_parquet(str(tmp_path))
+
+
+def test_folder_keys_and_an_index_are_columns(client, tmp_path):
+    frame = pd.DataFrame({"source": [1, 2, 3], "target": [2, 3, 4], "weight": [5, 5, 7]})
+    frame.to_parquet(tmp_path / "hive", partition_cols=["weight"])
+    frame.set_index(["source", "target"]).to_parquet(tmp_path / "indexed.parquet")
+    for path in tmp_path.iterdir():
+        assert ct.Graph(read_parquet(str(path))).strengths.tolist() == [5, 10, 12, 7]
 
 
 def test_what_is_not_parquet(tmp_path):

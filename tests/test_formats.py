@@ -204,8 +204,8 @@ def test_dialects(text, options, expected):
         (MTX + "1000000000000 1000000000000 0", "the limit"),
         (MTX + "2 2 1000000000000\n1 2 1", "cut short"),
         (MTX + "2 2 1\n1 2 1,5", "line 3: '1 2 1,5'"),
-        (MTX + "%\n2 2 1\n1 3 1", "line 4: '1 3 1'"),
-        (MTX + "2 2 2\n1 2 1\n2 1 1e999", "line 4: the weight is infinite"),
+        (MTX + "%\n2 2 1\n1 3 1", "Line 4: Column index out of bounds"),
+        (MTX + "2 2 2\n1 2 1\n2 1 1e999", r"edge \(2, 1\): the weight is infinite"),
     ],
 )
 def test_bad_input_names_its_cause(text, message):
@@ -215,7 +215,7 @@ def test_bad_input_names_its_cause(text, message):
 
 @pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gexf])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_runs_of_xml_edges_keep_lines_and_skip_comments(write, newline, monkeypatch):
+def test_blocks_of_xml_keep_lines_and_skip_comments(write, newline, monkeypatch):
     monkeypatch.setattr("coterie.io.formats.markup._BLOCK", 700)
     original = nx.Graph((u, u + 1, {"weight": u + 0.5}) for u in range(100))
     text = saved(lambda out: write(original, out)).decode()

@@ -68,7 +68,7 @@ def test_order_and_threads_leave_no_trace(monkeypatch):
     random = np.random.default_rng(0)
     source, target = random.zipf(1.3, (2, 300_000)) % 3000
     weights = random.lognormal(0, 5, len(source))
-    monkeypatch.setattr(threads, "_usable_cores", lambda: 1)
+    monkeypatch.setattr(threads, "usable_cores", lambda: 1)
     graph = Graph.from_edges(source, target, weights, nodes=3000)
     totals = defaultdict(float)
     for u, v, w in zip(source.tolist(), target.tolist(), weights.tolist(), strict=True):
@@ -77,7 +77,7 @@ def test_order_and_threads_leave_no_trace(monkeypatch):
     assert np.allclose(graph.adjacency[*np.array(list(totals)).T], list(totals.values()))
     assert sp.csr_array((graph.weights, graph.indices, graph.indptr)).has_canonical_format
 
-    monkeypatch.setattr(threads, "_usable_cores", lambda: 3)
+    monkeypatch.setattr(threads, "usable_cores", lambda: 3)
     order, swap = random.permutation(len(source)), random.random(len(source)) < 0.5
     source, target = np.where(swap, target, source), np.where(swap, source, target)
     again = Graph.from_edges(source[order], target[order], weights[order], nodes=3000)

@@ -86,7 +86,7 @@ def test_workbooks_with_titles_and_other_sheets():
     [
         ([5, 6, "heavy"], "the weight 'heavy'"),
         ([5, None, 1], "'5,,1' has no target"),
-        ([5, 1e18, 1], "15 digits"),
+        ([5, 1e18, 1], "rounded"),
         ([5, np.nan, 1], "'#NUM!' is a spreadsheet's error"),
         ([5, datetime.date(2024, 9, 2), 1], "is a date"),
     ],

@@ -118,6 +118,19 @@ SAME = {
     "pipes in names": ("s|1 s|2\ns|2 s|3\n", {("s|1", "s|2"): 1, ("s|2", "s|3"): 1}),
     "thousands": ('a,b,"1,200"\nb,c,0.5\n', {("a", "b"): 1200, ("b", "c"): 0.5}),
     "thousands with points": ("a;b;1.200\nb;c;0,5\n", {("a", "b"): 1200, ("b", "c"): 0.5}),
+    "ids that were floats": ("source,target\n" + numbers("{u},{v}.0"), NUMBERED),
+    "r's round ids": ("u,v\n1e+05,2\n2,3\n3,100000\n", {(2, 10**5): 1, (2, 3): 1, (3, 10**5): 1}),
+    "look-alikes": (
+        "a b,é\ne\u0301,c\u200b\nc,a\xa0b\n",
+        {("a b", "é"): 1, ("c", "é"): 1, ("a b", "c"): 1},
+    ),
+    "double colons": (numbers("{u}::{v}::{w}"), NUMBERED_WEIGHTED),
+    "counts with thousands": ("from,to,count\na,b,1 200\n", {("a", "b"): 1200}),
+    "biogrid": (
+        "#Id\tName Interactor A\tName Interactor B\n" + numbers("7{n}\t{u}\t{v}"),
+        NUMBERED,
+    ),
+    "headings of groups": (",,Looks\nVertex 1,Vertex 2,Color\n" + lines("{u},{v},"), PLAIN),
     "only a header": ("source,target\n", {}),
 }
 
@@ -151,7 +164,6 @@ REFUSED = {
     'source,target\na,b\nb,"c\nc,d\n': "line 3: a quote is not closed",
     "source;target;weight\na;b;1.200\nb;c;7\n": "line 2: .*'1.200' .* thousands",
     "a b\n#a c\nb c\n": "line 2: '#a c' could be a comment or an edge",
-    "source,target\n1,2.0\n2,3.0\n": "line 2: the node '2.0'",
     "source,target\n1,2\n2,1.23457E+11\n": "line 3: the node '1.23457E",
     "0 1 1\n1 0 0\n1 0 0\n": "adjacency matrix",
     "who,whom\n": "could be column names",

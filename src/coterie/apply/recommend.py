@@ -65,7 +65,7 @@ def recommend(
     """
     import pandas as pd
 
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads=threads)
     sources = _positions("nodes", nodes, graph)
     targets = _positions("candidates", candidates, graph)
     links = recommend_positions(

@@ -8,16 +8,17 @@ from coterie.apply.lineage import Lineage
 from coterie.apply.timeline import Timeline
 from coterie.apply.windows import Window
 from coterie.controls.limits import Limits
-from coterie.graph.graph import Graph
+from coterie.errors import CoterieError
+from coterie.graph.graph import Graph, edges_of
 from coterie.io.edges import AUTO, Edges
-from coterie.io.tables.columns import Request
-from coterie.io.tables.events import read_events
+from coterie.io.request import Request
 from coterie.io.tables.times import Clock
 from coterie.methods.inquiry import Inquiry
 from coterie.optimize.contest import NULLS
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_whole
 from coterie.runtime.progress import Report, reporting
+from coterie.runtime.threads import thread_limit
 
 
 def track(
@@ -33,6 +34,8 @@ def track(
     header: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
     null: str = "auto",
     seed: int = 0,
     threads: int | None = None,
@@ -54,10 +57,11 @@ def track(
         and months on the 1st. Windows without edges are left out.
     time_format
         For times that could be read in two ways: a pattern such as ``"%d/%m/%Y"``, or the unit of
-        Unix times: ``"s"``, ``"ms"``, ``"us"`` or ``"ns"``.
+        Unix times: ``"s"``, ``"ms"``, ``"us"`` or ``"ns"``. ``"excel"`` reads a
+        spreadsheet's day numbers.
     tz
         The zone whose calendar to follow. By default it is the times' own, or else UTC.
-    weight, source, target, header, encoding, sheet
+    weight, source, target, header, encoding, sheet, delimiter, decimal
         As in `read`. Without weights a pair counts once in a window, unless ``weight="count"``.
     null, seed, threads, progress
         As in `detect`.
@@ -71,11 +75,18 @@ def track(
     """
     check_choice("null", null, NULLS)
     seed, span = check_whole("seed", seed), Window.of(window)
+    if time in (None, AUTO):
+        raise CoterieError("time must name the column of times")
     clock = Clock(time_format, tz, span.seconds)
-    request = Request(weight, source, target, header, sheet)
+    request = Request(
+        weight, source, target, header, sheet, delimiter, decimal, time=time, clock=clock.read
+    )
     with reporting(progress) as report:
         report("reading", 0.0)
-        edges, times = read_events(events, time, clock, request, encoding)
+        with thread_limit(threads):
+            edges = edges_of(events, request, encoding)
+        if (times := edges.times) is None:
+            raise CoterieError("track takes a data frame or a file with a table of timed edges")
         starts, windows = span.divide(times)
         lineage, partitions = Lineage(edges.nodes.size), []
         for rows in windows:

@@ -65,7 +65,7 @@ def update(
     [1, 2, 3, 4, 5]
     """
     seed = check_whole("seed", seed)
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads=threads)
     if isinstance(previous, str | os.PathLike):
         previous = load(previous, graph=graph)
     elif is_instance(previous, "coterie.bayes.posterior", "Posterior"):

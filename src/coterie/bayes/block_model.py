@@ -76,7 +76,7 @@ def block_model(
     alpha, seed = check_number("alpha", alpha, 1e-3, 1e6), check_whole("seed", seed)
     chains = check_whole("chains", chains, 1)
     draws = None if draws is None else check_whole("draws", draws, 4)
-    graph = as_plain_graph(graph, "block_model")
+    graph = as_plain_graph(graph, "block_model", threads=threads)
     if (k := check_k(graph, k)) is not None:
         _check_room(graph, k, chains, draws)
 

@@ -85,7 +85,7 @@ def mixed_membership(
     prior = _USUAL_ALPHA[link] if alpha is None else check_number("alpha", alpha, _LEAST_ALPHA, 1e6)
     chains, draws = check_whole("chains", chains, 1), check_whole("draws", draws, 4)
     seed = check_whole("seed", seed)
-    graph = as_plain_graph(graph, "mixed_membership")
+    graph = as_plain_graph(graph, "mixed_membership", threads=threads)
     k, start = check_k(graph, k), None
     if initial is not None:
         k, start = read_initial(initial, graph, k)

@@ -17,7 +17,10 @@ Scheduler = Annotated[
 ]
 Workers = Annotated[int | None, Option(min=1, help="Run on so many new, local Dask workers.")]
 
-_NOT_ON_A_CLUSTER = "example", "header", "encoding", "format", "sheet", "nodes", "report", "plot"
+_NOT_ON_A_CLUSTER = (
+    *("example", "header", "encoding", "format", "sheet", "nodes", "delimiter", "decimal"),
+    *("report", "plot"),
+)
 
 
 @contextmanager

@@ -62,12 +62,29 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The text encoding,
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
 ]
+Delimiter = Annotated[
+    str | None,
+    Option(metavar="TEXT", help="Between cells, such as ';' or tab.  [default: detected]"),
+]
+Decimal = Annotated[
+    str | None, Option(metavar="MARK", help="The decimal mark, . or ,  [default: detected]")
+]
 Seed = Annotated[int | None, Option(help="The random seed.  [default: 0]")]
 Threads = Annotated[int | None, Option(help="The most threads to use.  [default: all]")]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors on standard error.")]
 
-FILE_OPTIONS = ("source", "target", "weight", "encoding", "header", "format", "sheet", "nodes")
+FILE_OPTIONS: tuple[str, ...] = (
+    "source",
+    "target",
+    "weight",
+    "encoding",
+    "header",
+    "format",
+    "sheet",
+    "nodes",
+)
+FILE_OPTIONS += ("delimiter", "decimal")
 
 # The options that `sharing` can add to a command, each with its default.
 _SHARED: dict[str, tuple[Any, Any]] = {
@@ -79,6 +96,8 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     "no_weight": (NoWeight, False),
     "header": (Header, None),
     "encoding": (Encoding, None),
+    "delimiter": (Delimiter, None),
+    "decimal": (Decimal, None),
     "format": (Format, None),
     "sheet": (Sheet, None),
     "nodes": (Nodes, None),
@@ -198,7 +217,7 @@ def read_graph(context: Context, file: str) -> "Graph":
         name = choose(example, examples.NAMES, "example")
         return examples.load(name, weighted=not context.params["no_weight"])
     check_one_pipe(file, context.params["nodes"])
-    return read(file, **file_arguments(context))
+    return read(file, threads=context.params.get("threads"), **file_arguments(context))
 
 
 def file_arguments(context: Context) -> dict[str, Any]:

@@ -31,6 +31,8 @@ def points(
     threads: options.Threads = None,
     header: options.Header = None,
     encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -46,7 +48,8 @@ def points(
     with working(quiet) as report:
         report("reading", 0.0)
         chosen = None if columns is None else columns.split(",")
-        table = read_points(file, columns=chosen, name=name, header=header, encoding=encoding)
+        layout = options.given(context, ("header", "encoding", "delimiter", "decimal"))
+        table = read_points(file, columns=chosen, name=name, **layout)
         arguments = options.given(context, ("k", "neighbors", "seed", "threads"))
         result = coterie.cluster_points(table, progress=report, **arguments)
         outputs.prepare(result)

@@ -26,7 +26,7 @@ def track(
         str | None, Option(metavar="SPAN", help="Such as 6h, 1D, 1W or 3M.  [default: 1D]")
     ] = None,
     time_format: Annotated[
-        str | None, Option(metavar="FORMAT", help="Such as %d/%m/%Y, or a unit: s, ms, us or ns.")
+        str | None, Option(metavar="FORMAT", help="Such as %d/%m/%Y, excel, s, ms, us or ns.")
     ] = None,
     tz: Annotated[
         str | None, Option(metavar="ZONE", help="Whose calendar to follow, such as Europe/Paris.")

@@ -8,9 +8,13 @@ from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from coterie.errors import CoterieError
 
 _PATIENCE_SECONDS = 5
+
+_PIECE_BYTES = 1 << 25  # of a Parquet file, for one task
 
 
 @contextmanager
@@ -77,19 +81,35 @@ def read_parquet(path: str) -> Any:
     """A Dask table of a Parquet file or folder, which every worker must find at this path."""
     import dask.dataframe
 
-    from coterie.io.tables.parquet import survey
+    from coterie.io.tables.parquet import open_dataset
 
     place = Path(path).expanduser().absolute()
     if not place.exists():
         raise CoterieError(f"{path}: no such file or folder; a cluster reads Parquet from a path")
     try:
-        files, schema = survey(place)
+        dataset = open_dataset(place)
     except CoterieError as error:
         raise CoterieError(f"{path}: a cluster reads only Parquet: {error}") from None
-    return dask.dataframe.read_parquet(
-        list(map(str, files)),
-        index=False,
-        blocksize="32MiB",
-        parquet_file_extension=None,
-        dataset={"schema": schema, "partitioning": None},
+    pieces = []
+    for file in dataset.get_fragments():
+        sizes = np.cumsum([0, *(group.total_byte_size for group in file.row_groups)])[:-1]
+        piece = sizes // _PIECE_BYTES
+        pieces += [
+            file.subset(row_group_ids=np.flatnonzero(piece == p).tolist()) for p in np.unique(piece)
+        ]
+    meta = _as_frame(dataset.schema.empty_table())
+    return dask.dataframe.from_map(
+        _read_piece, pieces, schema=dataset.schema, meta=meta, enforce_metadata=False
     )
+
+
+def _read_piece(piece: Any, schema: Any, columns: list[str] | None = None) -> Any:
+    """Dask passes ``columns`` to read only those that are used."""
+    return _as_frame(piece.to_table(schema, columns=columns, use_threads=False))
+
+
+def _as_frame(table: Any) -> Any:
+    import pandas as pd
+
+    # pandas' note on the first file's types would undo any widening, and hide an index.
+    return table.to_pandas(ignore_metadata=True, types_mapper=pd.ArrowDtype)

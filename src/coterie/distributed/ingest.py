@@ -13,8 +13,9 @@ from coterie.graph.kinds import kinds_of, refuse_kinds
 from coterie.graph.sums import row_sums
 from coterie.io.edges import Edges, check_size
 from coterie.io.objects.frames import from_frame
+from coterie.io.request import Request
 from coterie.io.rows import check_total, merge_notes
-from coterie.io.tables.columns import SAMPLE_ROWS, Request, choose_columns
+from coterie.io.tables.columns import SAMPLE_ROWS, choose_columns
 from coterie.kernels.build import merge_repeats
 from coterie.runtime.sharding import by_entries
 

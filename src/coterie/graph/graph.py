@@ -11,9 +11,10 @@ from coterie.errors import CoterieError
 from coterie.graph.kinds import TWO_MODE, check_sides, kinds_of, refuse_kinds, subgraph, with_kinds
 from coterie.graph.modes import Modes
 from coterie.io.edges import AUTO, SIDE_NAMES, Edges, counted
-from coterie.io.objects.graphs import from_object, from_positions, is_instance
-from coterie.io.tables.columns import Request
+from coterie.io.objects.graphs import from_object, from_positions, is_frame, is_instance
+from coterie.io.request import Request
 from coterie.runtime.sharding import ShardedArray
+from coterie.runtime.threads import thread_limit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -103,7 +104,7 @@ class Graph:
                 raise CoterieError("a table of nodes cannot be joined to edges on a cluster")
             self._assemble(*from_dask(data, Request(weight, source, target)))
             return
-        edges = _joined(_edges_of(data, weight, source, target), nodes)
+        edges = _joined(edges_of(data, Request(weight, source, target)), nodes)
         self._build(edges)
         if not (edges.is_matrix or self.is_two_mode or hasattr(data, "is_directed")):
             self.__dict__["second_column"] = _second_column(edges)
@@ -311,7 +312,10 @@ def read(
     header: bool | None = None,
     format: str | None = None,
     sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
     nodes: Any = None,
+    threads: int | None = None,
 ) -> Graph:
     """Read a table of edges, a matrix or a graph format such as GML, compressed or not.
 
@@ -330,19 +334,30 @@ def read(
         Whether the first row names the columns. By default the file has to show which it is.
     format
         ``text``, ``matrix``, ``parquet``, ``xlsx``, ``gml``, ``graphml``, ``gexf``, ``pajek``,
-        ``mtx``, ``metis``, ``dl``, ``npz`` or ``bip``. By default the content or the suffix tells.
+        ``mtx``, ``metis``, ``dl``, ``npz``, ``bip``, ``json``, ``dot``, ``sif`` or ``adjlist``.
+        By default the content or the suffix tells.
     sheet
         The sheet of a workbook that holds the edges, if several could.
+    delimiter, decimal
+        What stands between the cells of text, and the decimal mark: ``"."`` or ``","``. By default
+        the file has to show them.
     nodes
         A table of nodes, as for `Graph`.
+    threads
+        The most threads to use. By default, one for each core.
+
+    Returns
+    -------
+    Graph
     """
     from coterie.io.files import read_edges
 
-    request = Request(weight, source, target, header, sheet)
-    return Graph(_joined(read_edges(file, request, encoding, format), nodes, encoding))
+    request = Request(weight, source, target, header, sheet, delimiter, decimal)
+    with thread_limit(threads):
+        return Graph(_joined(read_edges(file, request, encoding, format), nodes, encoding))
 
 
-def as_graph(data: Any, *, on_cluster: bool = False) -> Graph:
+def as_graph(data: Any, *, on_cluster: bool = False, threads: int | None = None) -> Graph:
     """Return a ``Graph`` as it is, and convert or read anything else.
 
     Its edges may be on a Dask cluster only if the caller can work ``on_cluster``.
@@ -353,12 +368,15 @@ def as_graph(data: Any, *, on_cluster: bool = False) -> Graph:
             "on a Dask cluster only detect (without k, size limits or fixed), maximize_modularity "
             "(multilevel) and the metrics run: for anything else, pass frame.compute()"
         )
-    return data if isinstance(data, Graph) else Graph(data)
+    if isinstance(data, Graph):
+        return data
+    with thread_limit(threads):
+        return Graph(data)
 
 
-def as_plain_graph(data: Any, method: str) -> Graph:
+def as_plain_graph(data: Any, method: str, threads: int | None = None) -> Graph:
     """`as_graph` for a method that knows no directions, signs or layers, and ignores sides."""
-    graph = as_graph(data)
+    graph = as_graph(data, threads=threads)
     refuse_kinds(method, kinds_of(graph), takes=[TWO_MODE])
     return graph
 
@@ -393,23 +411,20 @@ def _reweighed(edges: Edges, weight: Any) -> Edges:
     return edges._replace(weights=np.sign(edges.weights) if edges.is_signed else None)
 
 
-def _edges_of(data: Any, weight: Any, source: Any, target: Any) -> Edges:
+def edges_of(data: Any, request: Request, encoding: str | None = None) -> Edges:
+    """The edges of anything that `Graph` takes."""
     if isinstance(data, Edges):
         return data
     if isinstance(data, str | os.PathLike) or hasattr(data, "read"):
         from coterie.io.files import read_edges
 
-        return read_edges(data, Request(weight, source, target))
-    if (
-        is_instance(data, "pandas", "DataFrame")
-        or is_instance(data, "polars", "DataFrame", "LazyFrame")
-        or is_instance(data, "pyarrow", "Table", "RecordBatch")
-    ):
+        return read_edges(data, request, encoding)
+    if is_frame(data):
         from coterie.io.objects.frames import from_frame
 
-        return from_frame(data, Request(weight, source, target))
-    if source is not None or target is not None:
+        return from_frame(data, request)
+    if request.source is not None or request.target is not None:
         raise CoterieError("source and target name the columns of a file or a data frame")
     if isinstance(data, Graph):
-        return _reweighed(data.to_edges(), weight)
-    return from_object(data, weight)
+        return _reweighed(data.to_edges(), request.weight)
+    return from_object(data, request)

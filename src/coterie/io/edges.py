@@ -35,6 +35,7 @@ class Edges(NamedTuple):
     directed: bool = False  # each edge is an arc from its source to its target
     layers: tuple[Any, ...] = ()  # their names
     layer: np.ndarray | None = None  # with `layers`, each edge's position in them
+    times: Any = None  # of each edge, if they were asked for
 
     @property
     def is_signed(self) -> bool:

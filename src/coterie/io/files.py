@@ -21,7 +21,7 @@ import pyarrow as pa
 
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, listed
-from coterie.io.tables.columns import Request
+from coterie.io.request import Request
 
 _START_BYTES = 65_536
 FREE_EXPANSION_BYTES = 1 << 27
@@ -37,9 +37,10 @@ _XML = rb"\s*(<[?!](?s:.*))?<(\w+:)?"
 
 
 class Format(NamedTuple):
-    module: str  # in coterie.io, with read(source: Opened, request: Request) -> Edges
+    module: str  # in coterie.io
     suffixes: str = ""
     signature: bytes | None = None  # how the content starts, which outranks any suffix
+    function: str = "read"  # takes an `Opened` and a `Request`, and returns `Edges`
 
 
 FORMATS = {
@@ -48,8 +49,8 @@ FORMATS = {
     "parquet": Format("tables.parquet", ".parquet .pq", rb"PAR1[\x00-\x1f]"),
     "npz": Format("formats.npz", ".npz"),
     "xlsx": Format("tables.spreadsheet", ".xlsx .xlsm"),
-    "graphml": Format("formats.graphml", ".graphml", _XML + rb"graphml[\s>]"),
-    "gexf": Format("formats.gexf", ".gexf", _XML + rb"gexf[\s>]"),
+    "graphml": Format("formats.markup", ".graphml", _XML + rb"graphml[\s>]"),
+    "gexf": Format("formats.markup", ".gexf", _XML + rb"gexf[\s>]"),
     "gml": Format("formats.gml", ".gml", rb"((#|creator|version).*\s+|\s)*+graph\s*\["),
     "pajek": Format("formats.pajek", ".paj .pajek", rb"(%[^\r\n]*\s+|\s)*+\*(vertices|network)\s"),
     "mtx": Format("formats.matrix_market", ".mtx", rb"%+MatrixMarket"),
@@ -58,6 +59,10 @@ FORMATS = {
         "formats.ucinet", ".dl", rb"\s*dl[\s,]+((n|nr|nc|nm|format)\s*=|n \d+\s+\w+.*[=:])"
     ),
     "bip": Format("formats.konect", "", rb"%[ \t]*bip\s"),
+    "json": Format("formats.node_link", ".json .cyjs", rb'\s*(\[\s*)?\{\s*"'),
+    "dot": Format("formats.dot", ".dot .gv", rb"\s*(strict )?(di)?graph\b[^\n,]*\{\s"),
+    "sif": Format("formats.adjacency", ".sif", function="read_sif"),
+    "adjlist": Format("formats.adjacency", ".adjlist"),
 }
 # What is not read: its suffixes, and how its content starts.
 _OTHER_FORMATS = {
@@ -66,9 +71,7 @@ _OTHER_FORMATS = {
     "a NumPy file": (".npy", rb"\x93NUMPY"),
     "an archive": (".tar .tgz", rb"PK\x03\x04|(?s:.{257})ustar[ \0]"),
     "an XML file": (".xml", rb"\s*<(\?xml|!doctype|html)"),
-    "an adjacency list": (".adjlist", None),
-    "a DOT file": (".dot .gv", rb"\s*(strict )?(di)?graph\b[^\n,]*\{\s"),
-    "a JSON file": (".json .jsonl", rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\['),
+    "JSON without named fields": (".jsonl", rb"\s*\[\s*\["),
 }
 
 
@@ -84,6 +87,14 @@ class Opened(NamedTuple):
     @property
     def binary(self) -> IO[bytes]:
         return cast(IO[bytes], self.text.buffer)
+
+    def whole_text(self) -> str:
+        """All of the input, with plain line breaks and one at the end."""
+        self.text.reconfigure(errors="strict")
+        text = self.text.read().removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file so.
+        if "\0" in text:
+            raise CoterieError("this is not text in this encoding; set encoding= (--encoding)")
+        return text if text.endswith("\n") else text + "\n"
 
 
 def read_edges(
@@ -106,7 +117,8 @@ def read_as(format: str, source: Opened, request: Request) -> Edges:
     if format == "matrix" and find_format(source) in ("xlsx", "parquet"):
         raise CoterieError("format='matrix' is for text; here, name the rows and columns alike")
     source.text.reconfigure(errors="surrogateescape")  # so that a bad byte can be given a line
-    edges: Edges = import_module(f"coterie.io.{FORMATS[format].module}").read(source, request)
+    module, *_, function = FORMATS[format]
+    edges: Edges = getattr(import_module(f"coterie.io.{module}"), function)(source, request)
     return edges
 
 
@@ -126,7 +138,9 @@ def opened(file: Any, encoding: str | None, *, folders: bool = False) -> Iterato
     try:
         with ExitStack() as stack:
             is_folder = folders and path is not None and path.is_dir()
-            stream: Any = io.BytesIO() if is_folder else _open(file, stack)
+            stream: Any = getattr(sys.stdin, "buffer", sys.stdin) if file == "-" else file
+            if path is not None:
+                stream = io.BytesIO() if is_folder else stack.enter_context(path.open("rb"))
             path = path if is_folder or (path and path.is_file()) else None
             if isinstance(stream.read(0), str):
                 stream, encoding = io.BytesIO(stream.read().encode()), "utf-8"
@@ -153,14 +167,6 @@ def opened(file: Any, encoding: str | None, *, folders: bool = False) -> Iterato
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         reason = getattr(error, "strerror", None) or f"the file is damaged or cut short ({error})"
         raise CoterieError(f"cannot read {name}: {reason}") from None
-
-
-def _open(file: Any, stack: ExitStack) -> Any:
-    if hasattr(file, "read"):
-        return file
-    if file == "-":
-        return getattr(sys.stdin, "buffer", sys.stdin)
-    return stack.enter_context(Path(file).expanduser().open("rb"))
 
 
 def _unzipped(data: bytes, stack: ExitStack) -> tuple[str, Any]:
@@ -221,24 +227,23 @@ def check_expansion(packed: int, unpacked: int) -> None:
         )
 
 
-def _peek(stream: Any, packed: Any = None) -> tuple[bytes, io.BufferedReader]:
+def _peek(stream: Any, packed: Any = None) -> tuple[bytes, Any]:
     """The first bytes of a stream, and the whole stream again: a pipe cannot seek."""
-    start = stream.read(_START_BYTES)
-    return start, io.BufferedReader(_Replay(start, stream, packed))
+    buffered = io.BufferedReader(_Counted(stream, packed), _START_BYTES)
+    return buffered.peek(), buffered
 
 
-class _Replay(io.RawIOBase):
-    """Bytes that were already read, then the rest of their stream, which it never closes."""
+class _Counted(io.RawIOBase):
+    """A stream that is never closed, and that stops if it outgrows the one that it unpacks."""
 
-    def __init__(self, start: bytes, rest: Any, packed: Any) -> None:
-        self.count, self._packed = 0, packed  # the replay that `rest` unpacks, if any
-        self._start, self._rest = io.BytesIO(start), rest
+    def __init__(self, stream: Any, packed: Any) -> None:
+        self.count, self._stream, self._packed = 0, stream, packed
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._start.read(len(buffer)) or self._rest.read(len(buffer))
+        data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
         self.count += len(data)
         if self._packed:

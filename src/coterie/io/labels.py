@@ -17,7 +17,9 @@ from coterie.io.names import gaps_among_integers, name_array, spelled, typed_nam
 from coterie.io.output import networks
 from coterie.io.output.cells import unshielded
 from coterie.io.output.stored import KEY, decode_names, parse_facts
-from coterie.io.tables.columns import SAMPLE_ROWS, Request, is_numeral
+from coterie.io.request import Request
+from coterie.io.tables.arrow import to_list
+from coterie.io.tables.columns import SAMPLE_ROWS, is_numeral
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
 
@@ -90,6 +92,8 @@ def _from_text(source: Opened) -> Stored:
     text = source.text.read().removeprefix("\ufeff")
     if re.match(r'\s*\{\s*"', text):
         return _from_json(text)
+    if "\0" in text:
+        raise CoterieError("this is not text in this encoding; set encoding= (--encoding)")
     ours = _from_our_table(text)
     nodes, labels = ours or _from_rows(text_rows(text))
     nodes = list(map(unshielded, nodes)) if "'" in text else nodes
@@ -116,7 +120,7 @@ def _from_parquet(source: Opened) -> Stored:
     facts = parse_facts(stored) if stored else {}
     if facts and names[:2] == ["node", "community"]:
         return _stored(facts, table[0].to_pylist(), table[1].to_pylist())
-    columns = [column.to_pylist() for column in table.columns]
+    columns = map(to_list, table.columns)
     return _stored({}, *_from_rows(column_rows(names, columns)))
 
 

@@ -1,7 +1,9 @@
 """Node names as arrays, and their numbering."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import repeat
 from numbers import Real
@@ -10,10 +12,19 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.io.edges import Edges
+
+Numbered = tuple[np.ndarray, np.ndarray, np.ndarray]  # names, and two columns of positions in them
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]*")  # as Python would write it back
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 _GAPS = {"na", "n/a", "nan", "<na>", "null", "none", "-", "?", r"\n"}  # A database writes \N.
+# A whole number that passed through a float: pandas writes 101.0, and R 1e+05.
+_WHOLE = re.compile(r"-?(0|[1-9]\d*)\.0+|-?\d(\.\d{1,4}|\.\d{14,})?e\+\d\d")
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
+_UNSEEN = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF], "")
+_UNSEEN |= dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
+_UNSEEN |= {0x2010: "-", 0x2011: "-", 0x2019: "'"}
 
 
 def name_array(names: Collection[Any]) -> np.ndarray:
@@ -63,9 +74,57 @@ def typed_names(texts: list[str]) -> np.ndarray:
 
 
 def spelled(names: Iterable[Any], nodes: np.ndarray) -> list[Any]:
-    """For each name, the node that is written the same way, or else the name itself."""
-    spellings = {str(node): node for node in nodes.tolist()}
-    return [spellings.get(str(name), name) for name in names]
+    """For each name, the node that is written the same way or looks it, or else the name itself."""
+    given, exact = list(names), {str(node): node for node in nodes.tolist()}
+    if all(str(name) in exact for name in given):
+        return [exact[str(name)] for name in given]
+    alike = {plain_name(text): node for text, node in exact.items()}
+    return [exact.get(str(n), alike.get(plain_name(str(n)), n)) for n in given]
+
+
+def plain_name(name: str) -> str:
+    """What the spellings of one name share."""
+    return _plain_number(_plain_text(name))
+
+
+def _plain_number(name: str) -> str:
+    """The digits of a whole number that was written as a float. Any other name stays."""
+    is_whole = _WHOLE.fullmatch(name) and float(name).is_integer() and abs(float(name)) <= 2**53
+    return str(int(float(name))) if is_whole else name
+
+
+def _plain_text(name: str) -> str:
+    """A name without the differences that a reader cannot see, such as a no-break space."""
+    return (
+        name if name.isascii() else unicodedata.normalize("NFC", name.translate(_UNSEEN))
+    ).strip()
+
+
+def merge_spellings(edges: Edges, place: Callable[[int], str]) -> Edges:
+    """Make one node of names that look alike, and of the ways to write an integer id."""
+    names = edges.nodes.tolist() if edges.nodes.dtype == object else []
+    if not names or set(map(type, names)) != {str}:
+        return edges
+    numbers = (INTEGER.fullmatch(n) or _WHOLE.fullmatch(n) or _ROUNDED.fullmatch(n) for n in names)
+    are_numbers = all(numbers) and any(map(INTEGER.fullmatch, names))
+    if not are_numbers and "".join(names).isascii() and list(map(str.strip, names)) == names:
+        return edges
+    keys = list(map(_plain_number if are_numbers else _plain_text, names))
+    if are_numbers and (bad := [n for n, key in enumerate(keys) if not INTEGER.fullmatch(key)]):
+        row = int(np.argmax((edges.source == bad[0]) | (edges.target == bad[0])))
+        raise CoterieError(
+            f"{place(row)}: the node {names[bad[0]]!r} looks like a whole number that was saved "
+            "as a decimal one, and rounded. Save both columns of nodes as integers or as text"
+        )
+    if keys == names or (not are_numbers and len(set(keys)) == len(keys)):
+        return edges
+    uses = Counter(keys)
+    kept = [key if are_numbers or uses[key] > 1 else n for n, key in zip(names, keys, strict=True)]
+    odd, usual = next(pair for pair in zip(names, kept, strict=True) if pair[0] != pair[1])
+    nodes, position, _ = number_objects(list(map(int, kept)) if are_numbers else kept, [])
+    note = f"Names that differ only in how they are written are one node, as {odd!a} is {usual!a}."
+    source, target = position[edges.source], position[edges.target]
+    return edges._replace(nodes=nodes, source=source, target=target, notes=(*edges.notes, note))
 
 
 def gaps_among_integers(names: Iterable[Any]) -> list[int]:
@@ -79,9 +138,7 @@ def gaps_among_integers(names: Iterable[Any]) -> list[int]:
     return gaps
 
 
-def number_objects(
-    source: Sequence[Any], target: Sequence[Any]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def number_objects(source: Sequence[Any], target: Sequence[Any]) -> Numbered:
     """The sorted names of two columns of Python objects, and each column as positions in them."""
     try:
         distinct = {*source, *target}

@@ -108,7 +108,7 @@ def bisect(
         "refine": bool(refine),
     }
     seed = check_whole("seed", seed)
-    graph = as_plain_graph(graph, "bisect")
+    graph = as_plain_graph(graph, "bisect", threads=threads)
     with running("bisecting", seed, threads, progress) as context:
         loops = None if objective == "ratio_cut" else graph.loops
         level, _ = form_level(graph.indptr, graph.indices, graph.weights, loops)

@@ -62,7 +62,9 @@ def detect(
     """
     check_choice("null", null, NULLS)
     seed = check_whole("seed", seed)
-    graph = as_graph(graph, on_cluster=all(v is None for v in (k, min_size, max_size, fixed)))
+    graph = as_graph(
+        graph, on_cluster=all(v is None for v in (k, min_size, max_size, fixed)), threads=threads
+    )
     limits = Limits.of(graph.nodes, k, min_size, max_size, fixed, initial)
     start = None if initial is None else Start.of(initial, graph.nodes)
     with running("finding communities", seed, threads, progress) as context:

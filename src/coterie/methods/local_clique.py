@@ -68,7 +68,7 @@ def local_clique(
     null = check_choice("null", null, NULLS)
     options = {"alpha": alpha, "null": null, "refine": bool(refine)}
     seed = check_whole("seed", seed)
-    graph = as_plain_graph(graph, "local_clique")
+    graph = as_plain_graph(graph, "local_clique", threads=threads)
     weights = graph.weights
     if refine and weights is not None and weights.size:
         weights = np.minimum(weights, np.quantile(weights, _HEAVIEST_QUANTILE, method="lower"))

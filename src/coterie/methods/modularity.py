@@ -63,7 +63,7 @@ def maximize_modularity(
         "refine": bool(refine),
     }
     seed = check_whole("seed", seed)
-    graph = as_graph(graph, on_cluster=search == "multilevel")
+    graph = as_graph(graph, on_cluster=search == "multilevel", threads=threads)
     labels = identity(graph.n_nodes)
     with running("maximising modularity", seed, threads, progress) as context:
         if graph.indices.size:

@@ -64,7 +64,7 @@ def p_clique(
     """
     search, refine = check_choice("search", search, ("multilevel", "spectral")), bool(refine)
     seed = check_whole("seed", seed)
-    graph = as_plain_graph(graph, "p_clique")
+    graph = as_plain_graph(graph, "p_clique", threads=threads)
     p = check_p(graph, p)
     with running("finding dense communities", seed, threads, progress) as context:
         if p == 0 or not graph.indices.size:

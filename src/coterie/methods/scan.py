@@ -60,7 +60,7 @@ def scan(
         raise CoterieError("give values or steps, not both")
     steps = 24 if steps is None else check_whole("steps", steps, 2)
     _check_count(steps)
-    graph = as_plain_graph(graph, "scan")
+    graph = as_plain_graph(graph, "scan", threads=threads)
     if values is None:
         values = _p_grid(graph, steps) if over == "p" else _resolution_grid(graph, steps)
     grid = _checked(graph, over, values)

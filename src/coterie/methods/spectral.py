@@ -120,7 +120,7 @@ def spectral(
     regularize = check_switch("regularize", regularize)
     options = {"k": k, "regularize": regularize}
     seed = check_whole("seed", seed)
-    graph = as_plain_graph(graph, "spectral")
+    graph = as_plain_graph(graph, "spectral", threads=threads)
     check_enough_nodes(graph.n_nodes, k)
     with running("spectral clustering", seed, threads, progress) as context:
         weights, loops = _tempered(graph) if regularize == "auto" else (graph.weights, graph.loops)

@@ -1,6 +1,8 @@
 """Threads for kernels that release the GIL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from numbers import Integral
 from queue import SimpleQueue
@@ -13,6 +15,7 @@ from coterie.errors import CoterieError
 
 # Waking a thread costs about as much as visiting this many edges.
 _WORK_WORTH_A_THREAD = 8_000
+_LIMIT: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 class ThreadPool:
@@ -24,7 +27,7 @@ class ThreadPool:
     def __init__(self, threads: int | None = None) -> None:
         if threads is not None and (not isinstance(threads, Integral) or threads < 1):
             raise CoterieError(f"threads must be a whole number of at least 1, not {threads!r}")
-        self._threads = threads
+        self._threads = _LIMIT.get() if threads is None else threads
         self._jobs: SimpleQueue[Any] = SimpleQueue()
         self._outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
         self._workers: list[Thread] = []
@@ -98,6 +101,16 @@ class ThreadPool:
 
 
 ONE_THREAD = ThreadPool(1)
+
+
+@contextmanager
+def thread_limit(threads: int | None) -> Iterator[None]:
+    """Give this size to every pool in the block that is made without one, as the readers' are."""
+    token = _LIMIT.set(ThreadPool(threads)._threads)
+    try:
+        yield
+    finally:
+        _LIMIT.reset(token)
 
 
 def even_cuts(work_before: np.ndarray, shares: int) -> np.ndarray:

@@ -7,8 +7,7 @@ from coterie.errors import CoterieError
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.formats.records import Records
-from coterie.io.formats.words import whole_text
-from coterie.io.tables.columns import Request
+from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
 
 _GAP = r"\s*+(?:\#.*+\s*+)*+"
@@ -27,7 +26,7 @@ _OWN_KEYS = {"node": ("id",), "edge": ("source", "target")}
 
 
 def read(source: Opened, request: Request) -> Edges:
-    text = whole_text(source)
+    text = source.whole_text()
 
     def line_of(offset: int) -> int:
         return text.count("\n", 0, offset) + 1
@@ -73,6 +72,8 @@ def read(source: Opened, request: Request) -> Edges:
                     if needed not in own:
                         raise fault(table.marks[-1], f"the {kind} has no {needed}")
                     column.append(own[needed])
+        elif key == "directed" and path == ["graph"]:
+            records.are_arcs = bare == "1"
         elif key and in_record:
             value = bare or _ENTITY.sub(_character, quoted)
             if key in _OWN_KEYS[path[1]]:
@@ -86,7 +87,7 @@ def read(source: Opened, request: Request) -> Edges:
         raise fault(len(text) - 1, f"the GML is cut short: {shown(path[-1])} has no ']'")
     if not has_graph:
         raise CoterieError("this is not GML: it has no 'graph ['")
-    return records.to_edges(request.weight)
+    return records.to_edges(request)
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -1,18 +1,14 @@
 """Two-sided edge lists, such as KONECT's ``bip``, where each column has ids of its own."""
 
-import re
-
 import numpy as np
 
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
-from coterie.io.tables.columns import Request
+from coterie.io.request import Request
 from coterie.io.tables.text import read_text
 
 
 def read(source: Opened, request: Request) -> Edges:
-    if request.source is None and re.match(rb"\W*%[ \t]*bip\s", source.start.replace(b"\0", b"")):
-        request = request._replace(source=1, target=2, header=False)
     edges = read_text(source.text, request._replace(two_sided=True))
     (left, sources), (right, targets) = (_used(edges.nodes, ends) for ends in edges[1:3])
     nodes, attributes = side_names(left, right)

@@ -7,8 +7,8 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import COUNT, Edges, check_size
 from coterie.io.files import Opened
-from coterie.io.formats.words import Words, numbered, wants_weights, whole_text
-from coterie.io.tables.columns import Request
+from coterie.io.formats.words import Words, numbered, wants_weights
+from coterie.io.request import Request
 
 _HEADER = re.compile(
     r"(?:%.*+\n|\s)*+(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+([01]{1,3})(?:[ \t]+(\d{1,3}))?)?[ \t]*\n"
@@ -17,7 +17,7 @@ _FIX = "If it is an edge list, pass format='text' (--format text)"
 
 
 def read(source: Opened, request: Request) -> Edges:
-    text = whole_text(source)
+    text = source.whole_text()
     if not (header := _HEADER.match(text)):
         raise CoterieError(f"a METIS file starts with its numbers of nodes and edges. {_FIX}")
     n_nodes, n_edges = int(header[1]), int(header[2])

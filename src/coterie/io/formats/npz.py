@@ -13,7 +13,7 @@ from coterie.errors import CoterieError
 from coterie.io.edges import Edges, check_size
 from coterie.io.files import Opened, check_expansion
 from coterie.io.objects.graphs import from_matrix
-from coterie.io.tables.columns import Request
+from coterie.io.request import Request
 
 # All that zipfile, NumPy and SciPy raise on a damaged archive.
 _DAMAGE = (
@@ -29,7 +29,7 @@ def read(source: Opened, request: Request) -> Edges:
         raise
     except _DAMAGE as error:
         raise CoterieError(f"this is not a matrix as save_npz writes one ({error})") from None
-    return from_matrix(matrix, request.weight)
+    return from_matrix(matrix, request)
 
 
 def _load(data: bytes) -> Any:

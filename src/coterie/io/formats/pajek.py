@@ -10,8 +10,9 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, check_size
 from coterie.io.files import Opened
-from coterie.io.formats.words import Words, numbered, wants_weights, whole_text, with_weights
-from coterie.io.tables.columns import Request
+from coterie.io.formats.words import Words, numbered, wants_weights, with_weights
+from coterie.io.objects.attributes import with_direction
+from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
 
 _HEADING = re.compile(r"\n[ \t]*+\*(\w*)(.*)")
@@ -36,10 +37,10 @@ class _Section(NamedTuple):
 
 
 def read(source: Opened, request: Request) -> Edges:
-    text, weighted = whole_text(source), wants_weights(request.weight)
+    text, weighted = source.whole_text(), wants_weights(request.weight)
     n_nodes, n_first = None, 0
     attributes: dict[str, np.ndarray] = {}
-    parts = []
+    parts, are_arcs = [], False
     owner = None  # a project's partition or vector, which has a *Vertices line of its own
     for section in _sections(text):
         if section.kind in ("network", *_VALUES):
@@ -69,6 +70,7 @@ def read(source: Opened, request: Request) -> Edges:
             raise section.fault("comes before *Vertices")
         else:
             parts.append(_links(section, n_nodes, n_first, weighted))
+            are_arcs |= section.kind.startswith("arcs") and len(parts[-1][0]) > 0
     if n_nodes is None:
         raise CoterieError("this is not a Pajek network: it has no *Vertices line")
     if not parts:
@@ -79,7 +81,7 @@ def read(source: Opened, request: Request) -> Edges:
         weights = np.concatenate([np.ones(len(s)) if w is None else w for s, _, w in parts])
     ends = np.concatenate(sources), np.concatenate(targets)
     edges = Edges(numbered(n_nodes), *ends, attributes=attributes)
-    return with_weights(edges, weights, request.weight)
+    return with_direction(with_weights(edges, weights, request.weight), request, are_arcs)
 
 
 def _sections(text: str) -> Iterator[_Section]:

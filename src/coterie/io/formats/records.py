@@ -4,15 +4,17 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed
+from coterie.io.edges import Edges
 from coterie.io.names import typed_names
-from coterie.io.objects.attributes import are_classes, asked_attribute
+from coterie.io.objects.attributes import are_classes, with_direction, with_edge_attributes
+from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
 
 MAX_EMPTY_CELLS = 100_000_000
@@ -37,8 +39,8 @@ class Table:
     def names(self) -> list[str]:
         return list({**self.columns, **self.defaults})
 
-    def column(self, name: str, missing: str | None = None) -> list[Any]:
-        default = repeat(self.defaults.get(name, missing))
+    def column(self, name: str) -> list[Any]:
+        default = repeat(self.defaults.get(name))
         return list(map(self.columns[name].get, range(len(self.marks)), default))
 
 
@@ -50,28 +52,22 @@ class Records:
         self.sources: list[str] = []
         self.targets: list[str] = []
         self.nodes, self.edges = Table(), Table()
+        self.are_arcs: bool | None = None  # unless the file says
         self._line_of = line_of
 
-    def to_edges(self, weight: Any) -> Edges:
+    def to_edges(self, request: Request) -> Edges:
         position: dict[str, int] = {}
         for row, name in enumerate(self.ids):
             if position.setdefault(name, row) != row:
                 place = self._place(self.nodes, row)
                 raise CoterieError(f"{place}: an earlier node has the id {shown(name)} too")
         source, target = (self._locate(ends, position) for ends in (self.sources, self.targets))
-        key, weights, notes = self._weight_key(weight), None, []
-        if key is not None:
-            weights = self._weights(key)
-            notes.append(f"The weights are the edge attribute {key!r}.")
-            if missing := len(source) - len(self.edges.columns[key]):
-                default = self.edges.defaults.get(key, 1)
-                notes.append(f"Edges without it ({missing:,}) have weight {default}.")
-        if weight == AUTO and (ignored := [name for name in self.edges.names if name != key]):
-            notes.append(f"Ignored the edge attributes {listed(ignored)}.")
-        edges = Edges(typed_names(self.ids), source, target, weights, tuple(notes))
-        return edges._replace(
-            count_rows=weight == COUNT and key is None, attributes=self._attributes()
+        edges = Edges(typed_names(self.ids), source, target, attributes=self._attributes())
+        at_edge = partial(self._place, self.edges)
+        edges = with_edge_attributes(
+            edges, request, self.edges.names, self._values, at_edge, is_file=True
         )
+        return with_direction(edges, request, self.are_arcs)
 
     def _place(self, table: Table, row: int) -> str:
         return f"line {self._line_of(table.marks[row])}"
@@ -83,24 +79,13 @@ class Records:
             place = self._place(self.edges, ends.index(error.args[0]))
             raise CoterieError(f"{place}: no node has the id {shown(error.args[0])}") from None
 
-    def _weight_key(self, weight: Any) -> str | None:
-        names = self.edges.names
-        if weight == AUTO:
-            usual = [name for name in names if name.lower() == "weight"] or [
-                name
-                for name in names
-                if name.lower() == "value" and any(map(is_number, self.edges.column(name)))
-            ]
-            return max(usual, default=None)  # lower case wins
-        return asked_attribute(weight, names, bool(self.sources))
-
-    def _weights(self, key: str) -> np.ndarray:
+    def _values(self, key: str) -> list[Any]:
         if key in self.edges.repeated:
             raise CoterieError(
                 f"{self._place(self.edges, self.edges.repeated[key])}: the edge has several "
                 f"values of {key!r}; weight=None (--no-weight) ignores weights"
             )
-        return checked_weights(self.edges.column(key, "1"), lambda r: self._place(self.edges, r))
+        return self.edges.column(key)
 
     def _attributes(self) -> dict[str, np.ndarray]:
         table = self.nodes

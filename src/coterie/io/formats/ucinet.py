@@ -10,9 +10,9 @@ from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, Edges, check_size, listed
 from coterie.io.files import Opened
 from coterie.io.formats.konect import side_names
-from coterie.io.formats.words import Words, numbered, wants_weights, whole_text, with_weights
+from coterie.io.formats.words import Words, numbered, wants_weights, with_weights
 from coterie.io.names import typed_names
-from coterie.io.tables.columns import Request
+from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
 
 _OWNER = r"(?:(?P<owner>row|col|column|matrix|level)\s++)?"
@@ -89,7 +89,7 @@ class _Header:
 
 
 def read(source: Opened, request: Request) -> Edges:
-    text = whole_text(source)
+    text = source.whole_text()
     header = _read_header(text)
     rows, columns = header.side("row"), header.side("col")
     check_size(rows.size + columns.size * (rows.size != columns.size), len(text) // 4)

@@ -4,23 +4,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights
-from coterie.io.files import Opened
-from coterie.io.tables.arrow import to_numpy
+from coterie.io.tables.decimals import as_numbers
 from coterie.io.tables.dialect import shown
-
-
-def whole_text(source: Opened) -> str:
-    """All of the input, with plain line breaks and one at the end."""
-    source.text.reconfigure(errors="strict")
-    text = source.text.read().removeprefix("\ufeff")
-    if "\0" in text:
-        raise CoterieError("this is not text in this encoding; set encoding= (--encoding)")
-    text = text.removesuffix("\x1a")  # DOS ends a file with it
-    return text if text.endswith("\n") else text + "\n"
 
 
 def wants_weights(weight: Any) -> bool:
@@ -79,12 +67,10 @@ class Words:
         return self._take(indices).to_pylist()
 
     def numbers(self, indices: np.ndarray) -> np.ndarray:
-        try:
-            return to_numpy(pa.chunked_array([pc.cast(self._take(indices), pa.float64())]))
-        except pa.ArrowInvalid:
-            if len(indices) == 1:
-                raise self.fault(indices[0], "is not a number") from None
-            return np.concatenate([self.numbers(half) for half in np.array_split(indices, 2)])
+        numbers, bad = as_numbers(pa.chunked_array([self._take(indices)]))
+        if bad is not None:
+            raise self.fault(indices[bad], "is not a number")
+        return numbers
 
     def nodes(self, indices: np.ndarray, n_nodes: int) -> np.ndarray:
         """Positions from 0, for words that number nodes from 1."""

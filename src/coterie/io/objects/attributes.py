@@ -1,16 +1,18 @@
-"""What a graph object says of its nodes, and whether labels name nodes or class them."""
+"""What a graph object says of its nodes and edges, and whether labels name nodes or class them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, repeat
 from numbers import Integral, Real
+from operator import is_
 from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import COUNT, Edges, listed
+from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed, pair_namer
 from coterie.io.names import name_array
+from coterie.io.request import Request
 
 # More than this are features, such as a bag of words, and each would cost a cell for every node.
 MOST_ATTRIBUTES = 100
@@ -25,15 +27,43 @@ def are_classes(labels: Iterable[Any]) -> bool:
     return 0 < 2 * len(set(given)) <= len(given)
 
 
-def asked_attribute(weight: Any, known: Sequence[Any], has_edges: bool) -> Any:
-    """The edge attribute that ``weight`` names, if it names one."""
-    if weight in known:
-        return weight
-    if weight in (None, COUNT) or not has_edges:
-        return None
-    raise CoterieError(
-        f"no edge has the attribute {weight!r}; the edges have {listed(known) or 'none'}"
+def with_edge_attributes(
+    edges: Edges,
+    request: Request,
+    known: Sequence[Any],
+    values_of: Callable[[Any], Any],
+    place: Callable[[int], str] | None = None,
+    *,
+    is_file: bool = False,
+) -> Edges:
+    """Take the weights from the ``known`` attributes. A list of values has ``None`` for a gap."""
+    weight, notes = request.weight, list(edges.notes)
+    by_case = {str(name).lower(): name for name in sorted(known, key=str)}  # lower case wins
+    key = by_case.get("weight") if weight == AUTO else weight if weight in known else None
+    if key is None and weight == AUTO and is_file and "value" in by_case:
+        key = by_case["value"] if any(map(is_number, values_of(by_case["value"]))) else None
+    if key is None and weight not in (AUTO, None, COUNT) and len(edges.source):
+        raise CoterieError(
+            f"no edge has the attribute {weight!r}; the edges have {listed(known) or 'none'}"
+        )
+    if key is not None:
+        notes.append(f"The weights are the edge attribute {key!r}.")
+        values = values_of(key)
+        if isinstance(values, list) and (missing := sum(map(is_, values, repeat(None)))):
+            notes.append(f"Edges without it ({missing:,}) have weight 1.")
+            values = [1 if value is None else value for value in values]
+        edges = edges._replace(weights=checked_weights(values, place or pair_namer(*edges[:3])))
+    if weight == AUTO and (ignored := [name for name in known if name != key]):
+        notes.append(f"Ignored the edge attributes {listed(ignored)}.")
+    return edges._replace(notes=tuple(notes), count_rows=weight == COUNT and key is None)
+
+
+def with_direction(edges: Edges, request: Request, are_arcs: Any) -> Edges:
+    """Say so if the input has directions, which are left out."""
+    note = (
+        "The input is directed, and was made symmetric: the two directions of a pair are one edge."
     )
+    return edges._replace(notes=(*edges.notes, note)) if np.any(are_arcs) else edges
 
 
 def with_records(edges: Edges, records: Sequence[Mapping[Any, Any]]) -> Edges:

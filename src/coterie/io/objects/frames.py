@@ -9,48 +9,73 @@ import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, checked_weights
-from coterie.io.names import number_objects
+from coterie.io.names import Numbered, number_objects
 from coterie.io.objects.graphs import from_matrix, is_instance
-from coterie.io.tables.arrow import Numbered, number_columns, to_numpy
-from coterie.io.tables.columns import SAMPLE_ROWS, Columns, Request, choose_columns
+from coterie.io.request import Request
+from coterie.io.tables.arrow import number_columns, to_list, to_numpy
+from coterie.io.tables.columns import SAMPLE_ROWS, Columns, choose_columns
 from coterie.io.tables.decimals import parse_weights
 
 
 def from_frame(frame: Any, request: Request) -> Edges:
     """Read the columns that hold the edges, and convert no other."""
+    n_index, labels = 0, None
+    if is_instance(frame, "pandas", "Series"):  # as a groupby of the two ends gives
+        frame = frame.to_frame("weight")
     if is_instance(frame, "pandas", "DataFrame"):
         if request.source is None and _is_matrix(frame):
-            return from_matrix(frame.to_numpy(), request.weight, frame.index.tolist())
-        names, series = frame.columns.tolist(), [column for _, column in frame.items()]
-        heads = [column.iloc[:SAMPLE_ROWS].tolist() for column in series]
-        label = lambda row: frame.index[row : row + 1].tolist()[0]  # noqa: E731
+            return from_matrix(frame.to_numpy(), request, frame.index.tolist())
+        labels = frame.index
+        are_ends = labels.nlevels > frame.shape[1]  # as those of a stacked matrix are
+        levels = [n for n, name in enumerate(labels.names) if name is not None or are_ends]
+        levels = [n for n in levels if labels.names[n] not in frame.columns.tolist()]
+        names = [*frame.columns, *(labels.names[n] or f"index_level_{n}" for n in levels)]
+        series = [column for _, column in frame.items()]
+        series += [labels.get_level_values(level).to_series() for level in levels]
+        heads = [list(map(str, column.iloc[:SAMPLE_ROWS].tolist())) for column in series]
+        n_index = len(levels)
     elif is_instance(frame, "polars", "DataFrame", "LazyFrame"):
         frame = frame.lazy().collect()
         names, series = frame.columns, frame.get_columns()
-        heads = [column[:SAMPLE_ROWS].to_list() for column in series]
-        label = int
+        heads = [_head(_from_polars(column[:SAMPLE_ROWS])) for column in series]
     else:
         names, series = frame.schema.names, frame.columns
-        heads = [column[:SAMPLE_ROWS].to_pylist() for column in series]
-        label = int
+        heads, n_index = list(map(_head, series)), index_width(frame.schema)
 
     def place(row: int) -> str:
-        return f"row {label(row)!r}"
+        return f"row {row if labels is None else labels[row : row + 1].tolist()[0]!r}"
 
-    chosen = choose_columns(names, [list(map(str, head)) for head in heads], request)
-    return from_columns(names, [series[column] for column in chosen.used], chosen, place)
+    chosen = choose_columns(names, heads, request, n_index)
+    return from_columns(names, [series[column] for column in chosen.used], chosen, request, place)
 
 
 def from_columns(
-    names: list[Any], used: list[Any], chosen: Columns, place: Callable[[int], str]
+    names: list[Any],
+    used: list[Any],
+    chosen: Columns,
+    request: Request,
+    place: Callable[[int], str],
 ) -> Edges:
-    """Check and number the chosen columns: the two ends, and perhaps the weights."""
-    ends = [plain_column(column) for column in used[:2]]
-    for end, column in zip(ends, chosen.used, strict=False):
-        if (row := _first_missing(end)) is not None:
-            raise CoterieError(f"{place(row)}: the node in column {names[column]!r} is missing")
-    weights = None if chosen.weight is None else _weights(plain_column(used.pop()), place)
-    return chosen.edges(*_number(*ends), weights)
+    """Check the chosen columns, and number the nodes."""
+    cells = {role: plain_column(column) for role, column in zip(chosen.roles, used, strict=True)}
+    for role in "source", "target":
+        if (row := _first_missing(cells[role])) is not None:
+            name = names[chosen.roles[role]]
+            raise CoterieError(f"{place(row)}: the node in column {name!r} is missing")
+    if "weight" in cells:
+        cells["weight"] = _weights(cells["weight"], request, place)
+    return chosen.edges(_number(cells["source"], cells["target"]), cells, request, place)
+
+
+def index_width(schema: pa.Schema) -> int:
+    """How many of the last columns were the index of a pandas frame."""
+    stored = (schema.pandas_metadata or {}).get("index_columns", [])
+    return sum(name in schema.names for name in stored)
+
+
+def _head(column: Any) -> list[str]:
+    head = column[:SAMPLE_ROWS]
+    return list(map(str, head.tolist() if is_instance(head, "pandas", "Series") else to_list(head)))
 
 
 def _is_matrix(frame: Any) -> bool:
@@ -141,12 +166,12 @@ def _number(source: Any, target: Any) -> Numbered:
     return numbered
 
 
-def _weights(column: Any, place: Callable[[int], str]) -> np.ndarray:
+def _weights(column: Any, request: Request, place: Callable[[int], str]) -> np.ndarray:
     if (row := _first_missing(column)) is not None:
         return checked_weights(np.array([np.nan]), lambda _: place(row))
     kind = getattr(column, "type", pa.null())
     if kind == pa.large_string():
-        return parse_weights(pc.utf8_trim_whitespace(column), ",", place)
+        return parse_weights(pc.utf8_trim_whitespace(column), request, place)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return checked_weights(to_numpy(column), place)
     return checked_weights(_values(column), place)

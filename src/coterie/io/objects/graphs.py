@@ -1,19 +1,21 @@
 """Edges from what is already in memory: matrices, graph objects and lists of pairs."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import chain, compress, repeat
 from numbers import Integral, Real
-from operator import is_, methodcaller
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, Edges, check_size, checked_weights, listed, pair_namer
+from coterie.io.edges import AUTO, Edges, check_size, checked_weights, pair_namer
 from coterie.io.names import name_array, number_objects
-from coterie.io.objects.attributes import asked_attribute, with_records
+from coterie.io.objects.attributes import with_direction, with_edge_attributes, with_records
+from coterie.io.request import Request
 
 _BLOCK = 1024  # So many edges' attributes stay in the processor's cache from one pass to the next.
 
@@ -24,16 +26,25 @@ def is_instance(data: Any, module: str, *classes: str) -> bool:
     return isinstance(data, tuple(getattr(library, name, ()) for name in classes))
 
 
-def from_object(data: Any, weight: Any) -> Edges:
+def is_frame(data: Any) -> bool:
+    return (
+        is_instance(data, "pandas", "DataFrame")
+        or (is_instance(data, "pandas", "Series") and data.index.nlevels > 1)
+        or is_instance(data, "polars", "DataFrame", "LazyFrame")
+        or is_instance(data, "pyarrow", "Table", "RecordBatch")
+    )
+
+
+def from_object(data: Any, request: Request) -> Edges:
     """The edges of anything but a file or a data frame."""
     if isinstance(data, np.ndarray) or is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
-        return from_matrix(data, weight)
+        return from_matrix(data, request)
     if is_instance(data, "networkx", "Graph"):
-        return _from_networkx(data, weight)
+        return _from_networkx(data, request)
     if is_instance(data, "igraph", "Graph"):
-        return _from_igraph(data, weight)
+        return _from_igraph(data, request)
     if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
-        return _from_tuples(list(data), weight)
+        return _from_tuples(list(data), request)
     raise CoterieError(
         f"cannot make a graph from a {type(data).__name__}: pass a path, a SciPy or NumPy matrix, "
         "a NetworkX or igraph graph, a data frame of edges or a list of pairs"
@@ -77,14 +88,14 @@ def _all_distinct(names: np.ndarray) -> bool:
     return bool(np.diff(np.sort(names)).all())
 
 
-def from_matrix(matrix: Any, weight: Any, names: Any = None) -> Edges:
+def from_matrix(matrix: Any, request: Request, names: Any = None) -> Edges:
     """The non-zero entries of a square matrix, dense or sparse."""
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise CoterieError(
             f"an adjacency matrix must be square, not of shape {matrix.shape}. "
             "If its rows are edges, pass a data frame or a list of tuples"
         )
-    if weight not in (AUTO, None, "weight"):
+    if (weight := request.weight) not in (AUTO, None, "weight"):
         raise CoterieError(f"a matrix has no weight {weight!r}: its entries are the weights")
     if isinstance(matrix, np.ndarray):
         dense = np.asarray(np.ma.filled(matrix, 0))
@@ -162,22 +173,22 @@ def attribute_values(attributes: list[Any], key: Any, default: Any = None) -> An
     return [record.get(key, default) for record in attributes]
 
 
-def _from_networkx(graph: Any, weight: Any) -> Edges:
-    edges, attributes = networkx_edges(graph)
+def with_edge_records(
+    edges: Edges, records: list[Any], request: Request, *, is_file: bool = False
+) -> Edges:
+    """Take what is asked for from each edge's dictionary of attributes."""
+    known = sorted(set(chain.from_iterable(filter(None, records))), key=str)
+    values_of = partial(attribute_values, records)
+    return with_edge_attributes(edges, request, known, values_of, is_file=is_file)
+
+
+def _from_networkx(graph: Any, request: Request) -> Edges:
+    edges, records = networkx_edges(graph)
     edges = with_records(edges, list(map(graph._node.__getitem__, graph)))
-    wanted = "weight" if weight == AUTO else weight
-    if weight is None:
-        known = []
-    elif attributes and wanted in attributes[0]:
-        known = [wanted]
-    else:
-        known = sorted(set(chain.from_iterable(filter(None, attributes))), key=str)
-    key = _weight_attribute(edges, weight, known)
-    values = None if key is None else attribute_values(attributes, key)
-    return _with_attribute(edges, weight, key, values, known)
+    return with_direction(with_edge_records(edges, records, request), request, graph.is_directed())
 
 
-def _from_igraph(graph: Any, weight: Any) -> Edges:
+def _from_igraph(graph: Any, request: Request) -> Edges:
     ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32, 2 * graph.ecount())
     edges = Edges(np.arange(graph.vcount(), dtype=np.int64), ends[::2], ends[1::2])
     if "name" in graph.vs.attributes():
@@ -189,41 +200,18 @@ def _from_igraph(graph: Any, weight: Any) -> Edges:
     if keys := graph.vs.attributes():
         rows = zip(*(graph.vs[key] for key in keys), strict=True)
         edges = with_records(edges, [dict(zip(keys, row, strict=True)) for row in rows])
-    known = graph.es.attributes()
-    key = _weight_attribute(edges, weight, known)
-    return _with_attribute(edges, weight, key, None if key is None else graph.es[key], known)
+    edges = with_edge_attributes(edges, request, graph.es.attributes(), graph.es.__getitem__)
+    return with_direction(edges, request, graph.is_directed())
 
 
-def _weight_attribute(edges: Edges, weight: Any, known: Sequence[Any]) -> Any:
-    """The edge attribute that holds the weights, if any does."""
-    if weight == AUTO:
-        return next((key for key in reversed(known) if str(key).lower() == "weight"), None)
-    return asked_attribute(weight, known, len(edges.source) > 0)
-
-
-def _with_attribute(
-    edges: Edges, weight: Any, key: Any, values: Any, known: Sequence[Any]
-) -> Edges:
-    notes = list(edges.notes)
-    if values is not None:
-        notes.append(f"The weights are the edge attribute {key!r}.")
-        if isinstance(values, list) and (missing := sum(map(is_, values, repeat(None)))):
-            notes.append(f"Edges without it ({missing:,}) have weight 1.")
-            values = [1 if value is None else value for value in values]
-        edges = edges._replace(weights=checked_weights(values, pair_namer(*edges[:3])))
-    elif known and weight == AUTO:
-        notes.append(f"Ignored the edge attributes {listed(known)}; none is named 'weight'.")
-    return edges._replace(notes=tuple(notes), count_rows=weight == COUNT and key is None)
-
-
-def _from_tuples(rows: list[Any], weight: Any) -> Edges:
+def _from_tuples(rows: list[Any], request: Request) -> Edges:
     if _is_nested_matrix(rows):
         if len(rows) <= 3:
             raise CoterieError(
                 "these lists could be a matrix or edges: pass a NumPy array for a matrix, "
                 "or tuples for edges"
             )
-        return from_matrix(np.array(rows), weight)
+        return from_matrix(np.array(rows), request)
     if not (set(map(type, rows)) <= {tuple, list} and set(map(len, rows)) <= {2, 3}):
         for number, row in enumerate(rows):
             if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
@@ -235,17 +223,13 @@ def _from_tuples(rows: list[Any], weight: Any) -> Edges:
                 number = int(np.argmax((edges.source == node) | (edges.target == node)))
                 raise CoterieError(f"edge {number} is {rows[number]!r}: a node is missing")
     if set(map(len, rows)) <= {2}:
-        return _with_attribute(edges, weight, _weight_attribute(edges, weight, []), None, [])
+        return with_edge_records(edges, [], request)
     # A third item is a weight or, as NetworkX lists edges, a dictionary of attributes.
     items: list[Any] = [row[2] if len(row) == 3 else None for row in rows]
-    known = ["weight"]
-    if has_attributes := dict in set(map(type, items)):
-        items = [item if isinstance(item, dict) else {"weight": item} for item in items]
-        known = sorted(set(chain.from_iterable(items)), key=str)
-    if (key := _weight_attribute(edges, weight, known)) is None:
-        return _with_attribute(edges, weight, None, None, known)
-    values = list(map(dict.get, items, repeat(key))) if has_attributes else items
-    return _with_attribute(edges, weight, key, values, known)
+    if dict not in set(map(type, items)):
+        return with_edge_attributes(edges, request, ["weight"], lambda _: items)
+    records = [item if isinstance(item, dict) else {"weight": item} for item in items]
+    return with_edge_records(edges, records, request)
 
 
 def _is_nested_matrix(rows: list[Any]) -> bool:

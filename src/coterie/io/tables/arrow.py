@@ -3,19 +3,17 @@
 Nothing here hands Arrow a Python value or asks it for a NumPy array: either would import pandas.
 """
 
-import re
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from coterie.io.edges import check_size
-from coterie.io.names import name_array
+from coterie.io.names import INTEGER, Numbered, name_array, number_objects, typed_names
 from coterie.runtime.threads import ThreadPool
 
-Numbered = tuple[np.ndarray, np.ndarray, np.ndarray]
-
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _SLICE_ROWS = 1 << 18
 
 
@@ -24,9 +22,18 @@ def to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     return np.concatenate([_view(chunk) for chunk in column.chunks] or [np.empty(0)])
 
 
+def to_list(column: Any) -> list[Any]:
+    """Python's values, with ``None`` for a time that it cannot hold, as one past the year 9999."""
+    try:
+        return column.to_pylist()
+    except (OverflowError, ValueError):
+        half = len(column) // 2
+        return to_list(column[:half]) + to_list(column[half:]) if half else [None]
+
+
 def integers_if_exact(cells: pa.Array) -> pa.Array:
     """Convert text to integers if every one would be written back unchanged."""
-    if not _INTEGER.fullmatch(cells[0].as_py()):  # A cast that fails is slow.
+    if not INTEGER.fullmatch(cells[0].as_py()):  # A cast that fails is slow.
         return cells
     try:
         integers = pc.cast(cells, pa.int64())
@@ -38,14 +45,12 @@ def integers_if_exact(cells: pa.Array) -> pa.Array:
 def number_text_columns(source: list[pa.Array], target: list[pa.Array]) -> Numbered:
     """Number chunks from `integers_if_exact`. Names are integers only if all of them are."""
     kind = pa.int64() if all(c.type == pa.int64() for c in source + target) else pa.string()
-    nodes, *ends = number_columns(
-        *(pa.chunked_array([pc.cast(c, kind) for c in chunks], kind) for chunks in (source, target))
-    )
-    if nodes.dtype == object and all(map(_INTEGER.fullmatch, nodes)):  # too long for 64 bits
-        integers = name_array(list(map(int, nodes)))
-        order = np.argsort(integers)
-        nodes, ends = integers[order], [_ranks(order)[end] for end in ends]
-    return nodes, ends[0], ends[1]
+    ends = (pa.chunked_array([pc.cast(c, kind) for c in part], kind) for part in (source, target))
+    nodes, first, second = number_columns(*ends)
+    if nodes.dtype == object and all(map(INTEGER.fullmatch, nodes)):  # too long for 64 bits
+        nodes, position, _ = number_objects(typed_names(nodes.tolist()).tolist(), [])
+        return nodes, position[first], position[second]
+    return nodes, first, second
 
 
 def number_columns(source: pa.ChunkedArray, target: pa.ChunkedArray) -> Numbered:
@@ -98,18 +103,15 @@ def _number_by_table(
 
 def _number_by_hash(pool: ThreadPool, columns: list[pa.ChunkedArray]) -> Numbered:
     """Hash each column on a thread, then join and sort the two lists of names."""
-    encoded = list(columns)
-
-    def encode(side: int) -> None:
-        encoded[side] = pc.dictionary_encode(columns[side])
-
-    pool.run(encode, 2)
+    encoded = pool.run_each([partial(pc.dictionary_encode, c) for c in columns], len(columns[0]))
     lists = [column.chunks[-1].dictionary for column in encoded]
     if lists[0].type == pa.string():  # Together they may pass 2 GB.
         lists = [pc.cast(names, pa.large_string()) for names in lists]
     joined = pc.dictionary_encode(pa.concat_arrays(lists))
     order = pc.sort_indices(joined.dictionary)
-    positions = _ranks(_view(order))[_view(joined.indices)]
+    ranks = np.empty(len(order), np.int32)
+    ranks[_view(order)] = np.arange(len(order), dtype=np.int32)
+    positions = ranks[_view(joined.indices)]
     source, target = (
         np.concatenate([position[_view(chunk.indices)] for chunk in column.chunks])
         for position, column in zip(np.split(positions, [len(lists[0])]), encoded, strict=True)
@@ -121,9 +123,3 @@ def _number_by_hash(pool: ThreadPool, columns: list[pa.ChunkedArray]) -> Numbere
 
 def _view(numbers: pa.Array) -> np.ndarray:
     return np.from_dlpack(numbers)
-
-
-def _ranks(order: np.ndarray) -> np.ndarray:
-    ranks = np.empty(len(order), np.int32)
-    ranks[order] = np.arange(len(order), dtype=np.int32)
-    return ranks

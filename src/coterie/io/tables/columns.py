@@ -1,65 +1,31 @@
 """Which columns of a table hold the two nodes and the weight."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, COUNT, Edges, listed
+from coterie.io.names import Numbered, merge_spellings
+from coterie.io.request import Request
+from coterie.io.tables import headings
+from coterie.io.tables.headings import column_key
 
 SAMPLE_ROWS = 1000
+_MOST_COMPARED = 30  # Each pair of so many columns is tried as the two ends.
 
-# Columns of two kinds of thing, where customer 7 is not product 7.
-_TWO_KINDS = (
-    re.compile("(customer|client|buyer|shopper|user|viewer|reader|author|actor)(id|no|key|name)?"),
-    re.compile("(product|item|sku|movie|film|book|song|artist|paper|article)(id|no|key|name)?"),
+_NUMBER = re.compile(
+    r"[-+\u2212]?((\d{1,3}([ \xa0\u2009\u202f'\u2019]\d{3})+(?!\d)|[.,]?\d)[\d.,]*(e[-+]?\d+)?"
+    r"|inf|infinity|nan)",
+    re.IGNORECASE,
 )
-# Names are compared in lower case, without spaces or punctuation. Earlier pairs win.
-_END_WORDS = [
-    ("source", "target"),
-    ("from", "to"),
-    ("(?:source|src|origin|orig)", "(?:target|tgt|trg|dst|dest|destination)"),
-    ("(?:sender|caller)", "(?:receiver|recipient|callee)"),
-    ("citing", "cited"),
-    ("follower", "(?:followee|followed|following)"),
-    ("parent", "child"),
-    ("ego", "alter"),
-    ("startid", "endid"),
-]
-_SHORT_ENDS = [*map(tuple, ["uv", "ij", "st", "vw", "xy"]), ("head", "tail"), ("row", "col")]
-_NODE_WORDS = (
-    "node|id|vertex|name|label|index|user|person|gene|protein|item|word|author|actor|character|"
-    "entity|interactor|account|address|team|player|country|city|airport|station|var|col|column"
-)
-_NODE_WORD = f"(?:{_NODE_WORDS})*"
-_WEIGHT = re.compile(r"(edge|link|total)?weights?|w|wt|wgt")
-_WEIGHT_LIKE = re.compile(
-    r"weight(?!ed).*|.*weight|value|count|n|strength|freq|frequency|similarity|(combined)?score"
-)
-_TIME = re.compile(r"t|ts|year|month|day|(start|end|event|unix|date)?(time|timestamp|date)")
-_INDEX = re.compile(r"|unnamed\d+|index|indexlevel\d+|nulldaskindex|level0|rownames?")
-_ABOUT_THE_EDGE = re.compile(r"(edge|row)(id|key)|(edge)?(type|label)|relation(ship)?|interaction")
-_ID = re.compile(r"id|key|no")
-_PLACEHOLDER = re.compile(r"(v|x|c|f|col|column|field)?\d+")
-_NUMBER = re.compile(r"[-+]?([.,]?\d[\d.,]*(e[-+]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 _MISSING = ("", "na", "n/a", "null", "none", "<na>")
 
 _PICK_ENDS = "choose them with source= and target= (--source, --target)"
 _PICK_WEIGHT = "choose it with weight= (--weight), or ignore weights with weight=None (--no-weight)"
-
-
-class Request(NamedTuple):
-    """What the user said about a table."""
-
-    weight: Any = AUTO
-    source: Any = None
-    target: Any = None
-    header: bool | None = None
-    sheet: str | None = None
-    two_sided: bool = False  # each column has ids of its own
 
 
 class Columns(NamedTuple):
@@ -74,9 +40,14 @@ class Columns(NamedTuple):
     time: int | None = None
 
     def edges(
-        self, nodes: np.ndarray, source: np.ndarray, target: np.ndarray, weights: Any
+        self,
+        numbered: Numbered,
+        cells: dict[str, Any],
+        request: Request,
+        place: Callable[[int], str],
     ) -> Edges:
-        """The edges of these columns, unless one name would stand for two kinds of thing."""
+        """The edges of these columns, given their nodes and the values of the other roles."""
+        nodes, source, target = numbered
         if self.kinds:
             in_source, in_target = np.zeros((2, len(nodes)), np.bool_)
             in_source[source] = in_target[target] = True
@@ -87,7 +58,9 @@ class Columns(NamedTuple):
                     "different prefixes or, for a text file, use format='bip' (--format bip). If "
                     "they are one, name the columns source and target"
                 )
-        return Edges(nodes, source, target, weights, self.notes, self.count_rows)
+        times = request.clock(cells["time"], place) if request.clock else None
+        edges = Edges(*numbered, cells.get("weight"), self.notes, self.count_rows, times=times)
+        return merge_spellings(edges, place)
 
     @property
     def used(self) -> list[int]:
@@ -100,88 +73,84 @@ class Columns(NamedTuple):
 
 
 def choose_columns(
-    names: Sequence[Any] | None, sample: Sequence[Sequence[str]], request: Request
+    names: Sequence[Any] | None, sample: Sequence[Sequence[str]], request: Request, n_index: int = 0
 ) -> Columns:
-    """Choose from the header, if there is one, and from the first cells of each column as text."""
+    """Choose from the header, if there is one, and from the first cells of each column as text.
+
+    The last ``n_index`` columns are a data frame's index, which a saved table would show first.
+    """
+    try:
+        return _choose(names, sample, request, n_index)
+    except CoterieError as error:
+        rows = (f"{n}: {listed([c[:20] for c in cells[:2]])}" for n, cells in enumerate(sample, 1))
+        shown = "; ".join(list(rows)[:12])
+        raise CoterieError(f"{error}. The first rows hold, by column, {shown}") from None
+
+
+def _choose(
+    names: Sequence[Any] | None, sample: Sequence[Sequence[str]], request: Request, n_index: int
+) -> Columns:
     keys = (
         [column_key(name) for name in names] if names else [str(n + 1) for n in range(len(sample))]
     )
     labels = list(names) if names else list(range(1, len(sample) + 1))
     if len(keys) < 2:
         raise CoterieError(f"an edge table needs two columns of nodes, and this has {len(keys)}")
-    is_unnamed = all(_PLACEHOLDER.fullmatch(key) or _INDEX.fullmatch(key) for key in keys)
+    is_unnamed = all(
+        headings.PLACEHOLDER.fullmatch(key) or headings.INDEX.fullmatch(key) for key in keys
+    )
     count_rows = request.weight == COUNT and COUNT not in keys
     weight = None
     if request.weight not in (AUTO, None) and not count_rows:
-        weight = _find(request.weight, names, keys, "weight")
+        weight = find_column(request.weight, names, len(keys), "weight")
+
+    time = None if request.time is None else find_column(request.time, names, len(keys), "time")
 
     ends = [
-        None if wanted is None else _find(wanted, names, keys, role)
+        None if wanted is None else find_column(wanted, names, len(keys), role)
         for wanted, role in ((request.source, "source"), (request.target, "target"))
     ]
-    free = [column for column in range(len(keys)) if column != weight and column not in ends]
+    order = [(column - n_index) % len(keys) for column in range(len(keys))]
+    free = [column for column in order if column not in (weight, time, *ends)]
     if None in ends:
-        usual = None if is_unnamed else _named_ends(keys) or _numbered_ends(keys)
-        if usual and weight not in usual and set(ends) <= {None, *usual}:
+        usual = None if is_unnamed else headings.named_ends(keys) or headings.numbered_ends(keys)
+        if usual and not {weight, time} & {*usual} and set(ends) <= {None, *usual}:
             guesses = [column for column in usual if column not in ends]
         else:
             guesses = _guess_ends(keys, labels, sample, free, ends.count(None))
         ends = [guesses.pop(0) if end is None else end for end in ends]
     source, target = (end for end in ends if end is not None)
-    if len({source, target, weight}) < 3:
-        raise CoterieError("source, target and weight must be different columns")
+    used = [column for column in (source, target, weight, time) if column is not None]
+    if len(set(used)) < len(used):
+        raise CoterieError("one column cannot serve twice, as for the source and the weight")
 
     rest = [column for column in free if column not in ends and any(sample[column])]
-    rest = [column for column in rest if column > 0 or not _INDEX.fullmatch(keys[column])]
-    if request.weight == AUTO and is_unnamed:
+    rest = [column for column in rest if column > 0 or not headings.INDEX.fullmatch(keys[column])]
+    if request.weight == AUTO and is_unnamed and time is None:
         weight = _unnamed_weight(labels, sample, rest, max(source, target) + 1)
     elif request.weight == AUTO:
         weight = _named_weight(keys, labels, sample, rest)
 
     notes = []
-    if len(keys) > 2 + (weight is not None) or (names and not _worded_ends(keys)):
+    if len(keys) > 2 + (weight is not None) + (time is not None) or (
+        names and not headings.worded_ends(keys)
+    ):
         notes.append(f"The nodes are columns {labels[source]!r} and {labels[target]!r}.")
     if weight is not None:
         notes.append(f"The weights are column {labels[weight]!r}.")
     if count_rows:
         notes.append("The weight of a pair is its number of rows.")
-    blank = [c for c in free if sample[c] and not any(sample[c]) and _WEIGHT.fullmatch(keys[c])]
+    blank = [
+        c for c in free if sample[c] and not any(sample[c]) and headings.WEIGHT.fullmatch(keys[c])
+    ]
     if ignored := [labels[column] for column in rest + blank if column != weight]:
         notes.append(f"Ignored column{'s' * (len(ignored) > 1)} {listed(ignored)}.")
     kinds = (
         ()
-        if request.two_sided or not _are_two_kinds(keys[source], keys[target])
+        if request.two_sided or not headings.are_two_kinds(keys[source], keys[target])
         else (labels[source], labels[target])
     )
-    return Columns(source, target, weight, count_rows, tuple(notes), kinds)
-
-
-def names_the_ends(cells: Sequence[str]) -> bool:
-    """Whether two of the cells are words, such as source and target, that only a header has."""
-    return _worded_ends([column_key(cell) for cell in cells]) is not None
-
-
-def may_name_the_ends(cells: Sequence[str]) -> bool:
-    """Whether two of the cells are usual in a header, as u and v are, but could be nodes too."""
-    keys = [column_key(cell) for cell in cells]
-    pair = _numbered_ends(keys)
-    is_usual = pair and re.fullmatch(f"(v|x|{_NODE_WORD})[01ax]{_NODE_WORD}", keys[pair[0]])
-    return bool(_named_ends(keys) or (is_usual and len(keys[pair[0] if pair else 0]) > 1))
-
-
-def names_a_quantity(cell: str) -> bool:
-    """Whether the cell is a usual name for a column of weights or times."""
-    return any(pattern.fullmatch(column_key(cell)) for pattern in (_WEIGHT, _WEIGHT_LIKE, _TIME))
-
-
-def is_index(name: str) -> bool:
-    """Whether this heads a column of row numbers, as pandas and R write them."""
-    return _INDEX.fullmatch(column_key(name)) is not None
-
-
-def is_total(cell: str) -> bool:
-    """Whether the cell heads a summary of the rows or columns before it."""
-    return re.fullmatch(r"((grand )?totals?|sum|mean|average):?", cell, re.IGNORECASE) is not None
+    return Columns(source, target, weight, count_rows, tuple(notes), kinds, time)
 
 
 def is_numeral(cell: str) -> bool:
@@ -199,84 +168,36 @@ def counts_up(cells: Sequence[str]) -> bool:
     return any(list(cells) == [str(n + first) for n in range(len(cells))] for first in (0, 1))
 
 
-def column_key(name: Any) -> str:
-    """A heading as it is compared: in lower case, without spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
-
-
-def _find(wanted: Any, names: Sequence[Any] | None, keys: list[str], role: str) -> int:
+def find_column(wanted: Any, names: Sequence[Any] | None, width: int, role: str) -> int:
+    """The column with this name, or else with this number from 1."""
     exact = [column for column, name in enumerate(names or ()) if name == wanted]
-    found = exact or [
-        column for column, key in enumerate(keys) if key and key == column_key(wanted)
-    ]
+    key = column_key(wanted)
+    found = exact or [c for c, name in enumerate(names or ()) if key and column_key(name) == key]
     if len(found) > 1:
         raise CoterieError(f"{len(found)} columns are named {wanted!r}: give the number of one")
     if found:
         return found[0]
-    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(keys):
+    if str(wanted).strip().isdecimal() and 1 <= int(wanted) <= width:
         return int(wanted) - 1
-    there = listed(names) if names else f"numbered 1 to {len(keys)}, as there is no header"
+    there = listed(names) if names else f"numbered 1 to {width}, as there is no header"
     raise CoterieError(f"there is no column {wanted!r} for the {role}; the columns are {there}")
-
-
-def _worded_ends(keys: list[str]) -> tuple[int, int] | None:
-    for around in ("", _NODE_WORD):
-        for words in _END_WORDS:
-            first, second = (
-                [c for c, key in enumerate(keys) if re.fullmatch(around + word + around, key)]
-                for word in words
-            )
-            if first and second:
-                return first[0], second[0]
-    who, what = ([c for c, key in enumerate(keys) if kind.fullmatch(key)] for kind in _TWO_KINDS)
-    return (who[0], what[0]) if len(who) == len(what) == 1 else None
-
-
-def _are_two_kinds(one: str, other: str) -> bool:
-    who, what = _TWO_KINDS
-    return any(who.fullmatch(a) and what.fullmatch(b) for a, b in ((one, other), (other, one)))
-
-
-def _named_ends(keys: list[str]) -> tuple[int, int] | None:
-    short = ((keys.index(u), keys.index(v)) for u, v in _SHORT_ENDS if u in keys and v in keys)
-    return _worded_ends(keys) or _prefixed_ends(keys) or next(short, None)
-
-
-def _prefixed_ends(keys: list[str]) -> tuple[int, int] | None:
-    """The first pair such as src_ip and dst_ip."""
-    for first, second in _END_WORDS:
-        for column, key in enumerate(keys):
-            if found := re.fullmatch(f"{first}([a-z]+)", key):
-                for other, other_key in enumerate(keys):
-                    if re.fullmatch(second + found[1], other_key):
-                        return column, other
-    return None
-
-
-def _numbered_ends(keys: list[str]) -> tuple[int, int] | None:
-    """The first pair such as gene1 and gene2, if it leads the table or its stem means a node."""
-    position = {key: column for column, key in reversed(list(enumerate(keys)))}
-    for column, key in enumerate(keys):
-        for mark, next_mark in ("12", "01", "ab", "xy"):
-            before, found, after = key.rpartition(mark)
-            other = position.get(before + next_mark + after) if found else None
-            is_node = before and re.fullmatch(_NODE_WORD, before + after)
-            if other is not None and (is_node or not any(keys[:column])):
-                return column, other
-    return None
 
 
 def _guess_ends(
     keys: list[str], labels: list[Any], sample: Sequence[Sequence[str]], free: list[int], need: int
 ) -> list[int]:
     """The first columns that nothing marks as something else, unless their cells raise a doubt."""
-    free = [c for c in free if not (_WEIGHT.fullmatch(keys[c]) or _TIME.fullmatch(keys[c]))]
-    for other in (_INDEX, _WEIGHT_LIKE, _ABOUT_THE_EDGE):
+    free = [
+        c
+        for c in free
+        if not (headings.WEIGHT.fullmatch(keys[c]) or headings.TIME.fullmatch(keys[c]))
+    ]
+    for other in (headings.INDEX, headings.WEIGHT_LIKE, headings.ABOUT_THE_EDGE):
         kept = [column for column in free if not other.fullmatch(keys[column])]
         free = kept if len(kept) >= need else free
     if len(free) < need:
         raise CoterieError(f"found no two columns of nodes among {listed(labels)}: {_PICK_ENDS}")
-    if len(free) > 2 and _ID.fullmatch(keys[free[0]]):
+    if len(free) > 2 and headings.ID.fullmatch(keys[free[0]]):
         ids, second, third = (sample[column] for column in free[:3])
         # An id that repeats, or that the next column refers to, may be a node's.
         if len(set(ids)) == len(ids) and (_holds_nodes(second, third) or not {*ids} & {*second}):
@@ -296,16 +217,17 @@ def _guess_ends(
         or (_is_time(first) and not _is_time(second))
     ):
         raise CoterieError(f"{doubt}, as the first may hold row numbers or times: {_PICK_ENDS}")
-    is_named = not _PLACEHOLDER.fullmatch(keys[free[0]])
-    other_pair = any(_holds_nodes(sample[a], sample[b]) for a, b in _pairs(free))
+    is_named = not headings.PLACEHOLDER.fullmatch(keys[free[0]])
     is_triple = kinds[1:] == [str, str] and 2 * len(set(second)) <= len(set(third))  # a knows b
-    if not shared and (is_triple or (other_pair and (is_named or kinds[1] is str))):
-        raise CoterieError(f"{doubt}: {_PICK_ENDS}")
+    varied = [column for column in free[:_MOST_COMPARED] if len(set(sample[column])) > 2]
+    pairs = [(a, b) for a, b in combinations(varied, 2) if _holds_nodes(sample[a], sample[b])]
+    if not shared and (is_triple or (pairs and (is_named or str in kinds[:2]))):
+        # Beside two columns of names, numbers that look alike are more likely to be counts.
+        likely = [p for p in pairs if _kind(sample[p[0]]) is str or kinds[:2] != [str, str]]
+        example = "".join(f", such as --source {a + 1} --target {b + 1}" for a, b in likely[:1])
+        example += " --no-weight" * bool(example and not is_named and len(free) > 3)
+        raise CoterieError(f"{doubt}: {_PICK_ENDS}{example}")
     return free[:2]
-
-
-def _pairs(free: list[int]) -> list[tuple[int, int]]:
-    return [(free[0], free[2]), *pairwise(free[1:])]
 
 
 def _holds_nodes(first: Sequence[str], second: Sequence[str]) -> bool:
@@ -323,10 +245,10 @@ def _kind(cells: Sequence[str]) -> type:
 def _named_weight(
     keys: list[str], labels: list[Any], sample: Sequence[Sequence[str]], rest: list[int]
 ) -> int | None:
-    found = [column for column in rest if _WEIGHT.fullmatch(keys[column])] or [
+    found = [column for column in rest if headings.WEIGHT.fullmatch(keys[column])] or [
         column
         for column in rest
-        if _WEIGHT_LIKE.fullmatch(keys[column]) and is_numeric(sample[column])
+        if headings.WEIGHT_LIKE.fullmatch(keys[column]) and is_numeric(sample[column])
     ]
     if len(found) > 1:
         names = listed([labels[column] for column in found])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from coterie.errors import CoterieError
-from coterie.io.tables.columns import names_the_ends
+from coterie.io.tables.headings import names_the_ends
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
 COMMENT_MARKS = ("#", "%")
@@ -76,6 +76,13 @@ def _run_on(line: str, following: Iterator[tuple[int, str]]) -> Iterator[str]:
     yield (line if line.count('"') % 2 else line.rstrip(" ")) + "\n"
     for _, line in following:
         yield line + "\n"
+
+
+def given_delimiter(delimiter: str | None) -> str | None:
+    """The character that the user means: a shell has no easy way to type a tab."""
+    if delimiter is not None and not re.fullmatch(r'[^"\r\n]+', str(delimiter)):
+        raise CoterieError(f"{delimiter!r} cannot be the delimiter")
+    return {"tab": "\t", "\\t": "\t", "space": BLANKS}.get(delimiter or "", delimiter)
 
 
 def find_delimiter(text: str) -> str:

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, COUNT, counted, listed
 from coterie.io.names import SPREADSHEET_ERROR
-from coterie.io.tables import columns
-from coterie.io.tables.columns import SAMPLE_ROWS, Columns, Request, is_numeral, is_numeric
+from coterie.io.request import Request
+from coterie.io.tables import columns, headings
+from coterie.io.tables.columns import SAMPLE_ROWS, Columns, is_numeral, is_numeric
 from coterie.io.tables.dialect import (
     BLANKS,
     COMMENT_MARKS,
@@ -71,7 +72,6 @@ def find_layout(text: str, request: Request, delimiter: str) -> Layout | None:
         )
     sample = [column_cells(body, column) for column in range(width)]
     chosen = columns.choose_columns(names, sample, _konect_request(text, width, request))
-    _check_ids(body, sample[chosen.source], sample[chosen.target])
     if start:
         skipped = f"Skipped {counted(start, 'line')} above the table."
         chosen = chosen._replace(notes=(skipped, *chosen.notes))
@@ -81,7 +81,7 @@ def find_layout(text: str, request: Request, delimiter: str) -> Layout | None:
         marked = "comment"
     elif delimiter == BLANKS and not any(c.startswith(COMMENT_MARKS) for c in sample[1]):
         marked = "unclear"
-    in_doubt = is_header is None and names is None
+    in_doubt = is_header is None and names is None and request.time is None
     return Layout(delimiter, width, first_line, header, chosen, marked, in_doubt)
 
 
@@ -96,7 +96,7 @@ def _first_rows(text: str, delimiter: str) -> tuple[list[Row], int, bool]:
     def belongs(row: Row) -> bool:
         is_lost_id = SPREADSHEET_ERROR.fullmatch(row.cells[0]) is not None
         could_be_edge = len(row.cells) == width and (is_lost_id or not has_integer_ids)
-        return not row.is_marked or could_be_edge or columns.names_the_ends(row.cells)
+        return not row.is_marked or could_be_edge or headings.names_the_ends(row.cells)
 
     return list(filter(belongs, rows)) or plain, width, has_integer_ids
 
@@ -124,15 +124,20 @@ def _find_start(
     if request.header is False:
         return 0, False
     top = rows[:MAX_TITLE_ROWS]
-    wanted = {str(name).casefold() for name in request[:3] if not str(name).isdecimal()}
+    wanted = {str(n).casefold() for n in (*request[:3], request.time) if not str(n).isdecimal()}
     wanted -= {"none", AUTO, COUNT}
     for start, row in enumerate(top):
         is_asked_for = wanted and wanted <= {cell.casefold() for cell in row.cells}
         is_sentence = delimiter == BLANKS and len(row.cells) > width
-        if is_asked_for or (columns.names_the_ends(row.cells) and not is_sentence):
+        if is_asked_for or (headings.names_the_ends(row.cells) and not is_sentence):
             # In a network of words, "from" and "to" are nodes like any other.
             suspects = rows[: start + any(map(is_numeral, row.cells))]
             if not any(_comes_again(suspect, rows[start + 1 :]) for suspect in suspects):
+                return start, True
+        # Headings of groups of columns, as NodeXL has, leave gaps that no edge could.
+        if start and headings.may_name_the_ends(row.cells) and len(row.cells) > 2:
+            is_grouped = all("" in above.cells for above in rows[:start])
+            if is_grouped and not any(map(is_numeral, row.cells)) and not _comes_again(row, rows):
                 return start, True
 
     def could_lead(row: Row) -> bool:
@@ -152,7 +157,7 @@ def _find_start(
 def _is_header(row: Row, below: list[Row]) -> bool | None:
     """Judge a row without telling names by how it differs from the rows below it."""
     cells = row.cells
-    is_usual = columns.may_name_the_ends(cells)
+    is_usual = headings.may_name_the_ends(cells)
     if not cells[0] and len(cells) > 2:
         return True
     if not below:
@@ -174,7 +179,7 @@ def _is_header(row: Row, below: list[Row]) -> bool | None:
         return True
     if cells[0] == "0" and columns.counts_up(cells) and not any(numeric[:2]):
         return not _comes_again(row, below)  # the column numbers that pandas writes
-    if any(columns.names_a_quantity(cells[c]) for c in words_over_numbers if c > 1):
+    if any(headings.names_a_quantity(cells[c]) for c in words_over_numbers if c > 1):
         return True
     if len(words_over_numbers) < sum(numeric):
         has_year = any(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells[2:])
@@ -206,7 +211,7 @@ def _fit_header(header: Row, body: list[Row], text: str) -> list[str]:
         is_full = all(len(row.cells) == width for row in body)
         if is_full and len(set(first)) == len(first) and (is_quoted or columns.counts_up(first)):
             return ["", *header.cells]
-    return header.cells
+    return [header.cells[0].lstrip("#% ") or header.cells[0], *header.cells[1:]]
 
 
 def _commented_header(text: str, first_line: int, delimiter: str, width: int) -> list[str] | None:
@@ -222,9 +227,10 @@ def _commented_header(text: str, first_line: int, delimiter: str, width: int) ->
                     len(cells) == width
                     and not any(map(is_numeral, cells))
                     and (
-                        columns.names_the_ends(cells)
-                        or columns.may_name_the_ends(cells)
-                        or any(map(columns.names_a_quantity, cells[2:]))
+                        headings.names_the_ends(cells)
+                        or headings.may_name_the_ends(cells)
+                        or any(map(headings.names_a_quantity, cells[2:]))
+                        or (between != BLANKS and width > 3)
                     )
                 ):
                     return cells
@@ -235,16 +241,10 @@ def _konect_request(text: str, width: int, request: Request) -> Request:
     """KONECT's first line says what the columns are: two nodes, a weight and a time."""
     if not (kind := _KONECT.match(text)):
         return request
-    if kind[1] == "bip" and request.source is None:
-        raise CoterieError(
-            "this KONECT network is bipartite, so one number means a different node in each "
-            "column. Give the two sides different names, or pass source=1 (--source 1) if they "
-            "are the same nodes"
-        )
     weight = request.weight
     if weight == AUTO:
         weight = 3 if width > 2 and kind[2] != "unweighted" else None
-    return Request(weight, request.source or 1, request.target or 2)
+    return request._replace(weight=weight, source=request.source or 1, target=request.target or 2)
 
 
 def _refuse_matrix(rows: list[Row]) -> None:
@@ -252,7 +252,7 @@ def _refuse_matrix(rows: list[Row]) -> None:
     cells = [row.cells for row in rows]
     width = len(cells[-1])
     heading, body = cells[0], cells[1:]
-    is_usual = columns.names_the_ends(heading) or any(map(columns.names_a_quantity, heading))
+    is_usual = headings.names_the_ends(heading) or any(map(headings.names_a_quantity, heading))
     if (
         not (is_usual or heading[0])
         and len(body) > 2
@@ -291,17 +291,3 @@ def _refuse_matrix(rows: list[Row]) -> None:
             "this looks like an adjacency matrix. If it is one, pass format='matrix' (--format "
             "matrix); if its rows are edges, name their first column with source= (--source)"
         )
-
-
-def _check_ids(body: list[Row], source: list[str], target: list[str]) -> None:
-    """Refuse integer ids that another program has rewritten, as they would split or join nodes."""
-    for one, other in ((source, target), (target, source)):
-        if not any(cell.isdecimal() for cell in other):
-            continue
-        are_floats = all(re.fullmatch(r"\d+\.0", cell) for cell in one)
-        for row, cell in zip(body, one, strict=True):
-            if are_floats or re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell):
-                raise CoterieError(
-                    f"line {row.line}: the node {cell!r} looks like a whole number that was saved "
-                    "as a decimal one. Save both columns of nodes as integers or as text"
-                )

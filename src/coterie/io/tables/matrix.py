@@ -12,16 +12,12 @@ from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, Edges, counted
 from coterie.io.files import Opened
 from coterie.io.names import typed_names
-from coterie.io.tables.columns import (
-    SAMPLE_ROWS,
-    Request,
-    counts_up,
-    is_numeral,
-    is_numeric,
-    is_total,
-)
+from coterie.io.request import Request
+from coterie.io.tables.columns import SAMPLE_ROWS, counts_up, is_numeral, is_numeric
 from coterie.io.tables.decimals import parse_weights
-from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, find_delimiter, shown, split_rows
+from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, find_delimiter, given_delimiter, shown
+from coterie.io.tables.headings import is_total
+from coterie.io.tables.node_rows import text_rows
 
 _NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-"])
 _NOT_GIVEN = ("na", "n/a", "nan", "x")  # usual on a diagonal
@@ -29,10 +25,9 @@ _NOT_GIVEN = ("na", "n/a", "nan", "x")  # usual on a diagonal
 
 def read(source: Opened, request: Request) -> Edges:
     """Read text that the user calls a matrix, with or without names."""
-    text = source.text.read()
-    text.encode()  # raises on a byte that is not text
-    delimiter = find_delimiter(text)
-    return from_rows(split_rows(text, delimiter), delimiter, request)
+    text = source.whole_text()
+    delimiter = given_delimiter(request.delimiter) or find_delimiter(text)
+    return from_rows(text_rows(text, delimiter), request._replace(delimiter=delimiter))
 
 
 def has_labels(rows: Iterable[Row]) -> bool:
@@ -40,7 +35,7 @@ def has_labels(rows: Iterable[Row]) -> bool:
     return _find_labels(list(islice(rows, SAMPLE_ROWS)), on_trust=False) is not None
 
 
-def from_rows(rows: Iterable[Row], delimiter: str, request: Request) -> Edges:
+def from_rows(rows: Iterable[Row], request: Request) -> Edges:
     """The edges of a matrix. Only the cells that are not zero are kept."""
     if request.weight not in (AUTO, None, "weight"):
         raise CoterieError(f"a matrix has no weight {request.weight!r}: its cells are the weights")
@@ -90,7 +85,7 @@ def from_rows(rows: Iterable[Row], delimiter: str, request: Request) -> Edges:
 
     is_signed = request.weight is None  # Without weights, a negative cell is an edge too.
     texts = [text.removeprefix("-") for text in texts] if is_signed else texts
-    values = parse_weights(pa.chunked_array([texts], pa.string()), delimiter, place)
+    values = parse_weights(pa.chunked_array([texts], pa.string()), request, place)
     kept = values != 0
     ends = (np.array(end, np.int32)[kept] for end in (sources, targets))
     weights = None if is_signed or (values[kept] == 1).all() else values[kept]

@@ -7,14 +7,14 @@ from typing import Any
 
 from coterie.errors import CoterieError
 from coterie.io.edges import listed
-from coterie.io.tables.columns import column_key
 from coterie.io.tables.dialect import Row, find_delimiter, split_rows
+from coterie.io.tables.headings import column_key
 
 
 def text_rows(text: str, delimiter: str | None = None) -> Iterator[Row]:
     text = re.sub(r"\r\n?", "\n", text)
-    if "\0" in text:
-        raise CoterieError("this is not text in this encoding; set encoding= (--encoding)")
+    if delimiter and len(delimiter) > 1:
+        text, delimiter = text.replace(delimiter, "\t"), "\t"
     return split_rows(text, delimiter or find_delimiter(text))
 
 

@@ -13,13 +13,16 @@ import pyarrow as pa
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, counted, listed
 from coterie.io.files import find_format, opened
-from coterie.io.names import name_array, spelled, typed_names
+from coterie.io.names import name_array, plain_name, spelled, typed_names
 from coterie.io.objects.attributes import are_classes
 from coterie.io.objects.graphs import is_instance
 from coterie.io.output.cells import unshielded
-from coterie.io.tables.columns import SAMPLE_ROWS, column_key, is_index, is_numeral, is_total
+from coterie.io.request import Request
+from coterie.io.tables.arrow import to_list
+from coterie.io.tables.columns import SAMPLE_ROWS, is_numeral
 from coterie.io.tables.decimals import parse_numbers
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, column_cells, shown
+from coterie.io.tables.headings import column_key, is_index, is_total
 from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
 
 _ID_WORDS = "id node vertex key nodename name label"
@@ -44,7 +47,7 @@ def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
                 return _join(edges, _frame_rows(read_table(source)))
             if form != "text":
                 raise CoterieError(f"a node table is text, xlsx or Parquet, not {form}")
-            text = source.text.read()
+            text = source.whole_text()
             # Below a first line of one word, each line is one name, spaces and all.
             is_list = re.match(r"[^\s,;|]+\n", text) and not re.search("[,;|\t]", text)
             return _join(edges, text_rows(text, "," if is_list else None))
@@ -60,7 +63,7 @@ def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
 def read_names(file: Any, nodes: np.ndarray, encoding: str | None) -> list[Any]:
     """The nodes in a list, by each row's first cell. A first row that names none is a header."""
     with opened(file, encoding) as source:
-        rows = list(text_rows(source.text.read(), ","))
+        rows = list(text_rows(source.whole_text(), ","))
     known = set(map(str, nodes.tolist()))
     names = []
     for row in rows:
@@ -76,7 +79,7 @@ def _frame_rows(frame: Any) -> Iterable[Row]:
         values = frame.astype(object).where(frame.notna(), None)
         return column_rows(frame.columns, [column.tolist() for _, column in values.items()])
     table = frame.to_arrow() if hasattr(frame, "to_arrow") else frame
-    return column_rows(table.schema.names, [column.to_pylist() for column in table.columns])
+    return column_rows(table.schema.names, map(to_list, table.columns))
 
 
 def _join(edges: Edges, given: Iterable[Row]) -> Edges:
@@ -84,6 +87,8 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
     header, rows = _split([row for row in given if _is_node_row(row, known)], known)
     columns = [column_cells(rows, column) for column in range(len(header))]
     key = _id_column(header, columns, known)
+    ids = list(map(plain_name, columns[key])) if edges.nodes.dtype.kind == "i" else columns[key]
+    columns[key] = list(map(str, spelled(ids, edges.nodes)))
     row_of: dict[str, int] = {}
     for at, name in enumerate(columns[key]):
         first = rows[row_of.setdefault(name, at)]
@@ -167,13 +172,16 @@ def _split(rows: list[Row], known: set[str]) -> tuple[list[str], list[Row]]:
 
 def _id_column(header: list[str], columns: list[list[str]], known: set[str]) -> int:
     """The column with a usual name or, if the edges do not use it, the one that they do."""
-    matches = [len(known.intersection(cells)) for cells in columns]
     named = zip(header, columns, strict=True)
     headings = ["" if len(header) > 1 and _holds_classes(h, cells) else h for h, cells in named]
     usual = find_named(headings, _ID_WORDS)
     if usual is None:
         usual = next((c for c, name in enumerate(headings) if not is_index(name)), 0)
-    if matches[usual] or not known:
+    if not known or not known.isdisjoint(columns[usual]):
+        return usual
+    plain = set(map(plain_name, known))
+    matches = [len(plain.intersection(map(plain_name, cells))) for cells in columns]
+    if matches[usual]:
         return usual
     best = int(np.argmax(matches))
     if not matches[best] or 2 * len(set(columns[best])) <= len(columns[best]):
@@ -216,7 +224,7 @@ def _typed(cells: list[str]) -> np.ndarray:
     texts = list(compress(cells, given))
     if texts and is_numeral(texts[0][:1] + "0") and not any(map(_CODE.match, texts)):
         with suppress(CoterieError):  # Numbers that are open to two readings stay text.
-            numbers, bad = parse_numbers(pa.chunked_array([texts], pa.string()), ",", str)
+            numbers, bad = parse_numbers(pa.chunked_array([texts], pa.string()), Request(), str)
             if bad is None:
                 values = np.full(len(cells), np.nan)
                 values[given] = numbers

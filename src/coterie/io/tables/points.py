@@ -13,8 +13,17 @@ from coterie.errors import CoterieError
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array, typed_names
 from coterie.io.objects.graphs import is_instance
-from coterie.io.tables.columns import SAMPLE_ROWS, counts_up, is_numeral, is_numeric, is_total
-from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, column_cells, find_delimiter, shown
+from coterie.io.request import Request
+from coterie.io.tables.columns import SAMPLE_ROWS, counts_up, find_column, is_numeral, is_numeric
+from coterie.io.tables.dialect import (
+    MAX_TITLE_ROWS,
+    Row,
+    column_cells,
+    find_delimiter,
+    given_delimiter,
+    shown,
+)
+from coterie.io.tables.headings import is_total
 from coterie.io.tables.node_rows import text_rows
 
 _NAME = re.compile(r"(|unnamed: 0|id|.*[\W_]id|node|name|point|index|row|sample)", re.IGNORECASE)
@@ -60,17 +69,18 @@ def read_points(
     name: str | None = None,
     header: bool | None = None,
     encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
 ) -> Points:
     """Read a text table with a row for each point. A column goes by its name or number from 1.
 
     By default the coordinates are the numeric columns that are not headed as names or labels.
     """
-    from coterie.io.files import opened
+    from coterie.io.files import opened  # Points in memory need no PyArrow.
 
     with opened(file, encoding) as source:
-        text = source.text.read().removeprefix("\ufeff")
-        text = re.sub(r"\u2212(?=[\d.,])", "-", text)  # a typeset minus
-        delimiter = _delimiter(text)
+        text = source.whole_text()
+        delimiter = given_delimiter(delimiter) or _delimiter(text)
         heading, rows = _table(text, delimiter, header)
         named, used = _choose(heading, rows, columns, name)
         titles = heading or [str(column + 1) for column in range(max(used) + 1)]
@@ -79,7 +89,7 @@ def read_points(
         ]
         if unused := [title for c, title in enumerate(titles) if c not in (*used, named)]:
             notes.append(f"Not used: {listed(unused)}.")
-        coordinates = _numbers(rows, used, titles, delimiter)
+        coordinates = _numbers(rows, used, titles, Request(delimiter=delimiter, decimal=decimal))
         names = np.arange(len(rows)) if named is None else typed_names(_names(rows, named))
     return Points(names, coordinates, tuple(notes))
 
@@ -163,20 +173,6 @@ def _choose(
 ) -> tuple[int | None, list[int]]:
     """The column of names, if any, and those of the coordinates."""
     titles = heading or [""] * max(len(row.cells) for row in rows)
-
-    def find(wanted: str) -> int:
-        keys = [title.casefold() for title in heading]
-        if wanted.strip().casefold() in keys:
-            return (
-                heading.index(wanted)
-                if wanted in heading
-                else keys.index(wanted.strip().casefold())
-            )
-        if wanted.strip().isdecimal() and 1 <= int(wanted) <= len(titles):
-            return int(wanted) - 1
-        choices = listed(heading) if heading else f"1 to {len(titles)}"
-        raise CoterieError(f"there is no column {shown(wanted)}: the columns are {choices}")
-
     every = range(len(titles))
     numeric = [c for c in every if is_numeric(column_cells(rows[:SAMPLE_ROWS], c))]
     ids = [c for c in every if heading and _NAME.fullmatch(titles[c])]
@@ -188,9 +184,9 @@ def _choose(
             )
         if titles[0].casefold() not in ("x", "t", "time"):
             ids.append(0)
-    named = None if name is None else find(name)
+    named = None if name is None else find_column(name, heading, len(titles), "names")
     if columns is not None:
-        used = [find(column) for column in columns]
+        used = [find_column(column, heading, len(titles), "coordinates") for column in columns]
     else:
         used = [c for c in numeric if c not in (*ids, named) and not _LABEL.fullmatch(titles[c])]
     if not used:
@@ -211,7 +207,7 @@ def _names(rows: list[Row], column: int) -> list[str]:
     return list(lines)
 
 
-def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str) -> np.ndarray:
+def _numbers(rows: list[Row], used: list[int], titles: list[str], request: Request) -> np.ndarray:
     import pyarrow as pa
 
     from coterie.io.tables.decimals import parse_numbers
@@ -222,7 +218,7 @@ def _numbers(rows: list[Row], used: list[int], titles: list[str], delimiter: str
     def place(cell: int) -> str:
         return f"line {rows[cell % len(rows)].line}, column {titles[used[cell // len(rows)]]}"
 
-    numbers, bad = parse_numbers(cells, delimiter, lambda cell: f"{place(cell)}: the coordinate")
+    numbers, bad = parse_numbers(cells, request, lambda cell: f"{place(cell)}: the coordinate")
     if bad is None:
         if np.isfinite(numbers).all():
             return np.ascontiguousarray(numbers.reshape(len(used), -1).T)

@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -14,9 +14,10 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, listed
 from coterie.io.files import Opened, check_expansion
+from coterie.io.request import Request
 from coterie.io.tables import matrix
-from coterie.io.tables.columns import Request, column_key, may_name_the_ends
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
+from coterie.io.tables.headings import column_key, may_name_the_ends
 from coterie.io.tables.text import read_text
 
 # The library holds every cell of the rectangle that a sheet's values span.
@@ -43,15 +44,15 @@ class Sheet(NamedTuple):
 
 def read(source: Opened, request: Request) -> Edges:
     """Read a table of edges or a labelled matrix."""
-    sheets = read_sheets(source)
-    sheet = edge_sheet(sheets, request.sheet)
+    # The cells' numbers become text with a point, whatever the sheet shows.
+    sheets, request = read_sheets(source), request._replace(delimiter=",", decimal=None)
+    sheet = _edge_sheet(sheets, request.sheet)
     with naming(sheet):
         if request.source is None and matrix.has_labels(sheet.rows()):
-            edges = matrix.from_rows(sheet.rows(), ",", request)
+            edges = matrix.from_rows(sheet.rows(), request)
         else:
-            with as_csv(sheet) as stream:
-                edges = read_text(stream, request, ",")
-            refuse_damaged_names(sheet, edges.nodes)
+            edges = _read_as_csv(sheet, request)
+            _refuse_damaged_names(sheet, edges.nodes)
     notes = (f"Read the sheet {sheet.name!r}.",) if len(sheets) > 1 else ()
     return edges._replace(notes=notes + edges.notes)
 
@@ -97,7 +98,7 @@ def as_text(value: Any) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def edge_sheet(sheets: list[Sheet], wanted: str | None) -> Sheet:
+def _edge_sheet(sheets: list[Sheet], wanted: str | None) -> Sheet:
     """The sheet that is wanted, or else the one that holds edges."""
     names = listed([sheet.name for sheet in sheets])
     if wanted is not None:
@@ -122,9 +123,8 @@ def _holds_edges(sheet: Sheet) -> bool:
     return any(may_name_the_ends(row.cells) for row in top.rows()) or matrix.has_labels(top.rows())
 
 
-@contextmanager
-def as_csv(sheet: Sheet) -> Iterator[IO[str]]:
-    """The sheet as text. An error that gives a line of it is made to give the row's number."""
+def _read_as_csv(sheet: Sheet, request: Request) -> Edges:
+    """An error that gives a line of the text is made to give the row's number."""
     lines: list[str] = []
     row_of_line = [0]
     for number, cells, is_marked in sheet.rows():
@@ -132,7 +132,7 @@ def as_csv(sheet: Sheet) -> Iterator[IO[str]]:
         lines.append(line)
         row_of_line += [number] * (1 + line.count("\n"))
     try:
-        yield io.StringIO("\n".join(lines))
+        return read_text(io.StringIO("\n".join(lines)), request)
     except CoterieError as error:
         message = re.sub(r"\Aline (\d+)", lambda n: f"line {row_of_line[int(n[1])]}", str(error))
         raise CoterieError(message) from None
@@ -142,7 +142,7 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
 
-def refuse_damaged_names(sheet: Sheet, names: np.ndarray) -> None:
+def _refuse_damaged_names(sheet: Sheet, names: np.ndarray) -> None:
     """Refuse what a spreadsheet makes of some names, as it would join different nodes."""
     if names.dtype != object:
         return

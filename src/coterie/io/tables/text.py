@@ -9,11 +9,12 @@ import io
 import re
 from array import array
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain, islice
 from operator import itemgetter
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,11 +25,19 @@ from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, COUNT, Edges, counted
 from coterie.io.files import Opened
 from coterie.io.names import SPREADSHEET_ERROR, gaps_among_integers
+from coterie.io.request import Request
 from coterie.io.tables import matrix
 from coterie.io.tables.arrow import integers_if_exact, number_text_columns
-from coterie.io.tables.columns import Request
 from coterie.io.tables.decimals import parse_weights
-from coterie.io.tables.dialect import BLANKS, COMMENT, Row, find_delimiter, shown, split_rows
+from coterie.io.tables.dialect import (
+    BLANKS,
+    COMMENT,
+    Row,
+    find_delimiter,
+    given_delimiter,
+    shown,
+    split_rows,
+)
 from coterie.io.tables.layout import Layout, find_layout
 from coterie.runtime.threads import ThreadPool
 
@@ -36,6 +45,7 @@ BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 20
 
 _MARKED_LINE = re.compile(r"^[ \t]*(#|%|//)", re.MULTILINE)
+_COLONS = re.compile(r"\d+(::[-\d.]+)+\n")  # as MovieLens has
 _ATTRIBUTES = re.compile(r"[ \t,](\{(?:'.*)?\})$", re.MULTILINE)
 _FIRST_EDGE_HAS_ATTRIBUTES = re.compile(r"(#.*\n|\n)*+(?P<ends>.*?)[ \t,]\{('.*)?\}\n")
 
@@ -50,31 +60,20 @@ class Parsed(NamedTuple):
     lines: Sequence[int] | np.ndarray  # of each row
 
 
-class Table(NamedTuple):
-    edges: Edges
-    times: pa.ChunkedArray | None  # as text, if the layout has a column of them
-    place: Callable[[int], str]  # the line of a row
-
-
 def read(source: Opened, request: Request) -> Edges:
     """Read an edge table, or a matrix with labels."""
     return read_text(source.text, request)
 
 
-def read_text(stream: IO[str], request: Request, delimiter: str | None = None) -> Edges:
+def read_text(stream: IO[str], request: Request) -> Edges:
     """Read all edges. Errors give the line, and the caller adds the file."""
-    return read_table(stream, request, delimiter).edges
-
-
-def read_table(
-    stream: IO[str],
-    request: Request,
-    delimiter: str | None = None,
-    lay_out: Callable[[str, Request, str], Layout | None] = find_layout,
-) -> Table:
-    """Read the columns that ``lay_out`` chooses from the start of the text."""
     blocks = _blocks(stream)
     head = next(blocks, Block("", range(0)))
+    delimiter = given_delimiter(request.delimiter) or ("::" if _COLONS.match(head.text) else None)
+    if delimiter and len(delimiter.encode()) > 1:  # Parsers take a delimiter of one byte.
+        long, delimiter = delimiter, "\t"
+        blocks = (b._replace(text=b.text.replace(long, "\t")) for b in chain([head], blocks))
+        head = next(blocks)
     if first := _FIRST_EDGE_HAS_ATTRIBUTES.match(head.text[:10_000]):
         if len(first["ends"].split(first.string[first.end("ends")])) != 2:
             raise CoterieError(
@@ -85,40 +84,38 @@ def read_table(
         head, blocks = flatten(head), map(flatten, blocks)
     while True:
         between = delimiter or find_delimiter(head.text)
+        request = request._replace(delimiter=between)
         if request.source is None and matrix.has_labels(split_rows(head.text, between)):
             rows = (split_rows(b.text, between, b.lines.start) for b in chain([head], blocks))
-            return Table(matrix.from_rows(chain.from_iterable(rows), between, request), None, str)
-        if (layout := lay_out(head.text, request, between)) is not None:
+            return matrix.from_rows(chain.from_iterable(rows), request)
+        if (layout := find_layout(head.text, request, between)) is not None:
             break
         if (more := next(blocks, None)) is None:
             raise CoterieError("there are no edges: the input is empty, or holds only comments")
         head = Block("\n" * len(head.lines) + more.text, range(1, more.lines.stop))
     body = "".join(head.text.split("\n", layout.first_line - 1)[layout.first_line - 1 :])
-    parts = _parse_all(chain([Block(body, head.lines[layout.first_line - 1 :])], blocks), layout)
-
+    blocks = chain([Block(body, head.lines[layout.first_line - 1 :])], blocks)
+    parts = list(filter(None, _parse_all(blocks, layout)))
     starts = list(accumulate((len(part.lines) for part in parts), initial=0))
 
     def place(row: int) -> str:
         index = bisect_right(starts, row) - 1
         return f"line {parts[index].lines[row - starts[index]]}"
 
-    def take_last_column() -> pa.ChunkedArray:
-        return pa.chunked_array([part.columns.pop() for part in parts], pa.string())
-
-    times = None if layout.columns.time is None else take_last_column()
-    weights = None
-    if layout.columns.weight is not None:
-        weights = parse_weights(take_last_column(), layout.delimiter, place)
-    edges = layout.columns.edges(
-        *number_text_columns([p.columns[0] for p in parts], [p.columns[1] for p in parts]),
-        weights,
-    )
+    cells = {
+        role: pa.chunked_array([part.columns.pop() for part in parts], pa.string())
+        for role in list(layout.columns.roles)[:1:-1]
+    }
+    if "weight" in cells:
+        cells["weight"] = parse_weights(cells["weight"], request, place)
+    numbered = number_text_columns([p.columns[0] for p in parts], [p.columns[1] for p in parts])
+    edges = layout.columns.edges(numbered, cells, request, place)
     _refuse_missing_ids(edges, place)
     if layout.first_row_in_doubt and len(edges.source):
         _confirm_first_row(edges, place(0))
     if layout.header is None and request.header is None and len(edges.source) > 1:
         _refuse_count_line(edges, place(0))
-    return Table(edges, times, place)
+    return edges
 
 
 def _blocks(stream: IO[str]) -> Iterator[Block]:
@@ -170,34 +167,22 @@ def _attribute_reader(head: str, request: Request) -> tuple[Request, Callable[[B
     def flatten(block: Block) -> Block:
         return block._replace(text=_ATTRIBUTES.sub(weight_cell if is_weighted else "", block.text))
 
-    return Request(3 if is_weighted else request.weight, 1, 2, header=False), flatten
+    weight = 3 if is_weighted else request.weight
+    return request._replace(weight=weight, source=1, target=2, header=False), flatten
 
 
-def _parse_all(blocks: Iterator[Block], layout: Layout) -> list[Parsed]:
-    """Parse a batch of blocks while the next is read. The earliest bad line is the one reported."""
-    parts: list[Parsed] = []
-    with ThreadPool() as pool:
-        batch = list(islice(blocks, 2))
-        while batch:
-            tasks: list[Callable[[], Any]] = [lambda: list(islice(blocks, 4 * pool.size))]
-            tasks += [partial(_parse, block, layout) for block in batch]
-            outcomes: list[Any] = [None] * len(tasks)
-            pending = iter(list(enumerate(tasks)))
-            pool.run(partial(_work, pending, outcomes), min(pool.size, len(batch)))
-            for outcome in [*outcomes[1:], outcomes[0]]:
-                if isinstance(outcome, CoterieError):
-                    raise outcome
-            batch = outcomes[0]
-            parts += [part for part in outcomes[1:] if part is not None]
-    return parts
-
-
-def _work(pending: Iterator[tuple[int, Callable[[], Any]]], outcomes: list[Any], _: int) -> None:
-    for index, task in pending:
-        try:
-            outcomes[index] = task()
-        except CoterieError as error:
-            outcomes[index] = error
+def _parse_all(blocks: Iterator[Block], layout: Layout) -> Iterator[Parsed | None]:
+    """Parse blocks on other threads while this one reads. A single block needs none."""
+    first = list(islice(blocks, 2))
+    if len(first) < 2 or (threads := ThreadPool().size) == 1:
+        yield from (_parse(block, layout) for block in chain(first, blocks))
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        jobs = (pool.submit(_parse, block, layout) for block in chain(first, blocks))
+        waiting = deque(islice(jobs, 2 * threads))
+        while waiting:
+            yield waiting.popleft().result()
+            waiting.extend(islice(jobs, 1))
 
 
 def _parse(block: Block, layout: Layout) -> Parsed | None:

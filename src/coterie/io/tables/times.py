@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from coterie.errors import CoterieError
+from coterie.io.tables.decimals import as_numbers
 from coterie.io.tables.dialect import shown
 
-_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9, "excel": 1 / 86_400}
+_EXCEL_1970 = 25_569  # Spreadsheets count days from the end of 1899.
 _USUAL_SECONDS = 3.15e8, 4.2e9  # 1980 to 2103
 _MAX_SECONDS = 9e9  # 2255, which nanoseconds can still count
 _DATE_IN_DIGITS = r"(1[89]|20)\d\d((0[1-9]|1[012])([0-3]\d([0-2]\d([0-5]\d){0,2})?)?)?"
@@ -29,12 +30,13 @@ Place = Callable[[int], str]
 class Clock(NamedTuple):
     """How to read times."""
 
-    format: str | None  # a strptime pattern, or the unit of Unix times
+    format: str | None  # a strptime pattern, the unit of Unix times, or "excel"
     zone: Any
     window_seconds: float  # small numbers pass for seconds only if they span a window
 
-    def read(self, column: pd.Series, place: Place) -> pd.DatetimeIndex:
-        """The times: in ``zone``, or else their own, or without one."""
+    def read(self, cells: Any, place: Place) -> pd.DatetimeIndex:
+        """The times of a pandas or Arrow column: in ``zone``, or else their own, or without one."""
+        column = cells if isinstance(cells, pd.Series) else cells.to_pandas(date_as_object=False)
         if not len(column):
             raise CoterieError("there are no edges: the table has no rows")
         if (missing := column.isna().to_numpy()).any():
@@ -58,8 +60,10 @@ class Clock(NamedTuple):
             return self._from_numbers(column.to_numpy(), place)
         cells = column.astype(str).str.strip()
         if counts and (self.format or re.fullmatch(_NUMBER, cells.iloc[0])):
-            _check(cells.str.fullmatch(_NUMBER), cells, place, "is not a number")
-            return self._from_numbers(_numbers(cells), place)
+            plain = pa.chunked_array([cells.str.replace(",", ".").to_numpy(object)])
+            numbers, bad = as_numbers(plain)
+            _check(np.arange(len(cells)) != bad, cells, place, "is not a number")
+            return self._from_numbers(numbers, place)
         _check(~cells.isin(["now", "today"]), cells, place, "is not a date")  # as pandas thinks
         if self.format is None:
             return _from_text(cells, place)
@@ -73,28 +77,31 @@ class Clock(NamedTuple):
     def _from_numbers(self, values: np.ndarray, place: Place) -> pd.DatetimeIndex:
         if self.format is None:
             self._refuse_other_units(values, place)
-        per_second = _PER_SECOND[self.format or "s"]
-        fits = np.abs(values / per_second) < _MAX_SECONDS
-        _check(fits, pd.Series(values), place, "is too far from 1970 in this unit")
-        seconds = (values // per_second).astype(np.int64)
-        return pd.DatetimeIndex(seconds.astype("M8[s]"), tz="UTC")
+        is_days = self.format == "excel"  # A fraction of a day is not exact, so it is rounded.
+        seconds = (values - _EXCEL_1970 * is_days) / _PER_SECOND[self.format or "s"] + is_days / 2
+        _check(abs(seconds) < _MAX_SECONDS, pd.Series(values), place, "is too far from 1970")
+        return pd.DatetimeIndex(np.floor(seconds).astype("M8[s]"), tz=None if is_days else "UTC")
 
     def _refuse_other_units(self, values: np.ndarray, place: Place) -> None:
         low, high = values.min(), values.max()
-        row = int(values.argmax())
-        subject = f"{place(row)}: the time {f'{high:f}'.rstrip('0').rstrip('.')}"
-        if all(re.fullmatch(_DATE_IN_DIGITS, f"{value:.0f}") for value in _spread(values)):
-            raise CoterieError(
-                f"{subject} could be a date or Unix seconds: set {_OPTION} to a pattern such as "
-                "'%Y%m%d' or '%Y', or to 's'"
-            )
-        if high > _USUAL_SECONDS[1] or (
-            high < _USUAL_SECONDS[0] and high - low < self.window_seconds
+        is_short = high - low < self.window_seconds
+        if all(
+            re.fullmatch(_DATE_IN_DIGITS, f"{v:.0f}") for v in values[:: 1 + len(values) // 1000]
         ):
-            raise CoterieError(
-                f"{subject} does not look like Unix seconds: set {_OPTION} to its unit, "
-                "'s', 'ms', 'us' or 'ns', or save the times as dates"
+            fault = (
+                "could be a date or Unix seconds",
+                "a pattern such as '%Y%m%d' or '%Y', or to 's'",
             )
+        elif _EXCEL_1970 <= low <= high < 3 * _EXCEL_1970 and (is_short or (values % 1).any()):
+            fault = "looks like a spreadsheet's day number", "'excel', as in --time-format excel"
+        elif high > _USUAL_SECONDS[1] or (high < _USUAL_SECONDS[0] and is_short):
+            fault = "does not look like Unix seconds", "its unit, 's', 'ms', 'us' or 'ns'"
+        else:
+            return
+        row = int(values.argmax())
+        raise CoterieError(
+            f"{place(row)}: the time {high:.15g} {fault[0]}: set {_OPTION} to {fault[1]}"
+        )
 
 
 def on_clocks_of(times: pd.DatetimeIndex, zone: Any) -> pd.DatetimeIndex:
@@ -103,39 +110,26 @@ def on_clocks_of(times: pd.DatetimeIndex, zone: Any) -> pd.DatetimeIndex:
     return times.tz_localize(zone, ambiguous=earlier, nonexistent="shift_forward")
 
 
-def _spread(values: np.ndarray) -> np.ndarray:
-    return values[:: 1 + len(values) // 1000]
-
-
-def _numbers(cells: pd.Series) -> np.ndarray:
-    plain = pa.array(cells.str.replace(",", "."))
-    with suppress(pa.ArrowInvalid):
-        return np.asarray(pc.cast(plain, pa.int64()))
-    return np.asarray(pc.cast(plain, pa.float64()))
-
-
 def _from_text(cells: pd.Series, place: Place) -> pd.DatetimeIndex:
+    patterns = {"ISO8601"}
     if re.match(r"\d{4}[-/.]?\d\d?", cells.iloc[0]):
-        return _from_iso(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), place)
-    # pandas finds the pattern of a twelve-hour clock only before noon.
-    example = re.sub(r"(?i)\d\d?(:[\d:]+ ?)[ap]m\b", r"10\1AM", cells.iloc[0])
-    with warnings.catch_warnings(action="ignore"):  # of a day that can only come first, or second
-        guesses = {guess_datetime_format(example, first) for first in (False, True)}
-    readings = [_by_pattern(cells, pattern) for pattern in sorted(filter(None, guesses))]
-    whole = [times for times in readings if not times.hasnans]
-    if not whole:
-        fits = max((t.notna() for t in readings), key=np.sum, default=np.zeros(1, bool))
-        _check(fits, cells, place, f"is not a date such as 2024-01-31: set {_OPTION}")
+        cells = cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True)
+    else:
+        # pandas finds the pattern of a twelve-hour clock only before noon.
+        example = re.sub(r"(?i)\d\d?(:[\d:]+ ?)[ap]m\b", r"10\1AM", cells.iloc[0])
+        with warnings.catch_warnings(action="ignore"):  # of a day that can only be first, or second
+            patterns = {
+                guess_datetime_format(example, first) or "ISO8601" for first in (False, True)
+            }
+    readings = sorted(
+        (_by_pattern(cells, p) for p in sorted(patterns)), key=lambda t: t.isna().sum()
+    )
+    times, other = readings[0], readings[0 if readings[-1].hasnans else -1]
+    _check(times.notna(), cells, place, f"is not a date such as 2024-01-31: set {_OPTION}")
     advice = f"could have the day or the month first: set {_OPTION}, such as '%d/%m/%Y'"
-    _check(whole[0] == whole[-1], cells, place, advice)
-    return whole[0]
-
-
-def _from_iso(cells: pd.Series, place: Place) -> pd.DatetimeIndex:
+    _check(times == other, cells, place, advice)
     is_zoned = cells.str.contains(_ZONE).to_numpy()
     fault = "lacks a zone, and earlier ones have one" if is_zoned[0] else "is the first with a zone"
-    times = _by_pattern(cells, "ISO8601")
-    _check(times.notna(), cells, place, f"is not a date such as 2024-01-31: set {_OPTION}")
     _check(is_zoned == is_zoned[0], cells, place, f"{fault}: write all alike")
     return times
 
