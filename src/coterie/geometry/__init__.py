@@ -1,0 +1,1 @@
+"""Graphs whose links come from closeness in some space: neighbours and correlations."""

@@ -1,0 +1,157 @@
+"""The geometric null: two groups are slices of one cloud unless a gap parts them.
+
+docs/neighbour-graphs.md gives the formula, and `python -m benchmarks.clouds` checks its constants.
+"""
+
+import math
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.geometry.profiles import Profiler, Valley
+from coterie.geometry.slices import Slices
+from coterie.multilevel.level import aggregate, lift
+from coterie.runtime.context import Context
+
+# Within one cloud the floor falls to this share of the peak, times a power of the peak's share of
+# the group's links: in few dimensions, where that is small, holes line up more easily.
+_CHANCE_SHARE, _CHANCE_POWER = 1.0, 0.07
+# So much of the smaller group's links to third groups is a way round the valley.
+_DETOUR = 0.06
+_NATS_A_UNIT, _LEAST_COST = 1.3, 0.25
+# A group of so many pieces shows its profile on them, which is far quicker than on its nodes.
+_ENOUGH_PIECES = 30
+# Mutual neighbours leave clumps of up to so many nodes on their own, which are no sign of anything.
+_STRAY = 10
+
+
+class Gap(NamedTuple):
+    """What parts two groups."""
+
+    nats: float  # before the cost of choosing this border; negative where there is no valley
+    depth: float  # the share of the peak that the valley lacks
+
+
+class Groups:
+    """Groups of slices, which merge until gaps part them all. Each goes by one of its slices."""
+
+    def __init__(self, slices: Slices, context: Context) -> None:
+        fine, labels, count, coarse, pieces = slices
+        self._context, self.slices = context, slices
+        self._on_nodes = Profiler(fine, labels, count)
+        self._on_pieces = Profiler(coarse, lift(labels, pieces, coarse.n_nodes), count)
+        self._has_pieces = 4 * coarse.n_nodes < fine.n_nodes
+        self._sizes = self._on_nodes.sizes.astype(np.float64)
+        self._volumes = np.bincount(labels, np.diff(fine.indptr), count)
+        top = aggregate(fine, labels, count, context.pool)
+        counted = (np.diff(top.indptr) > 0) | (self._sizes > _STRAY)
+        self.group_of = np.arange(count, dtype=np.int32)
+        self._parts = {one: [one] for one in np.flatnonzero(counted).tolist()}
+        rows = {one: slice(*top.indptr[one : one + 2]) for one in self._parts}
+        self._links = {
+            one: dict(zip(top.indices[row].tolist(), top.channels[0][row].tolist(), strict=True))
+            for one, row in rows.items()
+        }
+        self._gaps: dict[int, dict[int, Gap]] = {one: {} for one in self._parts}
+        self._n_slices = len(self._parts)
+        self.merges: list[tuple[int, int]] = []
+
+    @property
+    def cost(self) -> float:
+        """The nats that a border pays for being chosen: the fewer are kept, the more."""
+        return _LEAST_COST + math.log(max(self._n_slices, 1) / max(len(self._parts), 1))
+
+    def labels(self) -> np.ndarray:
+        return self.group_of[self.slices.labels]
+
+    def merge_without_gaps(self) -> None:
+        """Merge until each border is worth its cost, which rises as borders go."""
+        paid = -1.0
+        while self.cost > paid:
+            paid = self.cost
+            self.merge_below(Gap(paid, -1.0))
+
+    def merge_below(self, least: Gap) -> None:
+        """Merge neighbours whose gap does not exceed ``least``, the most closely linked first."""
+        heap = [self._offer(one, two) for one, two in self._pairs()]
+        heapify(heap)
+        while heap:
+            _, one, two = offer = heappop(heap)
+            if one in self._parts and two in self._parts and offer == self._offer(one, two):
+                gap = self.gap(one, two)
+                if gap.nats <= least.nats or gap.depth <= least.depth:
+                    kept = self.merge(one, two)
+                    for other in self._links[kept]:
+                        heappush(heap, self._offer(kept, other))
+
+    def merge(self, one: int, two: int) -> int:
+        """Join two groups, and return the name that they keep."""
+        kept, absorbed = sorted((one, two))
+        for group in kept, absorbed:
+            for other in self._gaps.pop(group):
+                del self._gaps[other][group]
+        self._gaps[kept] = {}
+        links = self._links
+        for other, weight in links.pop(absorbed).items():
+            del links[other][absorbed]
+            if other != kept:
+                links[kept][other] = links[other][kept] = links[kept].get(other, 0) + weight
+        self.group_of[self._parts[absorbed]] = kept
+        self._parts[kept] = sorted(self._parts[kept] + self._parts.pop(absorbed))
+        self._sizes[kept] += self._sizes[absorbed]
+        self._volumes[kept] += self._volumes[absorbed]
+        self.merges.append((kept, absorbed))
+        return kept
+
+    def gap(self, one: int, two: int) -> Gap:
+        """The gap between two linked groups."""
+        if two not in self._gaps[one]:
+            self._context.on_sweep()
+            small, large = sorted((one, two), key=lambda group: (self._volumes[group], group))
+            valley = self._valley(small, large)
+            detours = sum(self._links[small].values()) - self._links[small][large]
+            self._gaps[one][two] = self._gaps[two][one] = self._judge(valley, detours, small)
+        return self._gaps[one][two]
+
+    def evidence(self) -> tuple[float, np.ndarray]:
+        """The evidence for all the groups, and for each by its name: that of its weakest gap."""
+        own = np.zeros(self.slices.count)
+        if len(self._parts) < 2:
+            return 0.0, own
+        for one, links in self._links.items():
+            gaps = [self.gap(one, two) for two in links] or [self._isolation(one)]
+            own[one] = min(gaps).nats - self.cost
+        counted = np.array([own[one] if self._links[one] else max(own[one], 0) for one in self._parts])
+        # So many groups have one border fewer.
+        return float(counted.sum() - counted.max()), own
+
+    def _valley(self, small: int, large: int) -> Valley:
+        parts = self._parts[small]
+        valley = self._profiler(parts).valley(self.group_of, parts, large)
+        valley = valley or self._on_nodes.valley(self.group_of, parts, large)
+        assert valley is not None
+        return valley
+
+    def _isolation(self, one: int) -> Gap:
+        """The gap around a group that no link leaves."""
+        parts = self._parts[one]
+        return self._judge(Valley(0, self._profiler(parts).width(self.group_of, parts)), 0, one)
+
+    def _profiler(self, parts: list[int]) -> Profiler:
+        is_large = self._has_pieces and self._on_pieces.sizes[parts].sum() >= _ENOUGH_PIECES
+        return self._on_pieces if is_large else self._on_nodes
+
+    def _judge(self, valley: Valley, detours: float, small: int) -> Gap:
+        volume, size = self._volumes[small], self._sizes[small]
+        expected = _CHANCE_SHARE * (valley.peak / volume) ** _CHANCE_POWER * valley.peak
+        shortfall = math.sqrt(expected) - math.sqrt(valley.floor + _DETOUR * detours)
+        # A node's links are cut together, so the count varies as one of nodes does.
+        nats = _NATS_A_UNIT * shortfall * abs(shortfall) * size / volume
+        return Gap(nats, 1 - valley.floor / max(valley.peak, 1))
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        return [(one, two) for one, links in self._links.items() for two in links if one < two]
+
+    def _offer(self, one: int, two: int) -> tuple[float, int, int]:
+        return -self._links[one][two] / (self._volumes[one] * self._volumes[two]), one, two
