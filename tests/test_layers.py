@@ -16,7 +16,7 @@ LAYERS = [
     "multilevel",
     "models",
     "optimize",
-    "controls inference spectra",
+    "controls geometry inference spectra",
     "metrics",
     "results",
     "methods",

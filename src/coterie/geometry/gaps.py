@@ -4,6 +4,7 @@ docs/neighbour-graphs.md gives the formula, and `python -m benchmarks.clouds` ch
 """
 
 import math
+from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
@@ -11,15 +12,16 @@ import numpy as np
 
 from coterie.geometry.profiles import Profiler, Valley
 from coterie.geometry.slices import Slices
+from coterie.geometry.space import Division
 from coterie.multilevel.level import aggregate, lift
 from coterie.runtime.context import Context
 
 # Within one cloud the floor falls to this share of the peak, times a power of the peak's share of
 # the group's links: in few dimensions, where that is small, holes line up more easily.
-_CHANCE_SHARE, _CHANCE_POWER = 1.0, 0.07
+_CHANCE_SHARE, _CHANCE_POWER = 1.0, 0.05
 # So much of the smaller group's links to third groups is a way round the valley.
 _DETOUR = 0.06
-_NATS_A_UNIT, _LEAST_COST = 1.3, 0.25
+_NATS_A_UNIT, _LEAST_COST = 1.3, 0.3
 # A group of so many pieces shows its profile on them, which is far quicker than on its nodes.
 _ENOUGH_PIECES = 30
 # Mutual neighbours leave clumps of up to so many nodes on their own, which are no sign of anything.
@@ -38,7 +40,7 @@ class Groups:
 
     def __init__(self, slices: Slices, context: Context) -> None:
         fine, labels, count, coarse, pieces = slices
-        self._context, self.slices = context, slices
+        self._context, self._slices = context, labels
         self._on_nodes = Profiler(fine, labels, count)
         self._on_pieces = Profiler(coarse, lift(labels, pieces, coarse.n_nodes), count)
         self._has_pieces = 4 * coarse.n_nodes < fine.n_nodes
@@ -58,34 +60,78 @@ class Groups:
         self.merges: list[tuple[int, int]] = []
 
     @property
+    def count(self) -> int:
+        return len(self._parts)
+
+    @property
     def cost(self) -> float:
         """The nats that a border pays for being chosen: the fewer are kept, the more."""
-        return _LEAST_COST + math.log(max(self._n_slices, 1) / max(len(self._parts), 1))
+        return _LEAST_COST + math.log(max(self._n_slices, 1) / max(self.count, 1))
 
-    def labels(self) -> np.ndarray:
-        return self.group_of[self.slices.labels]
-
-    def merge_without_gaps(self) -> None:
-        """Merge until each border is worth its cost, which rises as borders go."""
-        paid = -1.0
+    def merge_without_gaps(self) -> tuple[Division, Division]:
+        """Merge until each border is worth its cost. Returns the groups before, and after."""
+        before, paid, lost = self.group_of.copy(), -1.0, []
         while self.cost > paid:
             paid = self.cost
-            self.merge_below(Gap(paid, -1.0))
+            lost += self._merge_where(lambda gap: gap.nats <= paid)  # noqa: B023
+        after = self.division()
+        if not lost:
+            return after, after
+        # A group that has merged has only the evidence of the first border that it lost.
+        own = np.zeros(before.size)
+        own[self._slices] = after.own_evidence
+        for one, two, gap in reversed(lost):
+            own[one] = own[two] = gap.nats - paid
+        evidence = after.evidence + sum(gap.nats - paid for _, _, gap in lost)
+        labels = before[self._slices]
+        return Division(labels, evidence, own[labels], len(lost)), after
 
-    def merge_below(self, least: Gap) -> None:
-        """Merge neighbours whose gap does not exceed ``least``, the most closely linked first."""
-        heap = [self._offer(one, two) for one, two in self._pairs()]
+    def merge_shallow(self, depth: float) -> None:
+        """Merge across each valley of no more than this depth."""
+        self._merge_where(lambda gap: gap.depth <= depth)
+
+    def merge_weakest_first(self) -> None:
+        """Merge all linked groups, in the order of their gaps."""
+        while pairs := self._pairs():
+            self._merge(*min(pairs, key=lambda pair: self._gap(*pair)))
+
+    def merge_by(self, labels: np.ndarray) -> None:
+        """Merge the slices that have one label."""
+        first: dict[int, int] = {}
+        for one in list(self._parts):
+            if (kept := first.setdefault(labels[one], one)) != one:
+                self._merge(kept, one)
+
+    def division(self) -> Division:
+        """The groups as they are. Each has the evidence of its weakest gap."""
+        own = np.zeros(self.group_of.size)
+        for one, links in self._links.items() if self.count > 1 else ():
+            if links:
+                own[one] = min(self._gap(one, two) for two in links).nats - self.cost
+            else:  # No search chose this border, so it cannot count against the rest.
+                own[one] = max(self._isolation(one).nats - self.cost, 0)
+        # So many groups have one border fewer.
+        evidence = own.sum() - own[list(self._parts)].max(initial=0)
+        labels = self.group_of[self._slices]
+        return Division(labels, float(evidence), own[labels], 0)
+
+    def _merge_where(self, is_weak: Callable[[Gap], bool]) -> list[tuple[int, int, Gap]]:
+        """Merge the most closely linked pair with a weak gap, while there is one; list them."""
+        heap, merged = [self._offer(*pair) for pair in self._pairs()], []
         heapify(heap)
         while heap:
             _, one, two = offer = heappop(heap)
-            if one in self._parts and two in self._parts and offer == self._offer(one, two):
-                gap = self.gap(one, two)
-                if gap.nats <= least.nats or gap.depth <= least.depth:
-                    kept = self.merge(one, two)
-                    for other in self._links[kept]:
-                        heappush(heap, self._offer(kept, other))
+            is_current = (
+                one in self._parts and two in self._parts and offer == self._offer(one, two)
+            )
+            if is_current and is_weak(gap := self._gap(one, two)):
+                merged.append((one, two, gap))
+                kept = self._merge(one, two)
+                for other in self._links[kept]:
+                    heappush(heap, self._offer(kept, other))
+        return merged
 
-    def merge(self, one: int, two: int) -> int:
+    def _merge(self, one: int, two: int) -> int:
         """Join two groups, and return the name that they keep."""
         kept, absorbed = sorted((one, two))
         for group in kept, absorbed:
@@ -104,7 +150,7 @@ class Groups:
         self.merges.append((kept, absorbed))
         return kept
 
-    def gap(self, one: int, two: int) -> Gap:
+    def _gap(self, one: int, two: int) -> Gap:
         """The gap between two linked groups."""
         if two not in self._gaps[one]:
             self._context.on_sweep()
@@ -113,18 +159,6 @@ class Groups:
             detours = sum(self._links[small].values()) - self._links[small][large]
             self._gaps[one][two] = self._gaps[two][one] = self._judge(valley, detours, small)
         return self._gaps[one][two]
-
-    def evidence(self) -> tuple[float, np.ndarray]:
-        """The evidence for all the groups, and for each by its name: that of its weakest gap."""
-        own = np.zeros(self.slices.count)
-        if len(self._parts) < 2:
-            return 0.0, own
-        for one, links in self._links.items():
-            gaps = [self.gap(one, two) for two in links] or [self._isolation(one)]
-            own[one] = min(gaps).nats - self.cost
-        counted = np.array([own[one] if self._links[one] else max(own[one], 0) for one in self._parts])
-        # So many groups have one border fewer.
-        return float(counted.sum() - counted.max()), own
 
     def _valley(self, small: int, large: int) -> Valley:
         parts = self._parts[small]

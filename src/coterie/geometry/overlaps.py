@@ -1,0 +1,71 @@
+"""How the neighbourhoods of a sample of nodes overlap, which tells space from blocks."""
+
+import numpy as np
+
+from coterie.graph.graph import Graph
+
+# The links read for a sample, and the fewest and most nodes that it has.
+_WORK, _FEWEST, _MOST = 100_000, 16, 300
+_LONGEST_ROW = 1_000
+# A first sample, so many times smaller, dismisses most other graphs.
+_PILOT = 10
+
+
+def spread_out(count: int, wanted: int) -> np.ndarray:
+    """At most ``wanted`` positions below ``count``, at even steps."""
+    return np.arange(min(count, wanted)) * count // max(min(count, wanted), 1)
+
+
+def cosine(one: np.ndarray, two: np.ndarray) -> float:
+    return float(one @ two / max(np.linalg.norm(one) * np.linalg.norm(two), 1e-300))
+
+
+class Overlaps:
+    """The sample's ``nodes``, and for each of their links its row, entry and Jaccard overlap.
+
+    Attributes
+    ----------
+    crossing
+        Two close nodes each have neighbours that the other lacks. This is the ratio of the links
+        between those two sets to the links within them. In a block of a block model it is 1 or
+        more. In space the sets lie on opposite sides, and it is less.
+    """
+
+    def __init__(self, graph: Graph, degrees: np.ndarray, fraction: int = 1) -> None:
+        from coterie.kernels.overlaps import sample_overlaps  # Most graphs never get this far.
+
+        mean = graph.indices.size / graph.n_nodes
+        count = max(int(min(max(_WORK / mean**2, _FEWEST), _MOST)) // fraction, 4)
+        nodes = spread_out(graph.n_nodes, 4 * count)
+        nodes = nodes[(degrees[nodes] > 2) & (degrees[nodes] <= _LONGEST_ROW)]
+        self.nodes = nodes = nodes[spread_out(nodes.size, count)]
+        lengths = degrees[nodes]
+        self.rows = np.arange(nodes.size).repeat(lengths)
+        shifts = graph.indptr[nodes] - (lengths.cumsum() - lengths)
+        self.entries = np.arange(self.rows.size) + shifts[self.rows]
+        self.overlaps, sides = np.zeros(self.rows.size), np.zeros((nodes.size, 3))
+        marks = np.zeros(graph.n_nodes, np.int8)
+        sample_overlaps(
+            graph.indptr, graph.indices, nodes, _LONGEST_ROW, marks, self.overlaps, sides
+        )
+        within, across = np.sqrt(sides[:, 0] * sides[:, 1]), sides[:, 2]
+        scale = 1 / np.sqrt(1 + within + across)
+        # What is added keeps a few links from deciding.
+        self.crossing = float((scale @ across + 2) / (scale @ within + 2))
+        self.margin = 3 / np.sqrt(within.sum() + across.sum() + 1)  # of error, in the crossing
+
+    def agreement(self, values: np.ndarray) -> float:
+        """The correlation, within rows, between the overlap of a link's ends and its value."""
+        rows, lengths = self.rows, np.bincount(self.rows)
+        return cosine(
+            *(x - (np.bincount(rows, x) / lengths)[rows] for x in (self.overlaps, values))
+        )
+
+
+def spatial_sample(graph: Graph, degrees: np.ndarray, limit: float) -> Overlaps | None:
+    """A sample whose crossing is under the limit, or None if the graph's is not."""
+    pilot = Overlaps(graph, degrees, _PILOT)
+    if pilot.crossing > limit + pilot.margin:
+        return None
+    sample = Overlaps(graph, degrees)
+    return sample if sample.crossing < limit else None

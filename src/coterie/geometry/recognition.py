@@ -1,0 +1,117 @@
+"""Telling graphs of closeness from other networks, by their degrees and a small sample of rows.
+
+docs/neighbour-graphs.md lists the signs, and `python -m benchmarks.clouds recognition` tries them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.geometry import matrices
+from coterie.geometry.overlaps import Overlaps, cosine, spatial_sample, spread_out
+from coterie.graph.graph import Graph
+from coterie.runtime.sharding import ShardedArray
+
+NEIGHBOURS, DISTANCES, CORRELATIONS = "neighbours", "distances", "correlations"
+
+_FEWEST_POINTS, _FEWEST_SERIES = 40, 8
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 4, 250
+_SAMPLED_WEIGHTS = 256
+
+
+class Geometry(NamedTuple):
+    """What a graph was recognised as."""
+
+    kind: str
+    description: str  # as in "The graph is ..."
+
+
+def recognise(graph: Graph) -> Geometry | None:
+    """What kind of closeness the graph records, if any."""
+    n = graph.n_nodes
+    if n < _FEWEST_SERIES or graph.is_two_mode or graph.layers:
+        return None
+    if isinstance(graph.indices, ShardedArray):
+        return None
+    density = graph.indices.size / (n * (n - 1))
+    if graph.weights is not None and density > 0.3:  # Clipping at 0 keeps about half.
+        if n >= _FEWEST_POINTS and density > 0.95 and matrices.holds_distances(graph):
+            return Geometry(DISTANCES, "a matrix of distances")
+        if matrices.holds_correlations(graph):
+            return Geometry(CORRELATIONS, "a correlation matrix")
+    if n < _FEWEST_POINTS or graph.is_signed or density > 0.95:
+        return None
+    degrees = np.diff(graph.indptr)
+    name = _nearest(graph, degrees) or _mutual(graph, degrees) or _weighted(graph, degrees)
+    return Geometry(NEIGHBOURS, name) if name else None
+
+
+def _nearest(graph: Graph, degrees: np.ndarray) -> str | None:
+    """Where each point chooses k others, k is the least degree, and the mean is under 2 k."""
+    n, k = graph.n_nodes, int(degrees.min())
+    # Some choices are mutual, unlike in a graph that grew by k links a node. Not all are.
+    if k < _FEWEST_NEIGHBOURS or not 1.05 * k * n < graph.indices.size < 2 * k * (0.994 * n - k):
+        return None
+    unchosen = np.count_nonzero(degrees == k)
+    if spatial_sample(graph, degrees, 0.95 if unchosen > max(n / 30, 4) else 0.6):
+        return f"a graph of {k} nearest neighbours"
+    return None
+
+
+def _mutual(graph: Graph, degrees: np.ndarray) -> str | None:
+    """Where only mutual choices count, the degrees end abruptly at k."""
+    n, k = graph.n_nodes, int(degrees.max())
+    if not _FEWEST_NEIGHBOURS < k <= min(_MOST_NEIGHBOURS, 30 * graph.indices.size / n):
+        return None
+    below, full = np.bincount(degrees)[-2:]
+    if not (3 <= full < 0.6 * n and below < 2.5 * full):
+        return None
+    limit = 0.9 if full > max(n / 30, 4) else 0.6
+    if spatial_sample(graph, degrees, limit) or (
+        degrees.min() <= 1 and _has_centre(graph, degrees)
+    ):
+        return f"a graph of {k} mutual nearest neighbours"
+    return None
+
+
+def _has_centre(graph: Graph, degrees: np.ndarray) -> bool:
+    """In many dimensions mutual neighbours share few others, and central points find each other."""
+    sample = Overlaps(graph, degrees)
+    if not sample.rows.size or not 0 < sample.overlaps.mean() < 0.2:
+        return False
+    ends = degrees[sample.nodes][sample.rows], degrees[graph.indices[sample.entries]]
+    return cosine(*(end - end.mean() for end in ends)) > 0.15
+
+
+def _weighted(graph: Graph, degrees: np.ndarray) -> str | None:
+    """Weights that say how near two points are also say how many neighbours they share."""
+    weights = graph.weights
+    if weights is None or np.count_nonzero(degrees < _FEWEST_NEIGHBOURS) > degrees.size / 5:
+        return None
+    if k := _jaccard_neighbours(weights[spread_out(weights.size, _SAMPLED_WEIGHTS)]):
+        return f"a graph of shared neighbours, out of {k}"
+    if (sample := spatial_sample(graph, degrees, 0.8)) is None:
+        return None
+    values = weights[sample.entries] / weights[sample.entries].max()
+    agreement = sample.agreement(values)
+    if agreement < -0.4:
+        return "a graph of neighbours, with distances as weights"
+    # Every point has a nearest neighbour, whereas many people have no strong tie.
+    heaviest = np.maximum.reduceat(values, np.searchsorted(sample.rows, np.unique(sample.rows)))
+    low, high = np.quantile(heaviest, [0.1, 0.9])
+    if agreement > 0.2 and low > 0.35 * high and np.mean(values) > 0.1 * high:
+        return "a graph of neighbours, weighted by closeness"
+    return None
+
+
+def _jaccard_neighbours(weights: np.ndarray) -> int | None:
+    """The k for which each weight is s / (2 k - s), with s a count of shared neighbours."""
+    values = np.unique(weights)
+    if not 4 <= values.size <= 100 or values[-1] > 1:
+        return None
+    ks = np.arange(_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS)
+    shared = 2 * ks[:, None] * (values / (1 + values))
+    counts = shared.round()
+    fits = (np.abs(shared - counts).max(axis=1) < 0.05) & (np.diff(counts).min(axis=1) > 0)
+    fits &= np.mean(np.diff(counts) == 1, axis=1) > 0.6
+    return int(ks[fits.argmax()]) if fits.any() else None
