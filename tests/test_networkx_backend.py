@@ -11,8 +11,10 @@ import pytest
 
 import coterie as ct
 from coterie.interop import networkx as backend
+from coterie.kernels.moves import Agenda, Links, Rules
 from coterie.kernels.random import stream
 from coterie.kernels.refinement import merge_at_random
+from coterie.multilevel.moves import new_groups
 
 pytestmark = pytest.mark.filterwarnings("ignore:Note. conversions to backend graphs")
 
@@ -105,8 +107,6 @@ def test_declines(find):
         with pytest.raises(NotImplementedError):
             find(graph, backend="coterie", **options)
     assert find(graph.copy(), weight=None, backend="coterie") == [{0, 1}, {2, 3}]
-    with pytest.raises((NotImplementedError, nx.NetworkXNotImplemented)):
-        find(nx.DiGraph([(0, 1)]), backend="coterie")
 
 
 @pytest.mark.parametrize("name", ["leiden", "louvain"])
@@ -154,13 +154,14 @@ def test_the_default_metric_is_networkx_own():
 def test_theta_sets_the_odds_of_each_piece(theta):
     # Node 0 comes first, and gains 3 - 1 with node 1, 5 - 1 with node 2, and nothing with node 3.
     graph = ct.Graph([(0, 1, 3), (0, 2, 5), (0, 3, 0.5)])
-    rows = graph.indptr, graph.indices, graph.weights.astype(np.float32)
+    links = Links(graph.indptr, graph.indices, graph.weights.astype(np.float32))
+    rules = Rules(np.ones(4), (1.0,), 0, True)
     state, chosen = stream(0), []
     for _ in range(4000):
-        pieces = np.arange(4, dtype=np.int32)
-        scratch = np.ones(4, np.bool_), np.zeros(4), np.empty(5, np.int32)
-        merge_at_random(*rows, np.ones(4), 1.0, theta, pieces[:1].copy(), state, pieces, *scratch)
-        chosen.append(pieces[0])
+        groups, alone = new_groups(rules, np.arange(4)), np.ones(4, np.bool_)
+        agenda = Agenda(np.int32([0]), alone, alone, np.empty(5, np.int32))
+        merge_at_random(links, rules, groups, agenda, theta, state)
+        chosen.append(groups.labels[0])
     second = 1 / (1 + np.exp(-2 / theta))
     shares = np.bincount(chosen, minlength=4) / 4000
     assert shares == pytest.approx([0, 1 - second, second, 0], abs=0.025)
@@ -194,9 +195,8 @@ def test_a_filtered_view_is_the_graph_that_it_shows(kind, rename):
         nx.subgraph_view(graph, filter_edge=lambda *edge: sum(map(int, edge)) % 3),
     ):
         assert (ct.Graph(view).adjacency != ct.Graph(view.copy()).adjacency).nnz == 0
-        if not view.is_directed():
-            find = partial(nx.community.louvain_communities, seed=0, backend="coterie")
-            assert find(view) == find(view.copy())
+        find = partial(nx.community.louvain_communities, seed=0, backend="coterie")
+        assert find(view) == find(view.copy())
 
 
 @pytest.mark.parametrize("rename", [int, str, np.int32, lambda n: 40 - n, lambda n: (n, -n)])

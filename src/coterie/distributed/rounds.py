@@ -7,13 +7,13 @@ from uuid import uuid4
 import numpy as np
 
 from coterie.distributed.tasks import Layout, padded, share, submit, writable
-from coterie.kernels.moves import apply_proposals, visit_nodes
+from coterie.kernels.moves import Agenda, Links, Proposals, Rules, apply_proposals, visit_nodes
 from coterie.multilevel.level import identity
-from coterie.multilevel.moves import FEWEST_ROUNDS, Problem, new_state
+from coterie.multilevel.moves import FEWEST_ROUNDS, Problem, new_groups, new_undo
 from coterie.runtime.context import Context
 from coterie.runtime.threads import even_cuts
 
-Proposals = tuple[np.ndarray, np.ndarray]
+Moves = tuple[np.ndarray, np.ndarray]  # as in `Proposals`, with their margins
 
 _NO_MARKS = np.empty(0, np.bool_)
 # Each worker thread keeps the state that it last reached. It is only a memo: any task can rebuild
@@ -33,7 +33,7 @@ class OnCluster:
         context: Context,
     ) -> None:
         self._layout, self._rows, self._problem = layout, rows, problem
-        self._labels = labels.astype(np.int32)
+        self.labels = labels.astype(np.int32)
         self._active = np.ones(labels.size, np.bool_)
         indptr = problem.level.indptr
         self._rules = share(layout.client, problem.rules)
@@ -48,7 +48,7 @@ class OnCluster:
     def sweep(self, marking: bool) -> int:
         layout, problem = self._layout, self._problem
         client, token = layout.client, uuid4().hex
-        start = share(client, (self._labels, self._active))
+        start = share(client, (self.labels, self._active))
         earlier: list[Any] = []
         marks = []
         for chunks in zip(*self._chunks, strict=True):
@@ -62,25 +62,22 @@ class OnCluster:
             ]
             earlier.append(submit(client, _proposals, visits))
             marks.append(submit(client, _marks, visits))
-        state, moved = new_state(problem.rules, self._labels), 0
-        self._active = np.full(self._labels.size, not marking)
+        groups, moved = new_groups(problem.rules, self.labels), 0
+        self._active = np.full(self.labels.size, not marking)
         for proposals, marked in zip(earlier, marks, strict=True):
             moves, margins = writable(proposals.result())
-            apply_proposals(*problem.rules, *state, self._active, moves, margins)
+            apply_proposals(problem.rules, groups, self._active, moves, margins)
             moved += margins.size
-            self._active |= np.unpackbits(marked.result(), count=self._labels.size).view(np.bool_)
-        self._labels = state[0]
+            self._active |= np.unpackbits(marked.result(), count=self.labels.size).view(np.bool_)
+        self.labels = groups.labels
         return moved
-
-    def state(self) -> tuple[np.ndarray, ...]:
-        return (self._labels,)
 
 
 def _visit(
     token: str,
     rules: Any,
     start: Any,
-    earlier: list[Proposals],
+    earlier: list[Moves],
     chunk: tuple[int, int],
     marking: bool,
     first: int,
@@ -89,12 +86,12 @@ def _visit(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     labels, active = start
     if getattr(_memo, "token", None) != token or _memo.rounds > len(earlier):
-        _memo.state = _memo.token = None
-        _memo.rules = writable(rules)
-        _memo.state, _memo.token, _memo.rounds = new_state(_memo.rules, labels), token, 0
+        _memo.groups = _memo.token = None
+        _memo.rules = Rules(*writable(rules))
+        _memo.groups, _memo.token, _memo.rounds = new_groups(_memo.rules, labels), token, 0
     rules = _memo.rules
     for proposals in earlier[_memo.rounds :]:
-        apply_proposals(*rules, *_memo.state, _NO_MARKS, *writable(proposals))
+        apply_proposals(rules, _memo.groups, _NO_MARKS, *writable(proposals))
     _memo.rounds = len(earlier)
 
     n, (low, high) = labels.size, chunk
@@ -102,15 +99,18 @@ def _visit(
     awake[low:high] = active[low:high]
     marks = np.zeros(n, np.bool_)
     moves, margins = np.empty((high - low, 2), np.int32), np.empty(high - low)
+    seen = np.empty(np.diff(indptr).max(initial=0) + 1, np.int32)
     count = visit_nodes(
-        *(padded(indptr, first, n), *writable(arrays), *rules, *_memo.state),
-        *(np.empty(np.diff(indptr).max(initial=0) + 1, np.int32), low + identity(high - low)),
-        *(awake, marks if marking else _NO_MARKS, moves, margins, np.empty((high - low, 3))),
+        Links(padded(indptr, first, n), *writable(arrays)),
+        rules,
+        _memo.groups,
+        Agenda(low + identity(high - low), awake, marks if marking else _NO_MARKS, seen),
+        Proposals(moves, margins, new_undo(rules, high - low)),
     )
     return moves[:count].copy(), margins[:count].copy(), np.packbits(marks)
 
 
-def _proposals(visits: list[tuple[np.ndarray, ...]]) -> Proposals:
+def _proposals(visits: list[tuple[np.ndarray, ...]]) -> Moves:
     moves, margins, _ = zip(*visits, strict=True)
     return np.concatenate(moves), np.concatenate(margins)
 

@@ -83,7 +83,7 @@ class Shards(ShardedArray):
         return indptr, made[0], tuple(made[1:]), inner
 
     def sweeper(self, problem: Any, labels: np.ndarray, context: Any) -> Any:
-        rows = [self.of_shard(shard, problem.rows[1:]) for shard in range(len(self.parts))]
+        rows = [self.of_shard(shard, problem.links[1:]) for shard in range(len(self.parts))]
         return OnCluster(self.layout, rows, problem, labels, context)
 
     def __reduce__(self) -> NoReturn:

@@ -16,8 +16,9 @@ from coterie.graph.graph import Graph
 from coterie.graph.sums import row_sums
 from coterie.io.edges import Edges, checked_weights, pair_namer
 from coterie.io.objects.graphs import attribute_values, networkx_edges
-from coterie.multilevel.leiden import form_level, levels, optimize, score
+from coterie.multilevel.leiden import Resolution, form_level, levels, optimize, score
 from coterie.multilevel.level import Level, identity
+from coterie.multilevel.modularity import modularity_level
 from coterie.results.partition import Partition
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_number
@@ -44,11 +45,6 @@ class Converted:
         return self._graphs[weight]
 
 
-def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-    graph = args[0] if args else kwargs["G"]
-    return "the graph is directed" if graph.is_directed() else True
-
-
 def convert_from_nx(
     graph: Any,
     edge_attrs: dict[Any, Any] | None = None,
@@ -59,6 +55,7 @@ def convert_from_nx(
     if preserve_edge_attrs:
         raise NotImplementedError("weight must be the name of an attribute, not a function")
     edges, attributes = networkx_edges(graph)
+    edges = edges._replace(directed=graph.is_directed())
     weights: dict[Any, np.ndarray | None] = dict.fromkeys(edge_attrs or ())
     if edge_attrs and any(attributes):
         for key, default in edge_attrs.items():
@@ -141,7 +138,7 @@ class _Search(NamedTuple):
     """A call's metric as the quadratic form of `multilevel`, in that form's unit of weight."""
 
     base: Level
-    resolution: float
+    resolution: Resolution
     theta: float
     seed: int
 
@@ -154,12 +151,14 @@ class _Search(NamedTuple):
             resolution, theta = check_number("resolution", resolution), check_number("theta", theta)
         except CoterieError as error:
             raise NotImplementedError(str(error)) from None
-        # Modularity weighs a node by its degree. The constant Potts model weighs each by 1, and
-        # its resolution is a density of weight.
-        loops = graph.loops if is_modularity else None
-        base, unit = form_level(graph.indptr, graph.indices, graph.weights, loops)
-        scale = (base.stats.sum() or 1.0) if is_modularity else unit
-        return cls(base, resolution / scale, theta / unit, int(seed.randint(0, 2**31 - 2)))
+        if is_modularity:
+            base, scale, unit = modularity_level(graph)
+        else:
+            # The constant Potts model weighs each node by 1. Its resolution is a density of weight,
+            # which a pair with directions is charged twice.
+            base, unit = form_level(graph.indptr, graph.indices, graph.weights)
+            scale = (1 + graph.is_directed) / unit
+        return cls(base, resolution * scale, theta / unit, int(seed.randint(0, 2**31 - 2)))
 
     def leiden(self) -> np.ndarray:
         with running("Leiden", self.seed, None, False) as context:
@@ -188,7 +187,7 @@ class _Search(NamedTuple):
             for labels, value in islice(levels(base, resolution, context, False), max_level):
                 if not found or labels.max() < found[-1].max():
                     found.append(labels)
-                if value - last <= threshold * base.stats.sum():
+                if value - last <= threshold * base.stats[:, 0].sum():
                     break
                 last = value
         return found

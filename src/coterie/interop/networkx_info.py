@@ -6,7 +6,7 @@ _FUNCTIONS = (
     "louvain_communities",
     "louvain_partitions",
 )
-_LIMITS = "Undirected graphs with weights of at least 0. Every community is connected."
+_LIMITS = "Graphs with weights of at least 0. Every community is connected."
 
 
 def backend_info() -> dict[str, object]:

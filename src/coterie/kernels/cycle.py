@@ -13,6 +13,7 @@ from coterie.kernels.groups import (
     take_active,
 )
 from coterie.kernels.jit import helper, kernel
+from coterie.kernels.moves import Agenda, Groups, Links, Proposals, Rules
 from coterie.kernels.pieces import PIECES_SETTLED, link_scales, next_resolution
 from coterie.kernels.regroup import SWEEPS, TRIES, improve_nodes
 from coterie.kernels.stack import (
@@ -55,10 +56,18 @@ def _move(
                 visible[entry] = weights[entry] * (labels[np.uint32(indices[entry])] == own)
         weights = visible
     settled = 0.0 if spare else PIECES_SETTLED
-    return sweep_in_turn(
-        indptr, indices, weights, x, resolution, spare, np.bool_(False), stack.holders[tier][:n],
-        stack.integers, stack.floats[1:], stack.marks, seed, sweeps, settled,
-    )  # fmt: skip
+    rules, slots = Rules(x, (resolution,), spare, n < 0), spare + n
+    groups = Groups(
+        stack.holders[tier][:n], stack.floats[1][: 2 * slots], stack.integers[0][:slots]
+    )
+    if not spare:
+        count_up(groups.labels)
+    fill(groups.table, 0.0)
+    fill(groups.counts, 0.0)
+    agenda = Agenda(stack.integers[2][:n], stack.marks, stack.marks, stack.integers[1])
+    none = Proposals(stack.integers[:0], x[:0], stack.floats[:0])
+    links = Links(indptr, indices, weights)
+    return sweep_in_turn(links, rules, groups, agenda, none, (seed, sweeps, settled))
 
 
 @kernel

@@ -6,7 +6,7 @@ An empty ``weights`` array means that every link weighs 1.
 import numpy as np
 
 from coterie.kernels.jit import helper, kernel
-from coterie.kernels.machine import NODES_IN_CACHE, prefetch
+from coterie.kernels.machine import NODES_IN_CACHE, either, prefetch
 
 
 @helper
@@ -52,6 +52,7 @@ def gather_links(
     # Unsigned indices spare Numba's test for negative ones, in the hottest loops of all.
     first, stop = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
     start = end = listed = np.uint64(count)
+    tallies = links.view(np.int64)
     if weights.size:
         inside = 0.0
         for entry in range(first, stop):
@@ -59,15 +60,18 @@ def gather_links(
             inside += np.float64(weights[entry]) * is_inside
             touched[end] = entry - first
             end += np.uint64(not is_inside)
+        # Weights may be zero or cancel out. Such a sum is kept as -0.0, whose bits are not zero.
         for slot in range(start, end):
             outer = first + np.uint64(touched[slot])
             touched[listed] = group = labels[np.uint32(indices[outer])]
-            listed += np.uint64(links[np.uint64(step * group)] == 0)
-            links[np.uint64(step * group)] += weights[outer]
-        is_new = links[np.uint64(step * own)] == 0 and inside > 0
-        links[np.uint64(step * own)] += inside
+            listed += np.uint64(tallies[np.uint64(step * group)] == 0)
+            total = links[np.uint64(step * group)] + weights[outer]
+            links[np.uint64(step * group)] = either(total == 0, -0.0, total)
+        is_new = tallies[np.uint64(step * own)] == 0 and end - start < stop - first
+        if end - start < stop - first:
+            total = links[np.uint64(step * own)] + inside
+            links[np.uint64(step * own)] = either(total == 0, -0.0, total)
     else:
-        tallies = links.view(np.int64)
         for entry in range(first, stop):
             touched[end] = group = labels[np.uint32(indices[entry])]
             end += np.uint64(group != own)

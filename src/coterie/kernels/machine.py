@@ -1,10 +1,12 @@
 """What kernels ask of the processor directly: to fetch ahead, and to pass word between threads."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numba
 from llvmlite import ir
+from numba.core.typing import signature as signature_of
 from numba.extending import intrinsic
 
 # With more nodes than this, arrays indexed by node outgrow a core's own cache.
@@ -45,6 +47,20 @@ def either(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> 
         return choice
 
     return if_false(numba.boolean, if_false, if_false), generate
+
+
+@_intrinsic
+def row_of(typing_context: Any, array: Any, index: Any) -> Any:
+    """A table's row, or a flat array's entry as a tuple of one, over which a loop costs nothing."""
+    is_flat = array.ndim == 1
+    item = array.dtype if is_flat else array.copy(ndim=1)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        get_item = context.get_function(operator.getitem, signature_of(item, array, index))
+        value = get_item(builder, arguments)
+        return context.make_tuple(builder, signature.return_type, [value]) if is_flat else value
+
+    return signature_of(numba.types.UniTuple(item, 1) if is_flat else item, array, index), generate
 
 
 @_intrinsic

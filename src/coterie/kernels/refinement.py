@@ -6,38 +6,33 @@ import numpy as np
 
 from coterie.kernels.jit import kernel
 from coterie.kernels.links import gather_links, sum_up
+from coterie.kernels.machine import row_of
+from coterie.kernels.moves import LINKS, Agenda, Groups, Links, Rules, at, cost, transfer
 from coterie.kernels.random import uniform
 
 
 @kernel
 def merge_at_random(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    weights: np.ndarray,
-    totals: np.ndarray,
-    resolution: float,
-    theta: float,
-    order: np.ndarray,
-    state: np.ndarray,
-    pieces: np.ndarray,
-    alone: np.ndarray,
-    links: np.ndarray,
-    seen: np.ndarray,
+    links: Links, rules: Rules, groups: Groups, agenda: Agenda, theta: float, state: np.ndarray
 ) -> None:
     """Let each node that is still alone join a piece that gains, with odds ``exp(gain / theta)``.
 
-    Each node starts as the piece of its own number, and ``totals`` as its x.
+    Each node starts active, as the piece of its own number.
     """
+    indptr, indices, weights = links
+    pieces, table, _ = groups
+    order, alone, _, seen = agenda
     for node in order:
         if not alone[node]:
             continue
-        listed = gather_links(indptr, indices, weights, pieces, node, node, links, 1, seen, 0)
-        sum_up(weights, links, 1, seen, listed)
+        x = row_of(rules.x, node)
+        step = 1 + len(x)
+        listed = gather_links(indptr, indices, weights, pieces, node, node, table, step, seen, 0)
+        sum_up(weights, table, step, seen, listed)
         best, best_draw = node, -math.inf
-        for slot in range(listed):
-            piece = seen[slot]
-            gain = links[piece] - resolution * totals[node] * totals[piece]
-            links[piece] = 0
+        for piece in seen[:listed]:
+            gain = table[at(x, piece, LINKS)] - cost(rules.resolutions, x, table, piece)
+            table[at(x, piece, LINKS)] = 0
             if gain > 0:
                 # The largest gain after Gumbel noise is a draw with those odds.
                 draw = gain - theta * math.log(-math.log(uniform(state)))
@@ -45,4 +40,4 @@ def merge_at_random(
                     best, best_draw = piece, draw
         if best != node:
             pieces[node], alone[best] = best, False
-            totals[best] += totals[node]
+            transfer(x, table, node, best)

@@ -10,6 +10,7 @@ from coterie.metrics.overlap import omega, overlapping_nmi
 from coterie.metrics.quality import (
     clique_score,
     conductance,
+    frustration,
     modularity,
     normalized_cut,
     p_clique_index,
@@ -24,6 +25,7 @@ __all__ = [
     "clique_score",
     "conductance",
     "evidence",
+    "frustration",
     "modularity",
     "nmi",
     "normalized_cut",

@@ -1,6 +1,6 @@
 """Multilevel search with Leiden's refinement (Traag, Waltman and van Eck 2019).
 
-It maximises the quadratic form with a level's channel 0 as the weights and mass column 0 as x.
+It maximises the quadratic form with a level's channel 0 as the weights and its stats as x.
 """
 
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from coterie.graph.sums import row_sums
+from coterie.kernels.moves import Agenda
 from coterie.kernels.random import stream
 from coterie.kernels.refinement import merge_at_random
 from coterie.multilevel.blocks import Blocks
@@ -19,10 +20,13 @@ from coterie.multilevel.level import (
     identity,
     lift,
     renumber,
+    sum_rows,
 )
-from coterie.multilevel.moves import Form, move_nodes
+from coterie.multilevel.moves import Form, Problem, move_nodes, new_groups
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import by_entries, by_rows
+
+Resolution = float | np.ndarray  # an array has one for each column of x, as in `Form`
 
 # A smaller graph gets more passes, up to about this much work in entries, and at most this many.
 _WORK, _MOST_PASSES = 1_000_000, 2
@@ -53,7 +57,7 @@ def form_level(
 
 
 def optimize(
-    base: Level, resolution: float, context: Context, refine: bool = True, theta: float = 0.0
+    base: Level, resolution: Resolution, context: Context, refine: bool = True, theta: float = 0.0
 ) -> np.ndarray:
     """The labels of connected communities, from as many passes as the graph's size allows.
 
@@ -75,7 +79,7 @@ def optimize(
 
 def leiden(
     base: Level,
-    resolution: float,
+    resolution: Resolution,
     context: Context,
     start: tuple[np.ndarray, int] | None = None,
     *,
@@ -95,7 +99,7 @@ def leiden(
 
 
 def levels(
-    base: Level, resolution: float, context: Context, refine: bool, theta: float = 0.0
+    base: Level, resolution: Resolution, context: Context, refine: bool, theta: float = 0.0
 ) -> Iterator[tuple[np.ndarray, float]]:
     """The connected communities at each level on the way up, with their `score`.
 
@@ -112,7 +116,7 @@ def levels(
 
 def _climb(
     level: Level,
-    resolution: float,
+    resolution: Resolution,
     context: Context,
     start: tuple[np.ndarray, int] | None,
     refine: bool,
@@ -149,26 +153,28 @@ def _scaled(first: int, stop: int, _: np.ndarray, weights: np.ndarray, unit: flo
     return np.maximum(scaled, np.finfo(np.float32).tiny, out=scaled)
 
 
-def _form(level: Level, resolution: float) -> Form:
-    return Form(level.channels[0], level.stats.reshape(-1), resolution)
+def _form(level: Level, resolution: Resolution) -> Form:
+    x = level.stats if isinstance(resolution, np.ndarray) else level.stats.reshape(-1)
+    return Form(level.channels[0], x, resolution)
 
 
-def _worth_refining(level: Level, labels: np.ndarray, resolution: float) -> np.ndarray | None:
+def _worth_refining(level: Level, labels: np.ndarray, resolution: Resolution) -> np.ndarray | None:
     """Mark the first communities of a large graph that are more than pieces already.
 
     None stands for all: with weights, one heavy link can tie a node to the wrong small community.
     """
     if level.indices.size < _LARGE or level.channels[0].size:
         return None
-    x = level.stats.reshape(-1)
-    return resolution * np.bincount(labels, x) * x.sum() > _SMALL_CHARGE * level.indices.size
+    totals = sum_rows(level.stats, labels, labels.max() + 1)
+    charges = (resolution * totals * totals.sum(axis=0)).sum(axis=1)
+    return charges > _SMALL_CHARGE * level.indices.size
 
 
 def _refine(
     level: Level,
     communities: tuple[np.ndarray, int],
     chosen: np.ndarray | None,
-    resolution: float,
+    resolution: Resolution,
     theta: float,
     context: Context,
 ) -> tuple[np.ndarray, int]:
@@ -193,18 +199,18 @@ def _merge_at_random(
     level: Level, form: Form, theta: float, context: Context
 ) -> tuple[np.ndarray, int]:
     n = level.n_nodes
-    pieces = identity(n)
-    merge_at_random(
-        *(level.indptr, level.indices, form.weights, form.x.copy(), float(form.resolution)),
-        *(float(theta), context.order(n), stream(context.seed()), pieces),
-        *(np.ones(n, np.bool_), np.zeros(n), np.empty(n + 1, np.int32)),
-    )
-    return pieces, renumber(pieces, n)
+    problem = Problem(level, form, 0, True)
+    groups, alone = new_groups(problem.rules, identity(n)), np.ones(n, np.bool_)
+    agenda = Agenda(context.order(n), alone, alone, np.empty(n + 1, np.int32))
+    state = stream(context.seed())
+    merge_at_random(problem.links, problem.rules, groups, agenda, float(theta), state)
+    return groups.labels, renumber(groups.labels, n)
 
 
 def score(
-    base: Level, resolution: float, context: Context, labels: np.ndarray, count: int
+    base: Level, resolution: Resolution, context: Context, labels: np.ndarray, count: int
 ) -> float:
     """The form, doubled and up to a constant."""
     top = aggregate(base, labels, count, context.pool)
-    return -top.channels[0].sum(dtype=np.float64) - resolution * np.square(top.stats).sum()
+    expected = np.sum(resolution * np.square(top.stats).sum(axis=0))
+    return -top.channels[0].sum(dtype=np.float64) - expected

@@ -3,11 +3,18 @@
 import time
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from coterie.kernels.moves import fill_table
-from coterie.kernels.sweeps import CHUNKS_A_ROUND, PENDING, sweep_in_rounds, sweep_in_turn
+from coterie.kernels.moves import Agenda, Groups, Links, Proposals, Rules, fill_table
+from coterie.kernels.sweeps import (
+    CHUNKS_A_ROUND,
+    PENDING,
+    Board,
+    sweep_in_rounds,
+    sweep_in_turn,
+)
 from coterie.multilevel.level import Level, identity, renumber
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray
@@ -19,16 +26,21 @@ _ENTRIES_A_ROUND = 8_000_000
 _WORK_WORTH_ROUNDS = 300_000
 _NODES_WORTH_ROUNDS = 800
 _NO_MARKS = np.empty(0, np.bool_)
+_NO_PROPOSALS = Proposals(np.empty((0, 2), np.int32), np.empty(0), np.empty((0, 3)))
 _NAP_SECONDS = 2e-5
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    """The score ``sum(weights_ij - resolution * x_i * x_j)`` over the pairs within groups."""
+    """The score ``sum(weights_ij - resolution * x_i * x_j)`` over the pairs within groups.
+
+    A null model of several terms has a column of x and an entry of ``resolution`` for each. Those
+    entries may be negative, and then so may the weights.
+    """
 
     weights: np.ndarray
     x: np.ndarray
-    resolution: float
+    resolution: Any
 
 
 def move_nodes(
@@ -53,13 +65,13 @@ def move_nodes(
     elif level.indices.size + n >= _WORK_WORTH_ROUNDS and n >= _NODES_WORTH_ROUNDS:
         sweeper = _InRounds(problem, labels, context)
     else:
-        return _move_in_turn(context, problem, labels.astype(np.int32), sweeps, float(settled))
+        return _move_in_turn(context, problem, labels, sweeps, float(settled))
     for sweep in range(sweeps):
         context.on_sweep()
         # From singletons nearly every node moves, so marking their neighbours is wasted.
         if sweeper.sweep(marking=bool(sweep or start)) <= settled * n:
             break
-    labels = sweeper.state()[0]
+    labels = sweeper.labels
     return labels, renumber(labels, spare + n)
 
 
@@ -67,30 +79,39 @@ def _move_in_turn(
     context: Context, problem: "Problem", labels: np.ndarray, sweeps: int, settled: float
 ) -> tuple[np.ndarray, int]:
     context.on_sweep()
-    n, slots = labels.size, labels.size + problem.spare + 1
-    scratch = np.empty((3, slots), np.int32), np.empty((1, 2 * slots)), np.empty(n, np.bool_)
+    links, rules, n = problem.links, problem.rules, labels.size
+    groups, active = _empty_groups(rules, labels), np.empty(n, np.bool_)
+    agenda = Agenda(np.empty(n, np.int32), active, active, np.empty(n + 1, np.int32))
     pace = context.seed(), sweeps, settled
-    return labels, sweep_in_turn(*problem.rows, *problem.rules, labels, *scratch, *pace)
+    return groups.labels, sweep_in_turn(links, rules, groups, agenda, _NO_PROPOSALS, pace)
 
 
 class Problem:
     """What the move kernels read and never write."""
 
     def __init__(self, level: Level, form: Form, spare: int, loners_only: bool) -> None:
-        self.level, self.spare = level, spare
-        self.rows = level.indptr, level.indices, form.weights
-        self.rules = form.x, float(form.resolution), spare, loners_only
+        self.level = level
+        self.links = Links(level.indptr, level.indices, form.weights)
+        resolutions = (float(form.resolution),) if form.x.ndim == 1 else form.resolution
+        self.rules = Rules(form.x, resolutions, spare, loners_only)
 
 
-def new_state(
-    rules: tuple[np.ndarray, float, int, bool], labels: np.ndarray
-) -> tuple[np.ndarray, ...]:
+def new_groups(rules: Rules, labels: np.ndarray) -> Groups:
     """A copy of the labels, with the table and the counts of their groups."""
-    x, _, spare, _ = rules
-    table, counts = np.zeros(2 * (spare + x.size)), np.zeros(spare + x.size, np.int32)
-    labels = labels.astype(np.int32)
-    fill_table(x, labels, table, counts)
-    return labels, table, counts
+    groups = _empty_groups(rules, labels)
+    fill_table(rules, groups)
+    return groups
+
+
+def _empty_groups(rules: Rules, labels: np.ndarray) -> Groups:
+    slots = rules.spare + labels.size
+    table = np.zeros((1 + len(rules.resolutions)) * slots)
+    return Groups(labels.astype(np.int32), table, np.zeros(slots, np.int32))
+
+
+def new_undo(rules: Rules, n_moves: int) -> np.ndarray:
+    """The scratch that so many proposals need."""
+    return np.empty((n_moves, 1 + 2 * len(rules.resolutions)))
 
 
 class _InRounds:
@@ -112,22 +133,22 @@ class _InRounds:
         batch = FEWEST_ROUNDS * CHUNKS_A_ROUND
         self._batches = [chunks[first : first + batch] for first in range(0, len(chunks), batch)]
         self._order, self._active = identity(n), np.ones(n, np.bool_)
-        self._proposals = np.empty((n, 2), np.int32), np.empty(n)
-        self._undo = np.empty((self._shares, np.diff(cuts).max(), 3))
+        self._moves, self._margins = np.empty((n, 2), np.int32), np.empty(n)
+        self._undo = [new_undo(problem.rules, np.diff(cuts).max()) for _ in range(self._shares)]
         self._marks = np.zeros((self._shares, n), np.bool_)
         self._seen = np.empty((self._shares, n + 1), np.int32)
-        self._states: dict[int, tuple[np.ndarray, ...]] = {}
+        self._groups: dict[int, Groups] = {}
         self._pool.run(
-            lambda share: self._states.update({share: new_state(problem.rules, labels)}),
+            lambda share: self._groups.update({share: new_groups(problem.rules, labels)}),
             self._shares,
         )
 
     def sweep(self, marking: bool) -> int:
         moved = 0
         for chunks in self._batches:
-            board = chunks, np.full(len(chunks), PENDING), np.zeros(1, np.int64)
+            board = Board(chunks, np.full(len(chunks), PENDING), np.zeros(1, np.int64))
             self._pool.run(partial(self._take_part, board, marking), self._shares)
-            moved += int(board[1].sum())
+            moved += int(board.counts.sum())
         if marking:
             self._marks.any(axis=0, out=self._active)
             self._marks.fill(False)
@@ -135,16 +156,15 @@ class _InRounds:
             self._active.fill(True)
         return moved
 
-    def _take_part(self, board: tuple[np.ndarray, ...], marking: bool, share: int) -> None:
+    def _take_part(self, board: Board, marking: bool, share: int) -> None:
         problem, marks = self._problem, self._marks[share] if marking else _NO_MARKS
-        advance = partial(
-            sweep_in_rounds,
-            *(*problem.rows, *problem.rules, *self._states[share], self._seen[share]),
-            *(self._order, self._active, marks, *self._proposals, self._undo[share], *board),
-        )
+        agenda = Agenda(self._order, self._active, marks, self._seen[share])
+        proposals = Proposals(self._moves, self._margins, self._undo[share])
+        arguments = problem.links, problem.rules, self._groups[share], agenda, proposals, board
         applied = 0
-        while (applied := advance(applied)) < len(board[0]):
+        while (applied := sweep_in_rounds(*arguments, applied)) < len(board.chunks):
             time.sleep(_NAP_SECONDS)
 
-    def state(self) -> tuple[np.ndarray, ...]:
-        return self._states[0]
+    @property
+    def labels(self) -> np.ndarray:
+        return self._groups[0].labels

@@ -106,7 +106,7 @@ class Partition:
 
     @property
     def modularity(self) -> float:
-        """Modularity at resolution 1, with the graph's weights."""
+        """Modularity at resolution 1, with the graph's weights, in the form for its kind."""
         return self._tally.modularity()
 
     def communities(self) -> list[set[Any]]:
