@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -12,11 +13,12 @@ from hypothesis import strategies as st
 from matplotlib import pyplot
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 import coterie as ct
 from coterie import examples
-from coterie.view import layout, palette
+from coterie.cli import run
+from coterie.view import fonts, layout, palette
 
 OF_PARTITIONS = ["network", "communities", "matrix", "tree", "draw"]
 
@@ -247,3 +249,91 @@ def test_the_discs_of_a_family_lie_together():
     middles = np.array([discs.centres[family == number * 3].mean(axis=0) for number in range(7)])
     nearest = np.linalg.norm(discs.centres[:, None] - middles, axis=2).argmin(axis=1)
     assert np.array_equal(nearest * 3, family)
+
+
+def ties_of_every_kind(**kinds):
+    """Two triangles, and two ties from the first to the second."""
+    source, target = [0, 1, 2, 3, 4, 5, 0, 1], [1, 2, 0, 4, 5, 3, 3, 4]
+    return partition(ct.Graph.from_edges(source, target, nodes=6, **kinds), [0, 0, 0, 1, 1, 1])
+
+
+def cells(ax):
+    """The matrix in the order of the nodes."""
+    order = np.argsort(list(map(int, texts(ax.get_yticklabels()))))
+    return ax.images[0].get_array().filled(0)[np.ix_(order, order)]
+
+
+def test_negative_ties_are_red_and_negative():
+    result = ties_of_every_kind(weights=[1] * 6 + [-2, -1])
+    network, discs, table = Figure().subplots(3)
+    strokes = ct.plot.network(result, ax=network).collections[0].get_edgecolor()
+    assert list(map(to_hex, strokes)).count(palette.NEGATIVE) == 2
+    assert texts(network.get_legend().get_texts()) == ["negative tie"]
+    (stroke,) = ct.plot.communities(result, ax=discs).collections[0].get_edgecolor()
+    assert to_hex(stroke) == palette.NEGATIVE
+    drawn = cells(ct.plot.matrix(result, ax=table))
+    assert (drawn[0, 3], drawn[3, 0], drawn[0, 1]) == (-2, -2, 1)
+    render(table)
+
+
+def test_arcs_point_at_their_targets():
+    result = ties_of_every_kind(directed=True)
+    network, discs, table = Figure().subplots(3)
+    for plot, ax, targets in [
+        ("network", network, [0, 1, 2, 3, 3, 4, 4, 5]),
+        ("communities", discs, [1]),
+    ]:
+        _, heads, dots = getattr(ct.plot, plot)(result, ax=ax).collections
+        tips = np.array([path.vertices[0] for path in heads.get_paths()])
+        gaps = cdist(tips, dots.get_offsets()) - dots.get_widths() / 2
+        assert sorted(np.isclose(gaps, 0).nonzero()[1]) == targets
+    drawn = cells(ct.plot.matrix(result, ax=table))
+    assert (drawn[0, 3], drawn[3, 0], drawn.sum(), table.get_ylabel()[:6]) == (1, 0, 8, "source")
+
+
+def test_one_layer_is_drawn_with_the_nodes_in_their_places():
+    result = ties_of_every_kind(layer=["work"] * 6 + [r"$\nope$"] * 2)
+    whole, one, table = Figure().subplots(3)
+    ct.plot.network(result, ax=whole)
+    ct.plot.network(result, layer=r"$\nope$", ax=one)
+    assert [len(ax.collections[0].get_segments()) for ax in (whole, one)] == [8, 2]
+    assert np.array_equal(whole.collections[1].get_offsets(), one.collections[1].get_offsets())
+    assert cells(ct.plot.matrix(result, layer="work", ax=table)).sum() == 12
+    assert "all 2 layers" in whole.get_title() and "layer: work" in table.get_title()
+    render(one)
+    with pytest.raises(ct.CoterieError, match=r"no layer 'play'.*'work'"):
+        ct.plot.communities(result, layer="play")
+
+
+def test_two_sides_have_two_shapes_and_a_rectangular_matrix():
+    sides = {"sides": np.arange(5) > 2, "side_names": ("user", "film")}
+    graph = ct.Graph.from_edges([0, 1, 4], [3, 3, 2], [5, 4, 3], nodes=[1, 2, 3, 1, 2], **sides)
+    result, (network, table) = partition(graph, [0, 0, 1, 0, 1]), Figure().subplots(2)
+    _, dots, squares = ct.plot.network(result, ax=network).collections
+    assert (len(dots.get_offsets()), len(squares.get_paths())) == (3, 2)
+    assert texts(network.texts) == list("12312")
+    assert texts(network.get_legend().get_texts()) == ["user", "film"]
+    ct.plot.matrix(result, ax=table)
+    assert table.images[0].get_array().filled(0).tolist() == [[5, 0], [4, 0], [0, 3]]
+    assert [(box.get_width(), box.get_height()) for box in table.patches] == [(1, 2), (1, 1)]
+    assert (table.get_ylabel()[:4], table.get_xlabel()[:4]) == ("user", "film")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("plot", ["network", "matrix", "tree"])
+def test_a_name_that_the_usual_font_lacks_gets_a_font_that_has_it(plot, ax):
+    name = (
+        "\N{CIRCLED LATIN SMALL LETTER A}"  # Matplotlib brings a font with it, but not as default.
+    )
+    getattr(ct.plot, plot)(partition(ct.Graph([(name, "b")]), [0, 0]), ax=ax)
+    render(ax)
+    assert any(name in text for text in texts([*ax.texts, *ax.get_yticklabels()]))
+
+
+def test_without_such_a_font_one_line_says_so(tmp_path, monkeypatch, capsys, recwarn):
+    monkeypatch.setattr(fonts, "_font_files", list)
+    monkeypatch.chdir(tmp_path)
+    Path("edges.csv").write_text("source,target\n山,川\n山,海\n", "utf-8")
+    assert run(["detect", "edges.csv", "--quiet", "-o", "found.csv", "--plot", "plot.png"]) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "No installed font has '山'" in line and not recwarn

@@ -1,10 +1,12 @@
 """What --plot draws, and its file."""
 
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
 import coterie
+from coterie.cli.console import complain
 from coterie.errors import CoterieError
 
 FORMATS = ("png", "svg", "pdf")
@@ -26,7 +28,15 @@ def check(name: str | None) -> None:
 
 
 def draw(result: Any) -> Any:
-    """The Axes that best show a result."""
+    """The Axes that best show a result. What the plot has to say of fonts takes one line."""
+    with warnings.catch_warnings(record=True) as caught:
+        axes = _plot(result)
+    if lines := [str(warning.message) for warning in caught if warning.category is UserWarning]:
+        complain(lines[0])
+    return axes
+
+
+def _plot(result: Any) -> Any:
     if hasattr(result, "partition"):
         return coterie.plot.memberships(result)
     is_small = result.graph.n_nodes <= _MOST_NODES_DRAWN

@@ -6,9 +6,8 @@ from html import escape
 from typing import Any
 
 from coterie.io.output.cells import printable
-from coterie.results.summary import shown_members, summarize
+from coterie.results.summary import listed_groups, quoted, shown_members, summarize, unlisted
 
-_NAME_WIDTH = 40
 _FORMATS = {"density": ".3f", "conductance": ".3f", "modularity": ".3f", "evidence": ",.1f"}
 
 
@@ -17,9 +16,9 @@ def html(facts: dict[str, Any], words: Callable[[dict[str, Any]], str] = summari
     names = ["community", "size", "density", "conductance"]
     if facts.get("has_structure"):
         names.append("evidence")
-    columns = {name: [row[name] for row in facts["largest"]] for name in names}
-    columns["best connected"] = [_members(shown_members(row)) for row in facts["largest"]]
-    more = facts["n_communities"] - len(facts["largest"])
+    groups, more = listed_groups(facts), unlisted(facts)
+    columns = {name: [row[name] for row in groups] for name in names}
+    columns["best connected"] = [_members(shown_members(row)) for row in groups]
     remarks = [f"And {more:,} more communities."] if more else []
     verdict = words(facts | {"largest": [], "notes": []})
     return _page(verdict, columns, [*remarks, *facts["notes"]])
@@ -66,8 +65,7 @@ def _aligned(tag: str, text: str, *, left: bool) -> str:
 
 
 def _members(members: Iterable[Any]) -> str:
-    names = map(str, members)
-    return ", ".join(n if len(n) <= _NAME_WIDTH else n[: _NAME_WIDTH - 1] + "…" for n in names)
+    return ", ".join(quoted(str(member)) for member in members)
 
 
 def _text(text: str) -> str:

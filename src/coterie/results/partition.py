@@ -13,7 +13,9 @@ from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
 from coterie.results.notebook import html
+from coterie.results.roles import ROLES, roles_of
 from coterie.results.summary import count_communities, summarize
+from coterie.results.ties import net_strengths
 from coterie.runtime.sharding import ShardedArray
 from coterie.version import __version__
 
@@ -139,6 +141,8 @@ class Partition:
         """What `summary` says, as plain values: the whole, and the largest communities."""
         largest = np.argsort(-self.sizes, kind="stable")[:_LISTED_COMMUNITIES]
         columns = {name: values.tolist() for name, values in self._columns(largest).items()}
+        roles = roles_of(self)
+        columns["role"] = roles[largest].tolist()
         strongest = [self._strongest(label, _LISTED_MEMBERS) for label in self.ids[largest]]
         columns["key_members"] = [self.nodes[members].tolist() for members in strongest]
         if (names := self.graph.attributes.get("name")) is not None:
@@ -157,6 +161,7 @@ class Partition:
             "notes": list(self.notes),
             "n_communities": self.n_communities,
             "n_single_nodes": int(np.count_nonzero(self.sizes == 1)),
+            "roles": {role: int(np.count_nonzero(roles == role)) for role in ROLES},
             "modularity": self.modularity,
             **self._findings(),
             "largest": [
@@ -172,9 +177,15 @@ class Partition:
     def _tally(self) -> Tally:
         return tally(self.graph, self.codes, self.n_communities)
 
+    @cached_property
+    def _inner_strengths(self) -> np.ndarray:
+        if self.graph.is_signed:
+            return net_strengths(self.graph, self.codes)[0]
+        return self._tally.inner_strengths
+
     def _strongest(self, community: int, top: int) -> np.ndarray:
         members = np.flatnonzero(self.labels == community)
-        return members[np.argsort(-self._tally.inner_strengths[members], kind="stable")[:top]]
+        return members[np.argsort(-self._inner_strengths[members], kind="stable")[:top]]
 
     def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
         return {

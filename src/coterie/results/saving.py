@@ -83,8 +83,13 @@ def write_result(stream: IO[bytes], form: str, result: Any) -> None:
     """Write a result to an open file. JSON alone has room for all that it says of itself."""
     facts = result.describe() if form == "json" and hasattr(result, "describe") else {}
     facts |= {name: getattr(result, name, None) for name in KEPT}
-    graph = getattr(getattr(result, "partition", result), "graph", None)
-    write_labels(stream, form, result.nodes, result.labels, facts, graph)
+    partition, sheets = getattr(result, "partition", result), None
+    if form == "xlsx" and hasattr(partition, "describe"):
+        from coterie.results.sheets import reader_sheets
+
+        sheets = reader_sheets(partition)
+    graph = getattr(partition, "graph", None)
+    write_labels(stream, form, result.nodes, result.labels, facts, graph, sheets)
 
 
 def load(

@@ -6,9 +6,12 @@ from typing import Any
 
 from coterie.io.edges import counted
 from coterie.io.output.cells import printable
+from coterie.results.roles import COMMUNITY, PIECE
 
 # Evidence under this leaves p over 0.01.
 WEAK_EVIDENCE = math.log(100)
+# A node with less confidence than this is unsure of its community.
+SURE_FROM = 0.8
 
 _WIDTH = 100
 _NAME_WIDTH = 28
@@ -31,6 +34,8 @@ def grade(evidence: float) -> str:
 
 def shown_members(community: dict[str, Any]) -> list[Any]:
     """A described community's key members, by their display names if the graph has any."""
+    if community["role"] != COMMUNITY:
+        return [f"({community['role']})"]
     return community.get("key_names", community["key_members"])
 
 
@@ -44,14 +49,35 @@ def aligned(rows: list[list[str]]) -> list[str]:
     return ["  ".join(map(str.rjust, row, widths)) for row in rows]
 
 
+def quoted(name: str) -> str:
+    """A name as one of a list, where its own commas must not part it."""
+    return f'"{name}"' if "," in name or ";" in name else name
+
+
+def is_noise(facts: dict[str, Any]) -> bool:
+    """Whether `detect` found nothing, so that its groups are only the graph's components."""
+    return "has_structure" in facts and facts["roles"][PIECE] == facts["n_communities"]
+
+
+def listed_groups(facts: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a table of the largest groups. Disconnected pieces get none."""
+    return [row for row in facts["largest"] if row["role"] != PIECE]
+
+
+def unlisted(facts: dict[str, Any]) -> int:
+    """How many communities that table leaves out."""
+    return facts["roles"][COMMUNITY] - sum(row["role"] == COMMUNITY for row in facts["largest"])
+
+
+def figures(facts: dict[str, Any]) -> str:
+    """The evidence, with the bound on p where the result gives one."""
+    bound = f", p at most {_power_of_ten(facts['log10_p'])}" if facts.get("has_structure") else ""
+    return f"{facts['evidence']:,.1f} nats{bound}"
+
+
 def summarize(facts: dict[str, Any]) -> str:
     """Put `Partition.describe` into words."""
-    edges = counted(facts["n_edges"], "weighted edge" if facts["weighted"] else "edge")
-    headline = f"{count_communities(facts['n_communities'])} among "
-    headline += f"{counted(facts['n_nodes'], 'node')} and {edges}"
-    if singles := facts["n_single_nodes"]:
-        headline += f", with {counted(singles, 'node')} alone"
-    paragraphs = [f"{headline}. Modularity {round(facts['modularity'], 3) + 0:.3f}."]
+    paragraphs = [_headline(facts)]
     if "has_structure" in facts:
         paragraphs += _verdict(facts)
     elif "evidence" in facts:
@@ -65,11 +91,22 @@ def summarize(facts: dict[str, Any]) -> str:
     if "k_estimated" in facts and (apart := facts["n_communities"] - facts["k"]):
         paragraphs.append(f"Set apart, and not counted in k: {counted(apart, 'small component')}.")
     lines = list(map(wrapped, paragraphs))
-    if facts["largest"]:
+    if listed_groups(facts):
         lines += ["", *_table(facts)]
     if facts["notes"]:
         lines += ["", *map(wrapped, facts["notes"])]
     return "\n".join(lines)
+
+
+def _headline(facts: dict[str, Any]) -> str:
+    edges = counted(facts["n_edges"], "weighted edge" if facts["weighted"] else "edge")
+    among = f"among {counted(facts['n_nodes'], 'node')} and {edges}"
+    if singles := facts["n_single_nodes"]:
+        among += f", with {counted(singles, 'node')} alone"
+    if is_noise(facts):
+        return f"No communities {among}."
+    count = count_communities(facts["roles"][COMMUNITY])
+    return f"{count} {among}. Modularity {round(facts['modularity'], 3) + 0:.3f}."
 
 
 def _verdict(facts: dict[str, Any]) -> list[str]:
@@ -82,7 +119,10 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
     if not facts["has_structure"]:
         verdict = [f"No evidence of communities: {chance} explains this one as well."]
         if facts["n_communities"] > 1:
-            verdict[0] += " Each connected component is left whole."
+            verdict.append(
+                f"The graph is in {facts['n_communities']:,} disconnected pieces, and each has a "
+                "label of its own."
+            )
         if split := facts["best_split"]:
             k = split["n_communities"]
             verdict.append(
@@ -90,11 +130,11 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
                 f"To see it anyway, use --cut {k} or result.hierarchy.cut({k})."
             )
         return verdict
-    figures = f"{facts['evidence']:,.1f} nats, p at most {_power_of_ten(facts['log10_p'])}"
+    shown = figures(facts)
     if facts["evidence"] < WEAK_EVIDENCE:
-        verdict = [f"Weak evidence ({figures}): {chance} could show as much. Take it as a hint."]
+        verdict = [f"Weak evidence ({shown}): {chance} could show as much. Take it as a hint."]
     else:
-        verdict = [f"Strong evidence ({figures}): {chance} would hardly ever show as much."]
+        verdict = [f"Strong evidence ({shown}): {chance} would hardly ever show as much."]
     if facts["background"] is not None:
         verdict.append(f"Group {facts['background']} is the background: nodes in no community.")
     return verdict
@@ -119,22 +159,22 @@ def _table(facts: dict[str, Any]) -> list[str]:
     formats = {"community": "d", "size": ",", "density": ".3f", "conductance": ".3f"}
     if facts.get("has_structure"):
         formats["evidence"] = ",.1f"
-    rows = [list(formats)]
-    for community in facts["largest"]:
+    rows, groups = [list(formats)], listed_groups(facts)
+    for community in groups:
         cells = ((community[name], form) for name, form in formats.items())
         rows.append(["-" if math.isnan(value) else format(value, form) for value, form in cells])
     lines = [f"{line}  " for line in aligned(rows)]
     lines[0] += "best connected"
-    for place, community in enumerate(facts["largest"], 1):
+    for place, community in enumerate(groups, 1):
         lines[place] += _names(shown_members(community), _WIDTH - len(lines[place]))
-    if more := facts["n_communities"] - len(facts["largest"]):
+    if more := unlisted(facts):
         lines.append(f"and {more:,} more")
     return lines
 
 
 def _names(members: list[Any], width: int) -> str:
     names = [printable(str(member)) for member in members]
-    names = [n if len(n) <= _NAME_WIDTH else n[: _NAME_WIDTH - 3] + "..." for n in names]
+    names = [quoted(n if len(n) <= _NAME_WIDTH else n[: _NAME_WIDTH - 3] + "...") for n in names]
     while len(names) > 1 and len(", ".join(names)) > width:
         names.pop()
     return ", ".join(names)

@@ -7,18 +7,18 @@ import numpy as np
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
-from coterie.io.edges import counted
+from coterie.io.edges import Edges, counted, listed
 from coterie.io.output.cells import printable
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
+from coterie.results.roles import COMMUNITY, roles_of
 from coterie.results.summary import count_communities
-from coterie.view.palette import colours
+from coterie.view.fonts import lettering
+from coterie.view.palette import BACKGROUND, colours
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Users' names are text, whatever dollar signs they hold.
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LONGEST_NAME = 24
 _MOST_UNGROUPED = 300
 
@@ -29,10 +29,23 @@ class Divided(NamedTuple):
     graph: Graph
     codes: np.ndarray
     partition: Partition
+    layer: Any = None  # the only one to draw
+
+    @property
+    def ties(self) -> Edges:
+        """Each tie to draw, once, with its direction and a signed weight."""
+        ties = self.graph.to_edges()
+        if ties.weights is None:
+            ties = ties._replace(weights=np.ones(ties.source.size))
+        return (
+            ties if self.layer is None else ties.select(ties.layer == ties.layers.index(self.layer))
+        )
 
     @property
     def fills(self) -> np.ndarray:
-        return np.array(colours(self.partition.ids, background_of(self.partition)), str)
+        """Only communities have a colour."""
+        is_community = roles_of(self.partition) == COMMUNITY
+        return np.where(is_community, np.array(colours(self.partition.ids), str), BACKGROUND)
 
     @property
     def families(self) -> np.ndarray:
@@ -44,28 +57,38 @@ class Divided(NamedTuple):
             family[self.partition.codes] = hierarchy.cut(hierarchy.most_modular).codes
         return family
 
-    @property
-    def title(self) -> str:
+    def entitle(self, ax: "Axes", remark: str = "") -> None:
         nodes = counted(self.graph.n_nodes, "node")
+        count = np.count_nonzero(roles_of(self.partition) == COMMUNITY)
+        title = f"{nodes} in {count_communities(count)}"
         if not getattr(self.partition, "has_structure", True):
-            return f"{nodes}: no evidence of communities"
-        return f"{nodes} in {count_communities(self.partition.n_communities)}"
+            title = f"{nodes}: no evidence of communities"
+        if self.layer is not None:
+            title += f"\nlayer: {printable(str(self.layer))}"
+        elif len(self.graph.layers) > 1:
+            title += f"\nall {len(self.graph.layers):,} layers"
+        (title,), style = lettering([f"{title}\n{remark}".strip()])
+        ax.set_title(title, **style)
 
 
-def divided(first: Any, second: Any) -> Divided:
+def divided(first: Any, second: Any, layer: Any = None) -> Divided:
     """Read the arguments ``(result)`` or ``(graph, result)``."""
     result = first if second is None else second
     partition = result.partition if isinstance(result, Posterior) else result
     if not isinstance(partition, Partition):
         raise wrong_kind(result, "a Partition or a Posterior, such as detect(graph) or scan.best")
-    if second is None or first is partition.graph:
-        return Divided(as_graph(partition.graph), partition.codes, partition)
-    graph = as_graph(first)
+    graph = as_graph(partition.graph if second is None else first)
+    if layer is not None and layer not in graph.layers:
+        raise CoterieError(
+            f"the graph has no layer {layer!r}; its layers are {listed(graph.layers) or 'none'}"
+        )
+    if graph is partition.graph:
+        return Divided(graph, partition.codes, partition, layer)
     code = dict(zip(partition.nodes.tolist(), partition.codes.tolist(), strict=True))
     names = graph.nodes.tolist()
     if code.keys() != set(names):
         raise CoterieError("the graph and the result have different nodes")
-    return Divided(graph, np.array([code[name] for name in names], np.int64), partition)
+    return Divided(graph, np.array([code[name] for name in names], np.int64), partition, layer)
 
 
 def wrong_kind(given: Any, needed: str) -> CoterieError:
@@ -89,12 +112,16 @@ def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
 
 def names(graph: Graph, positions: Any) -> list[str]:
     """What to call these nodes: their display names if they have any, cut to fit."""
-    shown = graph.attributes.get("name", graph.nodes)[positions].tolist()
+    shown = graph.attributes.get("name", graph.node_ids)[positions].tolist()
     texts = (
         printable(str(name if isinstance(name, str) and name else node))
-        for name, node in zip(shown, graph.nodes[positions].tolist(), strict=True)
+        for name, node in zip(shown, graph.node_ids[positions].tolist(), strict=True)
     )
     return [t if len(t) <= _LONGEST_NAME else t[: _LONGEST_NAME - 1] + "…" for t in texts]
+
+
+def side_names(graph: Graph) -> tuple[list[str], dict[str, Any]]:
+    return lettering(map(printable, graph.side_names or ()))
 
 
 def add_legend(ax: "Axes", ids: np.ndarray, fills: Any, title: str = "community") -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
+from coterie.results.ties import net_weights
 
 _MOST_FORCED = 300
 _FORCE_STEPS = 80
@@ -33,10 +34,11 @@ class Discs(NamedTuple):
 
 
 def group_links(graph: Graph, codes: np.ndarray) -> Links:
-    """The graph of the groups, given each node's group as a number from 0."""
+    """What draws groups together, given each node's group as a number from 0. Enmity does not."""
     k = int(codes.max(initial=0)) + 1
     source = np.repeat(codes.astype(np.int64), np.diff(graph.indptr))
-    return _summed(source, codes[graph.indices], graph.weights, k)
+    links = summed(source, codes[graph.indices], net_weights(graph), k)
+    return Links(*(column[links.weight > 0] for column in links))
 
 
 def place_discs(sizes: np.ndarray, links: Links) -> Discs:
@@ -79,7 +81,7 @@ def place_families(sizes: np.ndarray, links: Links, family: np.ndarray) -> Discs
         centres[members] = place_discs(sizes[members], among).centres
     reach = np.zeros(counts.size)
     np.maximum.at(reach, family, np.hypot(*centres.T) + radii)
-    between = _summed(np.minimum(one, other), np.maximum(one, other), links.weight, counts.size)
+    between = summed(np.minimum(one, other), np.maximum(one, other), links.weight, counts.size)
     return Discs(centres + place_discs(reach**2, between).centres[family], radii)
 
 
@@ -112,7 +114,7 @@ def place_nodes(graph: Graph, codes: np.ndarray, discs: Discs) -> np.ndarray:
     return np.column_stack([points.real, points.imag])
 
 
-def _summed(source: np.ndarray, target: np.ndarray, weights: np.ndarray | None, k: int) -> Links:
+def summed(source: np.ndarray, target: np.ndarray, weights: np.ndarray | None, k: int) -> Links:
     """Add up the links with ``source < target``, pair by pair."""
     across = source < target
     pairs, pair = np.unique(source[across] * k + target[across], return_inverse=True)

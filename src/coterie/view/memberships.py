@@ -7,7 +7,8 @@ import numpy as np
 
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
-from coterie.view.canvas import PLAIN, add_legend, axes, names, wrong_kind
+from coterie.view.canvas import add_legend, axes, names, wrong_kind
+from coterie.view.fonts import lettering
 from coterie.view.palette import COLOURS, INK, colours
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ def memberships(
     fills = np.array(colours(np.arange(result.k)))
     if rows.size <= _MOST_NAMED:
         _add_dots(ax, mean, bounds, fills)
-        ax.set_xticks(range(rows.size), names(result.graph, rows), rotation=90, size=8, **PLAIN)
+        texts, style = lettering(names(result.graph, rows))
+        ax.set_xticks(range(rows.size), texts, rotation=90, size=8, **style)
     else:
         _add_bars(ax, mean, bounds, fills)
         ax.set_xticks([])

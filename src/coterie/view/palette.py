@@ -17,6 +17,7 @@ DISTINCT = (
     "#999933",
 )
 BACKGROUND = "#bbbbbb"
+NEGATIVE = "#c62828"
 INK = "#222222"
 
 

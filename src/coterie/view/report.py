@@ -18,19 +18,16 @@ from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
 from coterie.io.output.cells import printable
 from coterie.io.output.destination import STANDARD, check_destinations, write_outputs
-from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
-from coterie.results.summary import grade, summarize
+from coterie.results.verdict import Verdict, verdict_of
 
 MOST_NODES = 3_000_000
 MOST_EDGES = 30_000_000
 
-_HEADLINES = {
-    "none": "No better than chance",
-    "weak": "These communities may be chance",
-    "strong": "These communities are more than chance",
-}
-_SCRIPTS = ("data", "advice", "arrange", "map", "parts", "table", "app")
+_SCRIPTS = (
+    *("data", "tree", "advice", "address", "parts", "arrange", "scenes", "labels", "map"),
+    *("gestures", "panel", "export", "table", "search", "app"),
+)
 
 
 def report(
@@ -71,6 +68,7 @@ def report(
 
 def page(graph: Any, result: Any, title: str, threads: int | None) -> bytes:
     """The file that `report` writes."""
+    from coterie.results.profiles import Profiles
     from coterie.view.contents import contents
 
     result = result if isinstance(result, str) else getattr(result, "partition", result)
@@ -79,16 +77,13 @@ def page(graph: Any, result: Any, title: str, threads: int | None) -> bytes:
             f"result must come from a method such as detect, not be a {type(result).__name__}"
         )
     check_size(as_graph(result.graph))
-    attributes = _attributes(as_graph(graph), result.graph)
-    facts = result.describe()
+    profiles = Profiles(result, _attributes(as_graph(graph), result.graph))
+    verdict = verdict_of(result)
     text = Template(_asset("page.html")).substitute(
-        _verdict(result, facts),
+        _words(verdict),
         title=_text(title),
-        figures=_figures(facts),
-        provenance=_provenance(facts),
         style=_asset("page.css"),
-        blocks="\n".join(_block(*named) for named in contents(result, attributes, threads)),
-        library=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
+        blocks="\n".join(_block(*named) for named in contents(profiles, verdict.grade, threads)),
         script='"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
     )
     return text.encode()
@@ -121,28 +116,20 @@ def _attributes(graph: Graph, divided: Graph) -> Mapping[str, np.ndarray]:
     return {**divided.attributes, **{k: v[positions] for k, v in graph.attributes.items()}}
 
 
-def _verdict(result: Partition, facts: dict[str, Any]) -> dict[str, str]:
-    evidence = facts["evidence"] if "evidence" in facts else judge(result)
-    words = summarize(facts | {"evidence": evidence, "largest": [], "notes": []}).replace("\n", " ")
-    given = grade(evidence)
-    return {"grade": given, "headline": _HEADLINES[given], "verdict": _text(words)}
-
-
-def _figures(facts: dict[str, Any]) -> str:
-    figures = {
-        "Communities": f"{facts['n_communities']:,}",
-        "Nodes": f"{facts['n_nodes']:,}",
-        "Edges": f"{facts['n_edges']:,}",
-        "Modularity": f"{round(facts['modularity'], 3) + 0:.3f}",
+def _words(verdict: Verdict) -> dict[str, str]:
+    return {
+        "grade": verdict.grade,
+        "headline": verdict.headline,
+        "finding": _text(verdict.finding),
+        "remarks": "".join(f"<li>{_text(remark)}</li>" for remark in verdict.remarks),
+        "figures": _definitions({name: f"{count:,}" for name, count in verdict.counts.items()}),
+        "details": _definitions(verdict.details),
+        "notes": "".join(f"<p>{_text(note)}</p>" for note in verdict.notes),
     }
-    return "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in figures.items())
 
 
-def _provenance(facts: dict[str, Any]) -> str:
-    settings = {**facts["options"], "seed": facts["seed"]}
-    simple = (f"{k}={v}" for k, v in settings.items() if isinstance(v, str | int | float))
-    made = f"Coterie {facts['version']}, {facts['method']}({', '.join(simple)})."
-    return "".join(f"<p>{_text(line)}</p>" for line in (made, *facts["notes"]))
+def _definitions(terms: dict[str, str]) -> str:
+    return "".join(f"<div><dt>{_text(k)}</dt><dd>{_text(v)}</dd></div>" for k, v in terms.items())
 
 
 def _block(name: str, value: Any) -> str:

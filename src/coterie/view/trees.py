@@ -14,7 +14,8 @@ from coterie.results.detection import Detection
 from coterie.results.hierarchy import Hierarchy, forks_of
 from coterie.results.partition import Partition
 from coterie.results.summary import count_communities
-from coterie.view.canvas import PLAIN, axes, background_of, names, wrong_kind
+from coterie.view.canvas import axes, background_of, names, wrong_kind
+from coterie.view.fonts import lettering
 from coterie.view.palette import INK, colours
 
 if TYPE_CHECKING:
@@ -64,8 +65,10 @@ def tree(result: Any, *, ax: "Axes | None" = None) -> "Axes":
     rows, forks = _unfold(branches, roots[:room], by_size=isinstance(result, TreePartition))
     ax = axes(ax, 8, 1.6 + 0.22 * len(rows))
     _add_branches(ax, branches, rows, forks, background_of(result))
-    labels = [_describe(branches[row], graph, partial(members, row)) for row in rows]
-    ax.set_yticks(range(len(rows)), labels, size=8, **PLAIN)
+    labels, style = lettering(
+        _describe(branches[row], graph, partial(members, row)) for row in rows
+    )
+    ax.set_yticks(range(len(rows)), labels, size=8, **style)
     ax.set(title=title, xlabel=measure)
     return ax
 

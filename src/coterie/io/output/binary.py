@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from collections.abc import Mapping
 from typing import IO, Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from coterie.io.output.stored import KEY
 
 MAX_SHEET_ROWS = 1_048_575
 MAX_CELL_CHARACTERS = 32_767
+_WIDEST_COLUMN = 70
+
+Sheets = Mapping[str, dict[str, np.ndarray]]
 
 
 def write_parquet(stream: IO[bytes], columns: dict[str, np.ndarray], facts: str | None) -> None:
@@ -24,8 +28,16 @@ def write_parquet(stream: IO[bytes], columns: dict[str, np.ndarray], facts: str 
     pq.write_table(pa.table(arrays, metadata={KEY: facts} if facts else None), stream)
 
 
-def write_workbook(stream: IO[bytes], columns: dict[str, np.ndarray], facts: str | None) -> None:
-    """Every cell is written as a number or as text, so none can be a formula."""
+def write_workbook(
+    stream: IO[bytes],
+    columns: dict[str, np.ndarray],
+    facts: str | None,
+    sheets: Sheets | None = None,
+) -> None:
+    """Write the table, then any ``sheets`` for people to read, then the facts.
+
+    Every cell is written as a number or as text, so none can be a formula.
+    """
     from xlsxwriter import Workbook
 
     if (length := len(next(iter(columns.values())))) > MAX_SHEET_ROWS:
@@ -35,9 +47,21 @@ def write_workbook(stream: IO[bytes], columns: dict[str, np.ndarray], facts: str
     buffer = io.BytesIO()
     book = Workbook(buffer, {"in_memory": True})
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same bytes on every run
-    sheet = book.add_worksheet("communities" if facts else "table")
-    sheet.freeze_panes(1, 0)
+    sheet = _add_sheet(book, "communities" if facts else "table", columns)
     sheet.set_column(0, len(columns) - 1, 16)
+    for name, table in (sheets or {}).items():
+        _lay_out(book, _add_sheet(book, name, table), table)
+    if facts:
+        about = book.add_worksheet(KEY)
+        for row, start in enumerate(range(0, len(facts), MAX_CELL_CHARACTERS)):
+            _write_text(about, row, 0, facts[start : start + MAX_CELL_CHARACTERS])
+    book.close()
+    stream.write(buffer.getbuffer())
+
+
+def _add_sheet(book: Any, name: str, columns: dict[str, np.ndarray]) -> Any:
+    sheet = book.add_worksheet(name)
+    sheet.freeze_panes(1, 0)
     for column, (name, values) in enumerate(columns.items()):
         _write_text(sheet, 0, column, name)
         finite = values[np.isfinite(values)] if values.dtype.kind in "iuf" else None
@@ -48,12 +72,17 @@ def write_workbook(stream: IO[bytes], columns: dict[str, np.ndarray], facts: str
         else:
             for row in np.flatnonzero(np.isfinite(values)).tolist():
                 sheet.write_number(row + 1, column, values.item(row))
-    if facts:
-        about = book.add_worksheet(KEY)
-        for row, start in enumerate(range(0, len(facts), MAX_CELL_CHARACTERS)):
-            _write_text(about, row, 0, facts[start : start + MAX_CELL_CHARACTERS])
-    book.close()
-    stream.write(buffer.getbuffer())
+    return sheet
+
+
+def _lay_out(book: Any, sheet: Any, columns: dict[str, np.ndarray]) -> None:
+    """Make all of a sheet's text show."""
+    wrapped = book.add_format({"text_wrap": True, "valign": "top", "align": "left"})
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    for column, (name, values) in enumerate(columns.items()):
+        width = max(len(str(value)) for value in (name, *values.tolist()))
+        sheet.set_column(column, column, min(width + 3, _WIDEST_COLUMN), wrapped)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.io.names import INTEGER, name_array
+from coterie.io.output.binary import Sheets, write_parquet, write_workbook
 from coterie.io.output.cells import cell, printable
 from coterie.io.output.stored import FORMAT_VERSION, encode_names
 
@@ -44,6 +45,7 @@ def write_labels(
     labels: np.ndarray,
     facts: dict[str, Any],
     graph: "Graph | None" = None,
+    sheets: Sheets | None = None,
 ) -> None:
     """Write each node's community. CSV and TSV have no room for the ``facts`` about the result."""
     attributes = {} if graph is None else graph.attributes
@@ -61,6 +63,8 @@ def write_labels(
         while name in columns and name != "name":  # such as the communities of an earlier run
             name = f"input_{name}"
         columns[name] = values
+    if form == "xlsx":
+        return write_workbook(stream, columns, _json(facts).decode().strip(), sheets)
     if form in TABLES:
         return write_table(stream, form, columns, _json(facts).decode().strip())
     if graph is None:
@@ -103,8 +107,6 @@ def write_table(
 ) -> None:
     """Write columns of equal length under a header."""
     if form in ("parquet", "xlsx"):
-        from coterie.io.output.binary import write_parquet, write_workbook
-
         return (write_parquet if form == "parquet" else write_workbook)(stream, columns, facts)
     # Quotes tell the text "7" from the number 7.
     quoted = {name for name in ("node", "candidate") if _is_digit_text(columns.get(name))}

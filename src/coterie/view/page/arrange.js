@@ -9,13 +9,13 @@ function arrange(radii, links, aspect) {
   const x = Float64Array.from(radii, (_, at) => 3 * spacing * Math.sqrt(at) * Math.cos(2.4 * at));
   const y = Float64Array.from(radii, (_, at) => 3 * spacing * Math.sqrt(at) * Math.sin(2.4 * at));
   const strength = new Float64Array(n);
-  for (const [a, b, weight] of links) { strength[a] += weight; strength[b] += weight; }
+  for (const { a, b, weight } of links) { strength[a] += weight; strength[b] += weight; }
   const shift = (a, b, dx, dy, share) => {
     x[a] += dx * share; y[a] += dy * share; x[b] -= dx * share; y[b] -= dy * share;
   };
   for (let round = 0; round < ROUNDS + 30; round++) {
     const heat = Math.max(0, 1 - round / ROUNDS);
-    for (const [a, b, weight] of heat ? links : []) {
+    for (const { a, b, weight } of heat ? links : []) {
       const dx = x[b] - x[a], dy = y[b] - y[a], apart = Math.sqrt(dx * dx + dy * dy) || 1;
       const slack = 1 - (radii[a] + radii[b] + spacing) / apart;
       shift(a, b, dx, dy, (0.2 * heat * slack * weight) / (Math.min(strength[a], strength[b]) || 1));

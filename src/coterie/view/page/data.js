@@ -1,6 +1,6 @@
-// The network, as view/contents.py packs it. Nodes are numbered along the tree, so that every item
-// (a community, or a group of them) holds a range of nodes, and a community's key members come first.
+// The network, as view/contents.py packs it.
 
+const net = {};
 const unpacked = new Map();
 
 function block(name) {
@@ -25,21 +25,19 @@ async function unpack(holder) {
 }
 
 async function loadNetwork() {
-  const [net, names, counts, gaps, weights] = await Promise.all(
-    ["outline", "names", "counts", "gaps", "weights"].map(block),
+  const [outline, names, ids, sides, confidence, ...edges] = await Promise.all(
+    ["outline", "names", "ids", "sides", "confidence", "counts", "gaps", "weights", "marks"].map(block),
   );
-  const k = net.ids.length;
-  Object.assign(net, { names, k, root: k + net.children.length - 1, parent: [] });
+  Object.assign(net, outline, { names, ids, sides, confidence }, bothWays(...edges));
+  Object.assign(net, { k: net.labels.length, root: net.size.length - 1, parent: [] });
   net.community = new Int32Array(names.length);
-  for (let item = 0; item < k; item++) {
-    net.community.fill(item, net.start[item], net.start[item] + net.size[item]);
-  }
-  net.children.forEach((children, group) => children.forEach((child) => { net.parent[child] = k + group; }));
-  return Object.assign(net, bothWays(counts, gaps, weights));
+  for (let item = 0; item < net.k; item++) net.community.fill(item, net.start[item], net.start[item] + net.size[item]);
+  net.children.forEach((children, item) => children.forEach((child) => { net.parent[child] = item; }));
+  net.noise = !net.kind.includes("community");
 }
 
-// Each edge is stored once, as the gap from the neighbour before it.
-function bothWays(counts, gaps, halfWeights) {
+// Each linked pair is stored once, as the gap from the neighbour before it. A slot is one end's view of it.
+function bothWays(counts, gaps, halfWeights, halfMarks) {
   const n = counts.length;
   const first = new Int32Array(n + 1);
   const walk = (visit) => {
@@ -54,49 +52,40 @@ function bothWays(counts, gaps, halfWeights) {
   const free = first.slice();
   const neighbours = new Int32Array(first[n]);
   const weights = new Float32Array(first[n]);
+  const marks = new Int32Array(halfMarks.length && first[n]);
   walk((node, other, edge) => {
     weights[free[node]] = weights[free[other]] = halfWeights.length ? halfWeights[edge] : 1;
+    if (marks.length) [marks[free[node]], marks[free[other]]] = [halfMarks[edge], ~halfMarks[edge]];
     neighbours[free[node]++] = other;
     neighbours[free[other]++] = node;
   });
-  return { first, neighbours, weights };
-}
-
-function eachEdge({ start, size, first, neighbours, weights }, item, visit) {
-  for (let node = start[item]; node < start[item] + size[item]; node++) {
-    for (let at = first[node]; at < first[node + 1]; at++) visit(node, neighbours[at], weights[at]);
-  }
+  return { first, neighbours, weights, marks };
 }
 
 const range = (start, count) => Array.from({ length: count }, (_, at) => start + at);
-const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-const degree = (net, node) => net.first[node + 1] - net.first[node];
-const childrenOf = (net, item) => (item < net.k ? [] : net.children[item - net.k]);
-const holds = (net, item, node) => node >= net.start[item] && node < net.start[item] + net.size[item];
-const keyMembers = (net, community, top) => range(net.start[community], Math.min(top, net.size[community]));
-const bridges = (net, community) => net.bridges[community].map((offset) => net.start[community] + offset);
+const degree = (node) => net.first[node + 1] - net.first[node];
+const isUnsure = (node) => net.confidence[node] < net.sureFrom;
 
-function communitiesOf(net, item) {
-  return item < net.k ? [item] : childrenOf(net, item).flatMap((child) => communitiesOf(net, child));
+// The ties of a slot in a directed, signed or layered network: each with layer, sign, out and into.
+function tiesOf(slot) {
+  if (!net.marks.length) return [];
+  const mark = net.marks[slot];
+  return mark >= 0 ? net.patterns[mark] : net.patterns[~mark].map((tie) => ({ ...tie, out: tie.into, into: tie.out }));
 }
 
-function neighboursOf(net, node) {
-  const slots = range(net.first[node], degree(net, node));
-  const other = (slot) => net.neighbours[slot];
-  slots.sort((a, b) => net.weights[b] - net.weights[a] || degree(net, other(b)) - degree(net, other(a)));
-  return slots.map(other);
+// A node's slots, the heaviest first.
+function slotsOf(node) {
+  const busy = (slot) => degree(net.neighbours[slot]);
+  return range(net.first[node], degree(node)).sort((a, b) => net.weights[b] - net.weights[a] || busy(b) - busy(a));
 }
 
-// The member that an item is known by: the key member of its largest part.
-const leader = (net, item) => net.names[net.start[item]];
+const neighboursOf = (node) => slotsOf(node).map((slot) => net.neighbours[slot]);
 
-function titleOf(net, item) {
-  if (item === net.root) return "Whole network";
-  if (item < net.k) return `${item === net.background ? "Background" : "Community"} ${net.ids[item]}`;
-  if (net.pooled[item - net.k]) {
-    const count = communitiesOf(net, item).length;
-    return count === net.size[item] ? counted(count, "lone node") : counted(count, "other community", "other communities");
+// The weight of a node's links inside its community, or outside: what ranks key members, and bridges.
+function strength(node, inside) {
+  let sum = 0;
+  for (let slot = net.first[node]; slot < net.first[node + 1]; slot++) {
+    if ((net.community[net.neighbours[slot]] === net.community[node]) === inside) sum += net.weights[slot];
   }
-  const nested = net.parent[item] !== net.root && !net.pooled[net.parent[item] - net.k];
-  return `${nested ? "Subgroup" : "Group"} around ${leader(net, item)}`;
+  return Number((sum * net.unit).toPrecision(7)); // Later digits are rounding.
 }

@@ -1,74 +1,110 @@
-// The table of communities, a page at a time.
+// The table: the communities of the open item, or its members.
+// A column has a value for each row, which is sorted and exported, and may draw or sort it otherwise.
 
-const PAGE = 15;
-const listing = { rows: [], column: 1, falling: true, page: 0 };
+const FIRST_ROWS = { communities: 15, members: 30 };
+const listing = {};
 const collator = new Intl.Collator("en", { numeric: true });
 
-function tableColumns(net) {
-  const numbers = (name, values, format) => ({
-    name, numeric: true, key: (row) => values[row], cell: (row) => (values[row] === null ? "–" : format(values[row])),
-  });
-  const members = (name, of) => ({ name, key: (row) => net.names[of(row)[0]] ?? null, cell: (row) => nodeLinks(net, of(row)) });
+const numberColumn = (name, value, format = figure) => ({ name, numeric: true, value, cell: (row) => (value(row) === null ? "" : format(value(row))) });
+const textColumn = (name, value) => ({ name, value, cell: (row) => value(row) ?? "" });
+const itemColumn = (name, itemOf) => ({ name, value: (row) => titleOf(itemOf(row)), cell: (row) => itemLink(itemOf(row)) });
+
+function communityColumns() {
+  const score = (values) => (row) => (isCommunity(row) ? values[row] : null);
+  const members = (name, offsets) => {
+    const of = (row) => ranked(offsets, row).slice(0, 3);
+    return { name, list: true, value: (row) => of(row).map((node) => net.names[node]).join("; ") || null, cell: (row) => nodeLinks(of(row)) };
+  };
+  const first = [
+    itemColumn(capital(nounFor(net.noise ? "piece" : "community")[0]), (row) => row),
+    numberColumn("No.", (row) => Number(net.labels[row]), String),
+    numberColumn("Nodes", (row) => net.size[row], whole),
+  ];
+  if (net.noise) return [...first, numberColumn("Links", (row) => net.edges[row], whole)];
+  const technical = [
+    numberColumn("Density", score(net.density), fixed(3)),
+    numberColumn("Conductance", score(net.conductance), fixed(3)),
+    net.evidence && numberColumn("Evidence", score(net.evidence), fixed(1)),
+  ];
   return [
-    { name: "Community", key: (row) => row, cell: (row) => itemLink(net, row, row === net.background ? titleOf(net, row) : net.ids[row]) },
-    numbers("Nodes", net.size, fixed(0)),
-    numbers("Density", net.density, fixed(3)),
-    numbers("Conductance", net.conductance, fixed(3)),
-    ...(net.evidence ? [numbers("Evidence", net.evidence, fixed(1))] : []),
-    members("Key members", (row) => keyMembers(net, row, 3)),
-    members("Bridges", (row) => bridges(net, row)),
-    ...net.attributes.map((attribute) => ({
-      name: attribute.name,
-      key: (row) => (attribute.medians ? attribute.medians[row] : typical(attribute, row)?.text ?? null),
-      cell: (row) => typical(attribute, row)?.text ?? "–",
-    })),
+    ...first,
+    members("Key members", net.keys),
+    members("Bridges", net.bridges),
+    ...(byId("technical").checked ? technical : []),
+    ...net.attributes.map(({ name, typical, medians }) => ({ ...textColumn(name, (row) => typical[row]), key: medians && ((row) => medians[row]) })),
   ];
 }
 
-function listCommunities(net, item) {
-  const group = item < net.k ? net.parent[item] : item;
-  listing.chosen = item;
-  if (group !== listing.group) {
-    Object.assign(listing, { group, rows: communitiesOf(net, group) });
-    byId("listed").textContent = group === net.root ? "All communities" : `Communities in: ${titleOf(net, group)}`;
-    sortTable(net);
-  }
-  drawTable(net, Math.floor(Math.max(0, listing.rows.indexOf(item)) / PAGE));
+function memberColumns(item) {
+  const partOf = (node) => net.children[item].find((part) => holds(part, node));
+  const placed = !net.noise && net.kind[item] !== "piece";
+  const measure = capital(strengthName());
+  return [
+    { name: "Name", value: (node) => net.names[node], cell: nodeLink },
+    net.ids.length && textColumn("Id", (node) => net.ids[node]),
+    net.sides.length && textColumn("Side", (node) => net.sideNames[net.sides[node]]),
+    holdsCommunities(item) && net.k > 1 && itemColumn(capital(nounFor(placed ? "community" : "piece")[0]), (node) => net.community[node]),
+    !holdsCommunities(item) && net.children[item].length && itemColumn("Subgroup", partOf),
+    numberColumn(placed ? `${measure} inside` : measure, (node) => strength(node, true)),
+    placed && numberColumn(`${measure} outside`, (node) => strength(node, false)),
+    placed && net.confidence.length && numberColumn("Confidence", (node) => net.confidence[node] / 100, percent),
+  ];
 }
 
-function sortTable(net) {
-  const { key } = tableColumns(net)[listing.column];
+function showTable() {
+  const { item } = place;
+  const both = holdsCommunities(item) && net.k > 1;
+  const list = both ? place.list ?? "communities" : "members";
+  const noun = capital(nounFor(communitiesOf(item).some(isCommunity) ? "community" : "piece")[1]);
+  const choices = [choice({ ...place, list: undefined }, noun, list !== "members"), choice({ ...place, list: "members" }, "Members", list === "members")];
+  byId("lists").replaceChildren(...(both ? choices : []));
+  byId("listed").textContent = `${list === "members" ? "Members" : noun}: ${titleOf(item)}`;
+  byId("technical-choice").hidden = list === "members" || net.noise;
+  byId("copied").textContent = "";
+  const fresh = listing.item !== item || listing.list !== list;
+  if (fresh) Object.assign(listing, { item, list, sortedBy: undefined, falling: true });
+  fillTable(fresh ? 0 : byId("table").querySelectorAll("tbody tr[data-row]").length);
+}
+
+// Until a heading is pressed, the largest communities or the strongest members come first.
+function fillTable(leastRows = 0) {
+  const { item, list } = listing;
+  listing.columns = (list === "members" ? memberColumns(item) : communityColumns()).filter(Boolean);
+  if (!listing.columns[listing.sortedBy]) listing.sortedBy = listing.columns.findIndex(({ name, numeric }) => numeric && name !== "No.");
+  const sorting = listing.columns[listing.sortedBy];
+  const key = sorting.key ?? sorting.value;
   const sign = listing.falling ? -1 : 1;
   const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
-  listing.rows = listing.rows
+  listing.rows = (list === "members" ? membersOf(item) : communitiesOf(item))
     .map((row) => [key(row), row])
     .sort(([a, first], [b, second]) => (a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b)) || first - second)
     .map(([, row]) => row);
+  drawTable(Math.max(leastRows, FIRST_ROWS[list]));
 }
 
-function drawTable(net, page) {
-  const columns = tableColumns(net);
-  const aligned = (column) => ({ className: column.numeric ? "number" : "" });
+function drawTable(count) {
+  const { columns, rows, list } = listing;
+  const styled = (column) => ({ className: column.numeric ? "number" : column.list ? "list" : "" });
   const heads = columns.map((column, at) => {
     const onclick = () => {
-      listing.falling = at === listing.column ? !listing.falling : Boolean(column.numeric);
-      listing.column = at;
-      sortTable(net);
-      drawTable(net, 0);
+      Object.assign(listing, { sortedBy: at, falling: at === listing.sortedBy ? !listing.falling : Boolean(column.numeric) });
+      fillTable();
       byId("table").querySelectorAll("th button")[at].focus();
     };
-    const head = element("th", aligned(column), element("button", { onclick }, column.name));
-    if (at === listing.column) head.setAttribute("aria-sort", listing.falling ? "descending" : "ascending");
-    return head;
+    const ariaSort = at === listing.sortedBy ? (listing.falling ? "descending" : "ascending") : null;
+    return element("th", { ...styled(column), scope: "col", ariaSort }, element("button", { onclick }, column.name));
   });
-  const rows = listing.rows.slice(page * PAGE, (page + 1) * PAGE);
+  const chosen = list === "members" ? place.node : net.community[place.node];
+  const drawRow = (row) => {
+    const cells = columns.map((column) => element("td", styled(column), ...[column.cell(row)].filter(Boolean)));
+    cells.forEach((cell, at) => { cell.dataset.label = columns[at].name; });
+    const line = element("tr", { className: row === chosen ? "chosen" : "" }, ...cells);
+    line.dataset.row = row;
+    return line;
+  };
+  const lastRow = (button) => element("tr", {}, element("th", { colSpan: columns.length }, button));
   byId("table").tHead.replaceChildren(element("tr", {}, ...heads));
-  byId("table").tBodies[0].replaceChildren(...rows.map((row) => element(
-    "tr", { className: row === listing.chosen ? "chosen" : "" },
-    ...columns.map((column) => element("td", aligned(column), column.cell(row))),
-  )));
-  const last = page * PAGE + rows.length;
-  byId("rows").textContent = rows.length ? `${fixed(0)(page * PAGE + 1)}–${fixed(0)(last)} of ${fixed(0)(listing.rows.length)}` : "";
-  Object.assign(byId("previous"), { disabled: page === 0, onclick: () => drawTable(net, page - 1) });
-  Object.assign(byId("next"), { disabled: last === listing.rows.length, onclick: () => drawTable(net, page + 1) });
+  byId("table").tBodies[0].replaceChildren(...growing(rows, count, drawRow, lastRow));
 }
+
+const tableValues = ({ columns, rows } = listing) => [columns.map(({ name }) => name), ...rows.map((row) => columns.map(({ value }) => value(row)))];

@@ -1,0 +1,98 @@
+"""A result in words for a reader who knows no statistics: the report's and the workbook's."""
+
+import re
+from typing import Any, NamedTuple
+
+from coterie.io.edges import counted
+from coterie.io.output.cells import printable
+from coterie.results.hierarchy import judge
+from coterie.results.partition import Partition
+from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
+from coterie.results.summary import count_communities, figures, grade, is_noise
+from coterie.runtime.sharding import ShardedArray
+
+_HEADLINES = {
+    "none": "No better than chance",
+    "weak": "These communities may be chance",
+    "strong": "These communities are more than chance",
+    "untested": "These communities were not tested against chance",
+}
+_JUDGEMENTS = {
+    "none": "Links placed at random would show groups as clear, so read nothing into them.",
+    "weak": "Links placed at random could show groups as clear, so take them as a hint.",
+    "strong": "Links placed at random would hardly ever show groups as clear.",
+    "untested": "",
+}
+# A note's advice on options is for whoever ran the program.
+_ADVICE = re.compile(r"(?:[;:.] |^)[^;:.]*?(?:\b\w+=|(?<!\w)--[a-z]).*?(?=\. |\.?$)")
+
+
+class Verdict(NamedTuple):
+    grade: str
+    headline: str
+    finding: str
+    remarks: list[str]
+    counts: dict[str, int]
+    details: dict[str, str]  # for an analyst
+    notes: list[str]  # on how the input was read
+
+
+def verdict_of(result: Partition) -> Verdict:
+    """Judge a result. One that brings no evidence of its own gets that of `metrics.evidence`."""
+    facts = result.describe()
+    # The cluster that holds the edges may be gone.
+    if "evidence" not in facts and not isinstance(result.graph.indices, ShardedArray):
+        facts["evidence"] = judge(result)
+    given = grade(facts["evidence"]) if "evidence" in facts else "untested"
+    noun = "Groups" if given == "none" and not is_noise(facts) else "Communities"
+    counts = {noun: facts["roles"][COMMUNITY], "Nodes": facts["n_nodes"], "Links": facts["n_edges"]}
+    notes = (_ADVICE.sub("", note).lstrip(". ") for note in facts["notes"])
+    return Verdict(
+        given,
+        "No communities were found" if is_noise(facts) else _HEADLINES[given],
+        _finding(facts, given),
+        _remarks(facts),
+        counts,
+        _details(facts, given),
+        [printable(note) for note in notes if note],
+    )
+
+
+def _finding(facts: dict[str, Any], given: str) -> str:
+    count = facts["roles"][COMMUNITY]
+    if is_noise(facts):
+        return "This network shows groups no more clearly than links placed at random would."
+    if given == "none":
+        return f"The network was divided into {counted(count, 'group')}. {_JUDGEMENTS[given]}"
+    return (
+        f"The network has {count_communities(count)}. A community is a group of nodes with "
+        f"unusually many links among them. {_JUDGEMENTS[given]}"
+    ).strip()
+
+
+def _remarks(facts: dict[str, Any]) -> list[str]:
+    remarks, pieces = [], facts["roles"][PIECE]
+    if is_noise(facts) and pieces > 1:
+        remarks.append(
+            f"It is in {pieces:,} pieces with no link between them, and the largest has "
+            f"{counted(facts['largest'][0]['size'], 'node')}. Random networks fall into pieces "
+            "too: these are not communities."
+        )
+    if facts["roles"][BACKGROUND]:
+        remarks.append("Some nodes are in no community: they are the background.")
+    return remarks
+
+
+def _details(facts: dict[str, Any], given: str) -> dict[str, str]:
+    details = {}
+    if is_noise(facts):
+        details["Evidence"] = "No evidence of communities"
+    elif given != "untested":
+        word = "No" if given == "none" else given.capitalize()
+        details["Evidence"] = f"{word} evidence ({figures(facts)})"
+    if not is_noise(facts):
+        details["Modularity"] = f"{round(facts['modularity'], 3) + 0:.3f}"
+    settings = {**facts["options"], "seed": facts["seed"]}
+    simple = (f"{k} {v}" for k, v in settings.items() if isinstance(v, str | int | float))
+    details["Method"] = printable(", ".join([facts["method"], *simple]).replace("_", " "))
+    return details | {"Made with": f"Coterie {facts['version']}"}
