@@ -37,9 +37,9 @@ class Divided(NamedTuple):
         ties = self.graph.to_edges()
         if ties.weights is None:
             ties = ties._replace(weights=np.ones(ties.source.size))
-        return (
-            ties if self.layer is None else ties.select(ties.layer == ties.layers.index(self.layer))
-        )
+        if self.layer is None or ties.layer is None:
+            return ties
+        return ties.select(ties.layer == ties.layers.index(self.layer))
 
     @property
     def fills(self) -> np.ndarray:
@@ -59,7 +59,7 @@ class Divided(NamedTuple):
 
     def entitle(self, ax: "Axes", remark: str = "") -> None:
         nodes = counted(self.graph.n_nodes, "node")
-        count = np.count_nonzero(roles_of(self.partition) == COMMUNITY)
+        count = int(np.count_nonzero(roles_of(self.partition) == COMMUNITY))
         title = f"{nodes} in {count_communities(count)}"
         if not getattr(self.partition, "has_structure", True):
             title = f"{nodes}: no evidence of communities"
