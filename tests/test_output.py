@@ -25,7 +25,8 @@ names = st.lists(
 
 def written(nodes, form):
     stream = io.BytesIO()
-    write_labels(stream, form, np.array(nodes, dtype=object), np.arange(len(nodes)), {})
+    columns = {"node": np.array(nodes, dtype=object), "community": np.arange(len(nodes))}
+    write_labels(stream, form, columns, {})
     return stream.getvalue()
 
 

@@ -13,6 +13,7 @@ from coterie.bayes.estimates import Estimates
 from coterie.bayes.summary import summarize_posterior
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
+from coterie.graph.modes import node_columns
 from coterie.io.edges import counted
 from coterie.results.notebook import html
 from coterie.results.partition import Partition
@@ -167,8 +168,9 @@ class Posterior:
             figures |= {"sd": fit.sd, "mc_error": fit.sd / np.sqrt(fit.ess)}
             figures |= zip(("2.5%", "median", "97.5%"), fit.quantiles(), strict=True)
             figures |= {"r_hat": fit.r_hat, "ess": fit.ess}
+        nodes = node_columns(self.nodes, self.graph.modes)
         return {
-            "node": np.repeat(self.nodes, self.k),
+            **{name: np.repeat(values, self.k) for name, values in nodes.items()},
             "community": np.tile(np.arange(self.k), self.nodes.size),
             **{name: values.ravel() for name, values in figures.items()},
         }

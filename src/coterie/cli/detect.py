@@ -35,6 +35,8 @@ def detect(
     chains: methods.Chains = None,
     draws: methods.Draws = None,
     memberships: methods.Memberships = None,
+    confidence: results.Confidence = False,
+    levels: results.Levels = False,
     report: results.Report = None,
     plot: results.Plot = None,
     scheduler: cluster.Scheduler = None,
@@ -46,7 +48,7 @@ def detect(
 
     \b
     detect        the communities with the most evidence  [--null --cut --k --min-size --max-size
-                  --initial --fixed]
+                  --initial --fixed --confidence --levels]
     modularity    Leiden's objective  [--resolution --search --no-refine]
     p-clique      communities of density at least --p  [--search --no-refine]
     local-clique  a tree of splits that beat chance  [--alpha --null --no-refine]
@@ -65,6 +67,9 @@ def detect(
     arguments = options.arguments_for(function, context, names, f"--method {method}")
     if level is not None:
         options.refuse(context, ["k", "min_size", "max_size", "fixed"], "--cut")
+    if level is not None or method != "detect":
+        asked = [name for name in ("confidence", "levels") if context.params[name]]
+        options.refuse(context, asked, "--cut" if method == "detect" else f"--method {method}")
     if method not in methods.WITH_POSTERIOR:
         options.refuse(context, ["memberships"], f"--method {method}")
     file = options.file_or_pipe(file, example)

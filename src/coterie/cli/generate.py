@@ -96,6 +96,7 @@ def generate(
     multilayer        [--layers --noise-layers --noise-degree]
     """
     from coterie import generators
+    from coterie.graph.modes import node_columns
     from coterie.io.output.destination import Output, check_destinations, write_outputs
     from coterie.io.output.results import format_of, write_edges, write_labels
 
@@ -119,7 +120,8 @@ def generate(
     graph = made.graph if isinstance(made, generators.Planted) else made
     outputs: list[Output] = [(output, lambda to: write_edges(to, edge_form, graph))]
     if labels is not None:
-        planted = graph.nodes, made.labels, {"model": model} | arguments
+        columns = node_columns(graph.nodes, graph.modes) | {"community": made.labels}
+        planted = columns, {"model": model} | arguments
         outputs += [(labels, lambda to: write_labels(to, label_form, *planted, graph))]
     write_outputs(*outputs)
     if not quiet:

@@ -13,6 +13,12 @@ Report = Annotated[
 Plot = Annotated[
     str | None, Option(metavar="OUT", help="Also draw the result: a .png, .svg or .pdf file.")
 ]
+Confidence = Annotated[
+    bool, Option("--confidence", help="Add the probability that each node is where it belongs.")
+]
+Levels = Annotated[
+    bool, Option("--levels", help="Add each node's community at every level, the finest first.")
+]
 
 
 class Outputs:
@@ -29,6 +35,7 @@ class Outputs:
             given.get(name) for name in ("memberships", "report", "plot")
         )
         as_json, self._quiet, self._threads = given["as_json"], given["quiet"], given["threads"]
+        self._details = bool(given.get("confidence")), bool(given.get("levels"))
         self._prints_facts = as_json and self._output != STANDARD
         if self._memberships is not None:
             self._table_form = format_of(self._memberships, TABLES)
@@ -66,7 +73,9 @@ class Outputs:
         from coterie.io.output.results import write_columns, write_json
         from coterie.results.saving import write_result
 
-        outputs: list[Output] = [(self._output, lambda to: write_result(to, self._form, result))]
+        outputs: list[Output] = [
+            (self._output, lambda to: write_result(to, self._form, result, *self._details))
+        ]
         if (table := self._memberships) is not None:
             outputs += [(table, lambda to: write_columns(to, self._table_form, result.columns()))]
         if self._report is not None:

@@ -30,7 +30,7 @@ def score(
         report("reading", 0.0)
         labelling = read_labels(labels, encoding=context.params["encoding"])
         graph = options.read_graph(context, file)
-        figures = quality(graph, spelled_like(labelling, graph.nodes), resolution=resolution, p=p)
+        figures = quality(graph, spelled_like(labelling, graph), resolution=resolution, p=p)
     show_figures(figures, as_json)
     if not quiet:
         for note in graph.notes:

@@ -15,6 +15,8 @@ def update(
     previous: Annotated[str, Argument(metavar="PREVIOUS", help="An earlier result.")],
     file: options.File = None,
     output: options.Output = None,
+    confidence: results.Confidence = False,
+    levels: results.Levels = False,
     report: results.Report = None,
     plot: results.Plot = None,
 ) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.io.edges import listed
-from coterie.io.names import locate, name_array
+from coterie.io.names import locate, name_array, spelled
 
 
 class Modes(NamedTuple):
@@ -53,14 +53,25 @@ class Modes(NamedTuple):
         members = np.flatnonzero(self.sides == second)
         return np.append(members, -1)[locate(ids, self.ids[members])]
 
-    def find_sided(self, others: "Modes") -> np.ndarray:
-        """The position of each of the ``others``, or -1. Sides pair by name, or else by order."""
+    def is_swapped(self, others: "Modes") -> bool:
+        """Whether the others' first side is our second. Sides pair by name, or else by order."""
         first, second = others.side_names
-        is_swapped = first == self.side_names[1] or second == self.side_names[0]
+        return first == self.side_names[1] or second == self.side_names[0]
+
+    def spelled(self, others: "Modes") -> "Modes":
+        """Give each of the ``others`` the id that is written the same way on its side here."""
+        ids = others.ids.astype(object)
+        for side in (False, True):
+            members, ours = others.sides == side, self.sides == (side != self.is_swapped(others))
+            ids[members] = name_array(spelled(ids[members], self.ids[ours]))
+        return others._replace(ids=name_array(ids))
+
+    def find_sided(self, others: "Modes") -> np.ndarray:
+        """The position of each of the ``others``, or -1."""
         positions = np.empty(len(others.ids), np.int64)
         for side in (False, True):
             members = others.sides == side
-            positions[members] = self.find(others.ids[members], side != is_swapped)
+            positions[members] = self.find(others.ids[members], side != self.is_swapped(others))
         return positions
 
     def find_names(self, names: np.ndarray) -> np.ndarray:
@@ -89,6 +100,16 @@ def renamed(names: np.ndarray, modes: Modes | None, target: Any) -> np.ndarray:
     result = (names if modes is None else modes.pairs()).astype(object)
     result[found] = target.nodes[positions[found]]
     return name_array(result)
+
+
+def spellings(target: Any) -> dict[str, Any]:
+    """The nodes of a graph or labelling by their text, which on two sides may be ``side:id``."""
+    nodes = target.nodes.tolist()
+    if target.modes is None:
+        return {str(node): node for node in nodes}
+    pairs = target.modes.pairs().tolist()
+    sided = {f"{side}:{name}": (side, name) for side, name in pairs}
+    return {str(node): node for node in nodes} | sided | {str(name): name for _, name in pairs}
 
 
 def node_columns(nodes: np.ndarray, modes: Modes | None) -> dict[str, np.ndarray]:

@@ -10,25 +10,29 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph.labels import Labelling, locate, named_labelling
+from coterie.graph.labels import Labelling, locate
+from coterie.graph.modes import Modes, renamed, spellings
 from coterie.io.edges import listed
 from coterie.io.files import Opened, find_format, opened, read_as
-from coterie.io.names import gaps_among_integers, name_array, spelled, typed_names
+from coterie.io.names import gaps_among_integers, name_array
 from coterie.io.output import networks
 from coterie.io.output.cells import unshielded
-from coterie.io.output.stored import KEY, decode_names, parse_facts
+from coterie.io.output.columns import Columns, Facts, typed_columns
+from coterie.io.output.stored import DETAIL, KEY, parse_facts
 from coterie.io.request import Request
 from coterie.io.tables.arrow import to_list
 from coterie.io.tables.columns import SAMPLE_ROWS, is_numeral
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
 
-Stored = tuple[np.ndarray, np.ndarray, dict[str, Any]]  # nodes, labels and facts
+Stored = tuple[Columns, Facts]
 
 # Earlier words win: in Gephi's tables, Label is the node's caption.
 _LABEL_WORDS = "community modularityclass cluster membership partition group class module label"
 _NODE_WORDS = "node vertex id name"
 _FIX = "start the table with the header node,community"
+_OUR_HEADER = re.compile(rf"node([,\t])(?:side\1)?community(?:\1(?:{DETAIL.pattern}|name))*\n")
+_CELL = r'(?:[^\s,"#%][^,"\t\r\n]*+(?<!\s)|"(?:[^"]|"")*+")'
 
 
 def read_labels(file: Any, *, encoding: str | None = None) -> Labelling:
@@ -36,30 +40,35 @@ def read_labels(file: Any, *, encoding: str | None = None) -> Labelling:
     return read_result(file, encoding)[0]
 
 
-def read_result(file: Any, encoding: str | None) -> tuple[Labelling, dict[str, Any]]:
-    """The communities, and what the file says of how they were found."""
+def read_result(file: Any, encoding: str | None) -> tuple[Labelling, dict[str, np.ndarray], Facts]:
+    """The communities, any further columns of a result, and what the file says of it."""
     with opened(file, encoding, folders=True) as source:
         is_json = re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"|\xff\xfe\{\0', source.start)
         form = "text" if is_json or source.name.lower().endswith(".json") else find_format(source)
         reader = {"text": _from_text, "parquet": _from_parquet, "xlsx": _from_workbook}.get(form)
-        nodes, labels, facts = reader(source) if reader else _from_network(source, form)
-        labelling = named_labelling(nodes, labels)
+        columns, facts = reader(source) if reader else _from_network(source, form)
+        labelling, details = typed_columns(columns, facts)
         _refuse_gaps(labelling)
-        return labelling, facts
+        return labelling, details, facts
 
 
-def spelled_like(labelling: Labelling, nodes: np.ndarray) -> Labelling:
-    """Match names by their text: 7 is an integer in one file, and a string in another."""
-    assert labelling.nodes is not None
-    if labelling.nodes.dtype.kind == nodes.dtype.kind == "i":
-        return labelling
-    return labelling._replace(nodes=name_array(spelled(labelling.nodes.tolist(), nodes)))
+def spelled_like(labelling: Labelling, target: Any) -> Labelling:
+    """Name nodes as a graph or labelling does: 7 is an integer in one file, and text in another."""
+    nodes, modes = labelling.nodes, labelling.modes
+    assert nodes is not None
+    if modes is not None and target.modes is not None:
+        if not modes.ids.dtype.kind == target.modes.ids.dtype.kind == "i":
+            modes = target.modes.spelled(modes)
+    elif not nodes.dtype.kind == target.nodes.dtype.kind == "i":
+        known = spellings(target)
+        nodes = name_array([known.get(str(node), node) for node in nodes.tolist()])
+    return labelling._replace(nodes=renamed(nodes, modes, target), modes=modes)
 
 
 def shared_nodes(first: Labelling, second: Labelling, *, nested: bool) -> list[Labelling]:
     """Keep the nodes that both files name. If ``nested``, those must be all of one file's."""
     assert first.nodes is not None
-    others = spelled_like(second, first.nodes).nodes
+    others = spelled_like(second, first).nodes
     assert others is not None
     positions = locate(first.nodes, others)
     shared = np.flatnonzero(positions >= 0)
@@ -95,21 +104,25 @@ def _from_text(source: Opened) -> Stored:
     if "\0" in text:
         raise CoterieError("this is not text in this encoding; set encoding= (--encoding)")
     ours = _from_our_table(text)
-    nodes, labels = ours or _from_rows(text_rows(text))
-    nodes = list(map(unshielded, nodes)) if "'" in text else nodes
-    is_text = ours and text.startswith('"', text.index("\n") + 1)  # We quote digits that are text.
-    return name_array(nodes) if is_text else typed_names(nodes), typed_names(labels), {}
+    columns = ours or _from_rows(text_rows(text))
+    for name in ("node", "side") if "'" in text else ():
+        if name in columns:
+            columns[name] = list(map(unshielded, columns[name]))
+    # We quote digits that are text.
+    is_text = ours and "side" not in ours and text.startswith('"', text.index("\n") + 1)
+    return columns, {"node_type": "text"} if is_text else {}
 
 
 def _from_json(text: str) -> Stored:
     facts = parse_facts(text)
-    try:
-        nodes, labels = facts["membership"]["node"], facts["membership"]["community"]
-    except (KeyError, TypeError):
-        nodes = labels = None
-    if not (isinstance(nodes, list) and isinstance(labels, list) and len(nodes) == len(labels)):
-        raise CoterieError('JSON needs "membership": {"node": [...], "community": [...]}')
-    return _stored(facts, nodes, labels)
+    given = facts.get("membership")
+    columns = {k: v for k, v in given.items() if _is_ours(k)} if isinstance(given, dict) else {}
+    lengths = {len(values) if isinstance(values, list) else -1 for values in columns.values()}
+    if not {"node", "community"} <= columns.keys() or len(lengths) > 1 or -1 in lengths:
+        raise CoterieError(
+            'JSON needs "membership": {"node": [...], "community": [...]}, in lists of one length'
+        )
+    return columns, facts
 
 
 def _from_parquet(source: Opened) -> Stored:
@@ -118,10 +131,9 @@ def _from_parquet(source: Opened) -> Stored:
     table = read_table(source)
     names, stored = table.schema.names, (table.schema.metadata or {}).get(KEY.encode())
     facts = parse_facts(stored) if stored else {}
-    if facts and names[:2] == ["node", "community"]:
-        return _stored(facts, table[0].to_pylist(), table[1].to_pylist())
-    columns = map(to_list, table.columns)
-    return _stored({}, *_from_rows(column_rows(names, columns)))
+    if facts and names[0] == "node" and "community" in names:
+        return {name: table[name].to_pylist() for name in names if _is_ours(name)}, facts
+    return _from_rows(column_rows(names, map(to_list, table.columns))), {}
 
 
 def _from_workbook(source: Opened) -> Stored:
@@ -131,70 +143,69 @@ def _from_workbook(source: Opened) -> Stored:
     about = sheets.pop(KEY, None) if len(sheets) > 1 else None
     facts = parse_facts("".join(as_text(c) for row in about.values for c in row)) if about else {}
     values = sheets["communities"].values if facts and "communities" in sheets else [[]]
-    if values[0][:2] == ["node", "community"]:
-        cells = [list(map(as_text, row[:2])) for row in values[1:] if row[:2] != ["", ""]]
-        return _stored(facts, [row[0] for row in cells], [row[1] for row in cells])
+    if values[0][:1] == ["node"] and "community" in values[0]:
+        places = {name: values[0].index(name) for name in values[0] if _is_ours(name)}
+        filled = [row for row in values[1:] if row[:2] != ["", ""]]
+        return {name: [as_text(row[at]) for row in filled] for name, at in places.items()}, facts
     with sheet_rows(list(sheets.values()), "communities labels clusters nodes") as rows:
-        return _stored(facts, *_from_rows(rows))
+        return _from_rows(rows), facts
 
 
 def _from_network(source: Opened, form: str) -> Stored:
     if any(signature in source.start for signature in networks.SIGNATURES):
-        facts, nodes, labels = networks.read_communities(source.binary)
-        return _stored(parse_facts(facts), nodes, labels)
+        facts, columns = networks.read_columns(source.binary)
+        return columns, parse_facts(facts)
     edges = read_as(form, source, Request(weight=None))
     names = list(edges.attributes)
     if (found := find_named(names, _LABEL_WORDS.removesuffix(" label"))) is None:
         raise CoterieError(
             f"the nodes have no attribute 'community', only {listed(names) or 'ids'}"
         )
-    return edges.nodes, _labels(edges.nodes.tolist(), edges.attributes[names[found]].tolist()), {}
+    columns: Columns = {"node": edges.nodes, "community": edges.attributes[names[found]].tolist()}
+    if edges.sides is not None:
+        columns["side"] = Modes(edges.nodes, edges.sides, edges.side_names).side_column().tolist()
+    return columns, {}
 
 
-def _stored(facts: dict[str, Any], nodes: list[Any], labels: list[Any]) -> Stored:
-    if "node_type" in facts:
-        return decode_names(facts["node_type"], nodes), _labels(nodes, labels), facts
-    return typed_names(list(map(str, nodes))), _labels(nodes, labels), facts
+def _is_ours(name: Any) -> bool:
+    return name in ("node", "community") or bool(DETAIL.fullmatch(str(name)))
 
 
-def _labels(nodes: list[Any], labels: list[Any]) -> np.ndarray:
-    if set(map(type, labels)) <= {int}:
-        return name_array(labels)
-    for node, label in zip(nodes, labels, strict=True):
-        if label is None or label == "" or label != label:
-            raise CoterieError(f"the node {node!r} has no community")
-    return typed_names(list(map(str, labels)))
-
-
-def _from_our_table(text: str) -> tuple[list[str], list[str]] | None:
+def _from_our_table(text: str) -> Columns | None:
     """Read a table that is just as we write it, which needs no guesses and keeps any name exact."""
-    if not (header := re.match(r"node([,\t])community(\1name)?\n", text)):
+    if not (header := _OUR_HEADER.match(text)):
         return None
-    name = r'(?:[^\s,"#%][^,"\t\r\n]*+(?<!\s)|"(?:[^"]|"")*+")'
-    row = rf"{name}{header[1]}[0-9]++" + (f"{header[1]}{name}?" if header[2] else "")
-    body = text[header.end() :]
+    delimiter, body = header[1], text[header.end() :]
+    names = header[0].strip().split(delimiter)
+    forms = {"node": _CELL, "side": _CELL, "community": "[0-9]++", "name": f"{_CELL}?"}
+    row = delimiter.join(forms.get(name, r"[\w.-]++") for name in names)
     if not re.fullmatch(f"(?:{row}\n)++", body):
         return None
     cells = list(
-        chain.from_iterable(csv.reader(io.StringIO(body, newline=""), delimiter=header[1]))
+        chain.from_iterable(csv.reader(io.StringIO(body, newline=""), delimiter=delimiter))
     )
-    width = 3 if header[2] else 2
-    return cells[::width], cells[1::width]
+    return {name: cells[place :: len(names)] for place, name in enumerate(names)}
 
 
-def _from_rows(rows: Iterator[Row]) -> tuple[list[str], list[str]]:
+def _from_rows(rows: Iterator[Row]) -> Columns:
     sample = list(islice(rows, SAMPLE_ROWS))
     start, node, label, width = _find_columns(sample)
-    nodes, labels = [], []
+    kept = []
     for line, cells, is_marked in chain(sample[start:], rows):
         if max(node, label) < len(cells) <= width and cells[node] and cells[label]:
-            nodes.append(cells[node])
-            labels.append(cells[label])
+            kept.append(cells)
         elif not is_marked:
             raise CoterieError(f"line {line}: {listed(cells)} is not a node and its community")
-    if not nodes:
+    if not kept:
         raise CoterieError("there are no labels")
-    return nodes, labels
+    header = sample[start - 1].cells if start else []
+    places = {name: at for at, name in enumerate(header) if DETAIL.fullmatch(name)}
+    places = {name: at for name, at in places.items() if at not in (node, label)}
+    places |= {"node": node, "community": label}
+    return {
+        name: [cells[at] if at < len(cells) else "" for cells in kept]
+        for name, at in places.items()
+    }
 
 
 def _find_columns(rows: list[Row]) -> tuple[int, int, int, int]:

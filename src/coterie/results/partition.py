@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.graph.modes import node_columns
 from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
 from coterie.results.notebook import html
 from coterie.results.roles import ROLES, roles_of
 from coterie.results.summary import count_communities, summarize
+from coterie.results.tables import node_table
 from coterie.results.ties import net_strengths
 from coterie.runtime.sharding import ShardedArray
 from coterie.version import __version__
@@ -121,11 +121,23 @@ class Partition:
         """The community of each node."""
         return dict(zip(self.nodes.tolist(), self.labels.tolist(), strict=True))
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each node: ``node``, ``side`` on a two-mode graph, and ``community``."""
+    def to_frame(self, *, confidence: bool = False, levels: bool = False) -> "pd.DataFrame":
+        """A row for each node.
+
+        Parameters
+        ----------
+        confidence, levels
+            Add the column ``confidence``, and ``level_0``, ``level_1``, ..., of a `Detection`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``node``; ``side`` on a two-mode graph; ``community``; and ``background``, true for the
+            nodes in no community, if there are any.
+        """
         import pandas as pd
 
-        return pd.DataFrame(node_columns(self.nodes, self.graph.modes) | {"community": self.labels})
+        return pd.DataFrame(node_table(self, confidence=confidence, levels=levels))
 
     def community_frame(self) -> "pd.DataFrame":
         """A row for each community: its size, inner edges, density and conductance."""

@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from itertools import count, takewhile
 from types import MappingProxyType
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph.labels import Labelling
+from coterie.graph.labels import Labelling, as_labelling
 from coterie.io.edges import counted
 from coterie.io.output.destination import check_destinations, write_outputs
 from coterie.io.output.results import format_of, write_labels
 from coterie.io.output.stored import KEPT
+from coterie.results.tables import node_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,16 +27,23 @@ class Saved(Labelling):
     ----------
     nodes, labels
         The names, and their communities as they were saved.
-    method, options, seed, version, background, next_id
-        As on the result that was saved; ``None`` or empty where the file does not hold them.
+    in_background
+        For each node, whether the file says that it is in no community.
+    method, options, seed, version, background, next_id, evidence, confidence, levels
+        As on the result that was saved; ``None`` or empty where the file does not hold them. Each
+        of the ``levels`` is a `Saved` too.
     """
 
+    in_background: np.ndarray
     method: str | None = None
     options: Mapping[str, Any] = MappingProxyType({})
     seed: int | None = None
     version: str | None = None
     background: int | None = None
     next_id: int | None = None
+    evidence: float | None = None
+    confidence: np.ndarray | None = None
+    levels: "tuple[Saved, ...] | None" = None
 
     @property
     def labels(self) -> np.ndarray:
@@ -48,11 +57,11 @@ class Saved(Labelling):
         """The community of each node."""
         return dict(zip(np.asarray(self.nodes).tolist(), self.labels.tolist(), strict=True))
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each node: ``node`` and ``community``."""
+    def to_frame(self, *, confidence: bool = False, levels: bool = False) -> "pd.DataFrame":
+        """A row for each node, as from `Partition.to_frame`."""
         import pandas as pd
 
-        return pd.DataFrame({"node": self.nodes, "community": self.labels})
+        return pd.DataFrame(node_table(self, confidence=confidence, levels=levels))
 
     def __repr__(self) -> str:
         return (
@@ -60,7 +69,9 @@ class Saved(Labelling):
         )
 
 
-def save(result: Any, path: str | os.PathLike[str]) -> None:
+def save(
+    result: Any, path: str | os.PathLike[str], *, confidence: bool = False, levels: bool = False
+) -> None:
     """Write a result. The file is replaced whole or not at all.
 
     Parameters
@@ -70,26 +81,45 @@ def save(result: Any, path: str | os.PathLike[str]) -> None:
     path
         Its ending chooses the format: ``.csv``, ``.tsv``, ``.json``, ``.parquet``, ``.xlsx``,
         ``.graphml`` or ``.gexf``. A further ``.gz`` compresses the file.
+    confidence, levels
+        Whether CSV and TSV get these columns. The other formats always keep them.
+
+    Returns
+    -------
+    None
     """
     if not (hasattr(result, "nodes") and hasattr(result, "labels")):
         raise CoterieError(f"save takes a result and then a path, not a {type(result).__name__}")
     name = os.fspath(path)
     form = format_of(name)
     check_destinations([name])
-    write_outputs((name, lambda stream: write_result(stream, form, result)))
+    write_outputs((name, lambda stream: write_result(stream, form, result, confidence, levels)))
 
 
-def write_result(stream: IO[bytes], form: str, result: Any) -> None:
+def write_result(
+    stream: IO[bytes], form: str, result: Any, confidence: bool = False, levels: bool = False
+) -> None:
     """Write a result to an open file. JSON alone has room for all that it says of itself."""
-    facts = result.describe() if form == "json" and hasattr(result, "describe") else {}
-    facts |= {name: getattr(result, name, None) for name in KEPT}
-    partition, sheets = getattr(result, "partition", result), None
+    partition, facts, sheets = getattr(result, "partition", result), {}, None
+    if form not in ("csv", "tsv"):
+        confidence |= getattr(partition, "confidence", None) is not None
+        levels |= getattr(partition, "levels", None) is not None
+        facts = _facts(result, whole=form == "json")
+    columns = node_table(partition, confidence=confidence, levels=levels)
     if form == "xlsx" and hasattr(partition, "describe"):
         from coterie.results.sheets import reader_sheets
 
         sheets = reader_sheets(partition)
-    graph = getattr(partition, "graph", None)
-    write_labels(stream, form, result.nodes, result.labels, facts, graph, sheets)
+    write_labels(stream, form, columns, facts, getattr(partition, "graph", None), sheets)
+
+
+def _facts(result: Any, *, whole: bool) -> dict[str, Any]:
+    facts = result.describe() if whole and hasattr(result, "describe") else {}
+    facts |= {name: getattr(result, name, None) for name in KEPT}
+    if (levels := getattr(result, "levels", None)) is not None:
+        summaries = [{"n_communities": it.n_communities, "evidence": it.evidence} for it in levels]
+        facts.setdefault("levels", summaries)
+    return facts
 
 
 def load(
@@ -106,11 +136,40 @@ def load(
         for names other than integers and text, such as tuples.
     encoding
         The text encoding, if it is not UTF-8.
+
+    Returns
+    -------
+    Saved
     """
     from coterie.graph.graph import as_graph
     from coterie.io.labels import read_result, spelled_like
 
-    labelling, facts = read_result(file, encoding)
-    saved = Saved(*(labelling if graph is None else spelled_like(labelling, as_graph(graph).nodes)))
+    labelling, details, facts = read_result(file, encoding)
+    if graph is not None:
+        labelling = spelled_like(labelling, as_graph(graph))
+    saved = _saved(labelling, facts, details.get("background"))
+    saved.confidence = details.get("confidence")
+    columns = list(takewhile(details.__contains__, map("level_{}".format, count())))
+    if columns or "levels" in facts:
+        stated = dict(enumerate(facts.get("levels") or ()))
+        saved.levels = tuple(
+            _saved(
+                as_labelling(details[name])._replace(nodes=saved.nodes, modes=saved.modes),
+                {"evidence": stated.get(number, {}).get("evidence")},
+            )
+            for number, name in enumerate(columns)
+        )
+    return saved
+
+
+def _saved(labelling: Labelling, facts: dict[str, Any], marked: np.ndarray | None = None) -> Saved:
+    """``marked`` is the column ``background``. A file without one may state a single such id."""
+    saved = Saved(*labelling)
     vars(saved).update({name: facts[name] for name in KEPT if facts.get(name) is not None})
+    if marked is None:
+        marked = (saved.communities == saved.background)[saved.codes]
+    saved.in_background = marked
+    if not (saved.labels[marked] == saved.background).any():
+        sizes = np.bincount(saved.codes[marked])
+        saved.background = saved.communities.item(sizes.argmax()) if sizes.size else None
     return saved

@@ -3,9 +3,11 @@
 import gzip
 import os
 import shutil
+import signal
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext, suppress
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
@@ -13,6 +15,7 @@ from uuid import uuid4
 from coterie.errors import CoterieError
 
 STANDARD = "-"
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 Output = tuple[str, Callable[[Any], object]]  # a name, and what writes to its binary stream
 
@@ -48,9 +51,8 @@ def check_destinations(outputs: Iterable[str], inputs: Iterable[str] = ()) -> No
 def write_outputs(*outputs: Output) -> None:
     """Write the outputs of one run. No file is replaced until all of them are written."""
     streams = [output for output in outputs if _is_stream(output[0])]
-    drafts: dict[Path, Path] = {}
     closed_pipe = None
-    try:
+    with _drafts() as drafts:
         for name, write in outputs:
             if (name, write) not in streams:
                 path = _path(name).resolve()
@@ -63,11 +65,36 @@ def write_outputs(*outputs: Output) -> None:
             closed_pipe = error
         for path, draft in drafts.items():
             draft.replace(path)
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
     if closed_pipe:
         raise closed_pipe
+
+
+@contextmanager
+def _drafts() -> Iterator[dict[Path, Path]]:
+    """A draft for each path. They are removed at the end, or before a signal ends the process."""
+    drafts: dict[Path, Path] = {}
+
+    def remove() -> None:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+    def end(number: int, _: object) -> None:
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        raise SystemExit(128 + number)  # A container's first process outlives the signal.
+
+    # Only the main thread can catch a signal, and a program's own handler is left to it.
+    is_main = threading.current_thread() is threading.main_thread()
+    caught = [it for it in _ENDINGS if is_main and signal.getsignal(it) == signal.SIG_DFL]
+    try:
+        for number in caught:
+            signal.signal(number, end)
+        yield drafts
+    finally:
+        remove()
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _write_draft(draft: Path, name: str, write: Callable[[Any], object]) -> None:

@@ -12,7 +12,7 @@ from coterie.errors import CoterieError
 from coterie.io.names import INTEGER, name_array
 from coterie.io.output.binary import Sheets, write_parquet, write_workbook
 from coterie.io.output.cells import cell, printable
-from coterie.io.output.stored import FORMAT_VERSION, encode_names
+from coterie.io.output.stored import DETAIL, FORMAT_VERSION, encode_ids
 
 if TYPE_CHECKING:
     from coterie.graph.graph import Graph
@@ -41,20 +41,23 @@ def format_of(name: str, formats: tuple[str, ...] = RESULTS) -> str:
 def write_labels(
     stream: IO[bytes],
     form: str,
-    nodes: np.ndarray,
-    labels: np.ndarray,
+    columns: dict[str, np.ndarray],
     facts: dict[str, Any],
     graph: "Graph | None" = None,
     sheets: Sheets | None = None,
 ) -> None:
-    """Write each node's community. CSV and TSV have no room for the ``facts`` about the result."""
+    """Write a result's columns, then what the graph says of each node.
+
+    CSV and TSV have no room for the ``facts`` about the result.
+    """
     attributes = {} if graph is None else graph.attributes
-    columns = {"node": nodes, "community": labels}
-    columns |= {"name": attributes["name"]} if "name" in attributes else {}
+    details = [name for name in columns if DETAIL.fullmatch(name)]
+    columns = columns | ({"name": attributes["name"]} if "name" in attributes else {})
     if form in ("csv", "tsv"):
         return write_table(stream, form, columns)
-    node_type, columns["node"] = encode_names(nodes)
-    facts = {"format_version": FORMAT_VERSION, "node_type": node_type} | _strict(facts)
+    node_type, columns["node"] = encode_ids(columns["node"], columns.get("side"))
+    head = {"format_version": FORMAT_VERSION, "node_type": node_type, "details": details}
+    facts = head | _strict(facts)
     if form == "json":
         membership = {name: values.tolist() for name, values in columns.items()}
         stream.write(_json(facts | {"membership": membership}))

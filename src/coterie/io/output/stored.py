@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import reprlib
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +14,25 @@ from coterie.io.names import name_array
 
 FORMAT_VERSION = 1
 KEY = "coterie"  # of the Parquet metadata, the sheet, or the XML element that holds the facts
-KEPT = ("method", "options", "seed", "version", "background", "next_id")
+# The facts that `load` gives back, and their types in JSON.
+KEPT: dict[str, type] = {
+    "method": str,
+    "options": dict,
+    "seed": int,
+    "version": str,
+    "background": int,
+    "next_id": int,
+    "evidence": float,
+}
+# The columns that a result may have besides ``node`` and ``community``.
+DETAIL = re.compile(r"side|background|confidence|level_[0-9]+")
+_TYPE_NAMES = {
+    str: "text",
+    dict: "an object",
+    list: "a list",
+    int: "a whole number",
+    float: "a number",
+}
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_STORABLE = re.compile(NOT_XML.pattern + r"|_x[0-9A-Fa-f]{4}_|\A\Z")  # a workbook's escape
@@ -35,8 +54,21 @@ def encode_names(nodes: np.ndarray) -> tuple[str, np.ndarray]:
     return "text", np.array(list(map(str, names)), object)
 
 
+def encode_ids(ids: np.ndarray, side: np.ndarray | None) -> tuple[Any, np.ndarray]:
+    """`encode_names` for each side alone. If their types differ, there is one for each side."""
+    if side is None or ids.dtype != object:
+        return encode_names(ids)
+    kinds, encoded = {}, np.empty(len(ids), object)
+    for name in dict.fromkeys(side.tolist()):
+        members = side == name
+        kinds[name], encoded[members] = encode_names(name_array(ids[members]))
+    return (kinds if len(set(kinds.values())) > 1 else next(iter(kinds.values()))), encoded
+
+
 def decode_names(kind: Any, values: list[Any]) -> np.ndarray:
     try:
+        if not set(map(type, values)) <= {str, int}:
+            raise TypeError
         convert: Any = {"integer": int, "text": str, "literal": ast.literal_eval}[kind]
         names = list(map(convert, values))
         hash(tuple(names))
@@ -52,14 +84,31 @@ def parse_facts(text: str | bytes) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise CoterieError(f"this is not valid JSON ({error})") from None
     version = facts.get("format_version", FORMAT_VERSION) if isinstance(facts, dict) else None
-    if not isinstance(version, int):
+    if type(version) is not int:
         raise CoterieError("this is not a saved result: it has no whole number as format_version")
     if version > FORMAT_VERSION:
         raise CoterieError(
             f"this result has format version {version}, and this Coterie reads up to "
             f"{FORMAT_VERSION}. Upgrade it: pip install --upgrade coterie"
         )
+    for name, kind in (KEPT | {"details": list, "levels": list}).items():
+        _check_type(name, facts.get(name), kind)
+    for name in facts.get("details") or ():
+        if not (isinstance(name, str) and DETAIL.fullmatch(name)):
+            raise CoterieError(f"the field 'details' names a column {name!r}, which no result has")
+    for level in facts.get("levels") or ():
+        if not isinstance(level, dict):
+            raise CoterieError("the field 'levels' must be a list of objects")
+        _check_type("evidence", level.get("evidence"), float)
+    if not 0 <= (facts.get("next_id") or 0) < 2**62:
+        raise CoterieError(f"the field 'next_id' is out of range: {facts['next_id']}")
     return dict(facts)
+
+
+def _check_type(name: str, value: Any, kind: type) -> None:
+    if not (value is None or type(value) is kind or (type(value) is int and kind is float)):
+        shown = reprlib.repr(value)
+        raise CoterieError(f"the field {name!r} must be {_TYPE_NAMES[kind]}, not {shown}")
 
 
 def _plain(name: Any) -> Any:
