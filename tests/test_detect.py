@@ -215,9 +215,9 @@ def test_unequal_groups_in_the_weights_are_not_taken_for_busy_nodes(sizes, last_
 
 def test_the_summary_shows_display_names(tmp_path):
     (tmp_path / "nodes.csv").write_text("id,name\n0,north\n1,south\n")
-    result = ct.detect(ct.Graph([(0, 1)], nodes=tmp_path / "nodes.csv"))
+    result = ct.detect(ct.Graph(nx.ring_of_cliques(4, 6), nodes=tmp_path / "nodes.csv"))
     assert "north, south" in result.summary()
-    assert result.key_members(0) == [0, 1]
+    assert result.key_members(0, 2) == [0, 1]
 
 
 @pytest.mark.parametrize("null", ["auto", "degree", "uniform"])

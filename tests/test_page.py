@@ -154,7 +154,7 @@ def test_the_address_keeps_the_place(page, large):
     while not places[-1].startswith("Around"):
         page.follow("#map .point")
         places.append(one_place(page))
-    assert page.texts("#trail a") == places and places[1].startswith("Group")
+    assert page.texts("#trail a") == places and " communities around " in places[1]
     members = large.communities()[int(page.browser.current_url.partition("community=")[2])]
     assert set(map(int, page.column("Name"))) == members == set(map(int, page.texts("#map text")))
     page.follow("#map .point")
@@ -393,8 +393,72 @@ def test_noise_is_shown_as_noise(page, n, m):
     assert page.texts("#verdict.none h2") == ["No communities were found"]
     assert page.texts("#figures div")[0] == "Communities0"
     if result.n_communities > 1:
-        assert f"{result.n_communities} pieces" in page.texts("#remarks")[0]
+        assert f"{result.n_communities} disconnected pieces" in page.texts("#remarks")[0]
         assert page.column("Nodes") == [f"{size:,}" for size in result.sizes[:15]]
         page.follow("#parts a")
     assert not re.search("(?i)key member|bridge|around|confidence", page.visible_text())
     assert {dot.get_attribute("fill") for dot in page.find(".point")[:9]} <= {palette.BACKGROUND}
+
+
+def of_kind(**kinds):
+    """Two groups of four, and two ties from the first to the second."""
+    pairs = [(a, b) for a in range(8) for b in range(a + 1, 8) if a // 4 == b // 4]
+    source, target = zip(*pairs, (0, 4), (1, 5), strict=True)
+    graph = ct.Graph.from_edges(source, target, nodes=list("abcdefgh"), **kinds)
+    return given(graph, np.arange(8) // 4)
+
+
+def linked(page):
+    headings = page.texts("#linked h3")
+    return {
+        h: sorted(page.texts(f"#linked section:nth-child({at}) a"))
+        for at, h in enumerate(headings, 1)
+    }
+
+
+def test_signs_and_directions_are_shown(page):
+    page.open(of_kind(weights=[1] * 11 + [-1] * 3, directed=True))
+    assert page.texts("#remarks li") == [
+        "100% of the positive links lie inside communities, and 67% of the negative links lie "
+        "between communities."
+    ]
+    assert page.find("#map path[stroke='#c62828']") and page.find("#map path.arrows")
+    page.search("b", "b")
+    assert linked(page) == {"links from": ["a"], "links to": ["c", "d"], "negative links to": ["f"]}
+    page.search("f", "f")
+    assert linked(page)["negative links from"] == ["b"]
+    page.follow("#details > p a")
+    assert page.texts("#key-members .entry")[::3] == ["e3 net links inside", "h1 net link inside"]
+    assert page.texts("#opposed .quiet") == ["2 negative links"]
+
+
+def test_layers_are_shown_one_by_one(page):
+    page.open(of_kind(layer=["work"] * 3 + ["lunch"] * 11))
+
+    def lines():
+        return "".join(path.get_attribute("d") for path in page.find("#map path")).count("M")
+
+    assert lines() == 14
+    page.find("#layer")[0].send_keys("w")
+    page.wait(lambda: lines() == 3)
+    page.search("b", "b")
+    assert linked(page) == {"lunch: links with": ["c", "d", "f"], "work: links with": ["a"]}
+    page.follow("#details > p a")
+    assert page.texts("#layers .entry") == ["lunch3 links", "work3 links"]
+    assert lines() == 3 and "layer=work" in page.browser.current_url
+
+
+def test_sides_are_shown(page):
+    source, target = zip(
+        *[(a, 6 + b) for a in range(6) for b in range(4) if a // 3 == b // 2], strict=True
+    )
+    sides = {"sides": np.arange(10) > 5, "side_names": ("user", "film")}
+    graph = ct.Graph.from_edges(source, target, nodes=[*range(6), *range(4)], **sides)
+    page.open(given(graph, [0, 0, 0, 1, 1, 1, 0, 0, 1, 1]))
+    assert page.texts("#remarks li") == ["Links join two kinds of node: user (6) and film (4)."]
+    assert len(page.find("#map .point[rx='1']")) == 4
+    page.search("film 1", "film 1")
+    assert linked(page) == {"Linked to": ["user 0", "user 1", "user 2"]}
+    page.follow("#details > p a")
+    assert page.texts("#key-members-1 a") == ["film 0", "film 1"]
+    assert page.column("Side") == ["film"] * 2 + ["user"] * 3

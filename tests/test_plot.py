@@ -3,7 +3,6 @@
 import io
 import subprocess
 import sys
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -17,8 +16,7 @@ from scipy.spatial.distance import cdist, pdist
 
 import coterie as ct
 from coterie import examples
-from coterie.cli import run
-from coterie.view import fonts, layout, palette
+from coterie.view import layout, palette
 
 OF_PARTITIONS = ["network", "communities", "matrix", "tree", "draw"]
 
@@ -330,10 +328,10 @@ def test_a_name_that_the_usual_font_lacks_gets_a_font_that_has_it(plot, ax):
     assert any(name in text for text in texts([*ax.texts, *ax.get_yticklabels()]))
 
 
-def test_without_such_a_font_one_line_says_so(tmp_path, monkeypatch, capsys, recwarn):
-    monkeypatch.setattr(fonts, "_font_files", list)
-    monkeypatch.chdir(tmp_path)
-    Path("edges.csv").write_text("source,target\n山,川\n山,海\n", "utf-8")
-    assert run(["detect", "edges.csv", "--quiet", "-o", "found.csv", "--plot", "plot.png"]) == 0
-    (line,) = capsys.readouterr().err.splitlines()
-    assert "No installed font has '山'" in line and not recwarn
+def test_without_such_a_font_one_line_says_so(tmp_path):
+    unassigned = "\U0003fff0\U0003fff1"
+    edges = "source,target\n" + "".join(f"a,{name}\n" for name in unassigned)
+    command = [sys.executable, "-m", "coterie", "detect", "-", "--quiet", "--plot", "plot.png"]
+    done = subprocess.run(command, input=edges.encode(), cwd=tmp_path, capture_output=True)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 0 and line.startswith(b"coterie: No installed font has ")

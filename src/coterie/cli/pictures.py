@@ -29,7 +29,7 @@ def check(name: str | None) -> None:
 
 def draw(result: Any) -> Any:
     """The Axes that best show a result. What the plot has to say of fonts takes one line."""
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         axes = _plot(result)
     if lines := [str(warning.message) for warning in caught if warning.category is UserWarning]:
         complain(lines[0])

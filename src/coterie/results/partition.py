@@ -15,7 +15,7 @@ from coterie.results.notebook import html
 from coterie.results.roles import ROLES, roles_of
 from coterie.results.summary import count_communities, summarize
 from coterie.results.tables import node_table
-from coterie.results.ties import net_strengths
+from coterie.results.ties import kind_facts, net_strengths
 from coterie.runtime.sharding import ShardedArray
 from coterie.version import __version__
 
@@ -175,6 +175,7 @@ class Partition:
             "n_single_nodes": int(np.count_nonzero(self.sizes == 1)),
             "roles": {role: int(np.count_nonzero(roles == role)) for role in ROLES},
             "modularity": self.modularity,
+            **kind_facts(self.graph, self.codes),
             **self._findings(),
             "largest": [
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)

@@ -6,16 +6,19 @@ from typing import Any
 
 from coterie.io.edges import counted
 from coterie.io.output.cells import printable
+from coterie.results.remarks import is_noise, remarks
 from coterie.results.roles import COMMUNITY, PIECE
 
 # Evidence under this leaves p over 0.01.
 WEAK_EVIDENCE = math.log(100)
-# A node with less confidence than this is unsure of its community.
-SURE_FROM = 0.8
 
 _WIDTH = 100
 _NAME_WIDTH = 28
-_NULLS = {"degree": "the same degrees", "uniform": "as many edges"}
+_NULLS = {
+    "degree": "a random graph with the same degrees",
+    "uniform": "a random graph with as many edges",
+    "geometric": "the neighbour graph of a single cloud",
+}
 # For groups that no search for evidence chose: a cut, or the answer of another method.
 _JUDGEMENTS = {
     "none": "No evidence that these groups are denser than chance ({:,.1f} nats).",
@@ -54,11 +57,6 @@ def quoted(name: str) -> str:
     return f'"{name}"' if "," in name or ";" in name else name
 
 
-def is_noise(facts: dict[str, Any]) -> bool:
-    """Whether `detect` found nothing, so that its groups are only the graph's components."""
-    return "has_structure" in facts and facts["roles"][PIECE] == facts["n_communities"]
-
-
 def listed_groups(facts: dict[str, Any]) -> list[dict[str, Any]]:
     """The rows of a table of the largest groups. Disconnected pieces get none."""
     return [row for row in facts["largest"] if row["role"] != PIECE]
@@ -82,6 +80,7 @@ def summarize(facts: dict[str, Any]) -> str:
         paragraphs += _verdict(facts)
     elif "evidence" in facts:
         paragraphs.append(_JUDGEMENTS[grade(facts["evidence"])].format(facts["evidence"]))
+    paragraphs += remarks(facts)
     if "rate_in" in facts and not math.isnan(facts["rate_in"]):
         paragraphs.append(_cut(facts))
     if facts.get("k_estimated") and facts["k"]:
@@ -99,7 +98,8 @@ def summarize(facts: dict[str, Any]) -> str:
 
 
 def _headline(facts: dict[str, Any]) -> str:
-    edges = counted(facts["n_edges"], "weighted edge" if facts["weighted"] else "edge")
+    marks = ["weighted"] * facts["weighted"] + ["directed"] * ("directed" in facts)
+    edges = counted(facts["n_edges"], " ".join([*marks, "edge"]))
     among = f"among {counted(facts['n_nodes'], 'node')} and {edges}"
     if singles := facts["n_single_nodes"]:
         among += f", with {counted(singles, 'node')} alone"
@@ -110,7 +110,7 @@ def _headline(facts: dict[str, Any]) -> str:
 
 
 def _verdict(facts: dict[str, Any]) -> list[str]:
-    chance = f"a random graph with {_NULLS[facts['null']]}"
+    chance = _NULLS[facts["null"]]
     if facts["evidence"] < 0:
         return [
             f"No evidence for the communities asked for: {chance} explains this one better, "
@@ -118,11 +118,6 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
         ]
     if not facts["has_structure"]:
         verdict = [f"No evidence of communities: {chance} explains this one as well."]
-        if facts["n_communities"] > 1:
-            verdict.append(
-                f"The graph is in {facts['n_communities']:,} disconnected pieces, and each has a "
-                "label of its own."
-            )
         if split := facts["best_split"]:
             k = split["n_communities"]
             verdict.append(

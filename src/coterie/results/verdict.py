@@ -7,8 +7,9 @@ from coterie.io.edges import counted
 from coterie.io.output.cells import printable
 from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
-from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
-from coterie.results.summary import count_communities, figures, grade, is_noise
+from coterie.results.remarks import is_noise, layer_name, remarks
+from coterie.results.roles import COMMUNITY
+from coterie.results.summary import count_communities, figures, grade
 from coterie.runtime.sharding import ShardedArray
 
 _HEADLINES = {
@@ -18,9 +19,9 @@ _HEADLINES = {
     "untested": "These communities were not tested against chance",
 }
 _JUDGEMENTS = {
-    "none": "Links placed at random would show groups as clear, so read nothing into them.",
-    "weak": "Links placed at random could show groups as clear, so take them as a hint.",
-    "strong": "Links placed at random would hardly ever show groups as clear.",
+    "none": "{} would show groups as clear, so read nothing into them.",
+    "weak": "{} could show groups as clear, so take them as a hint.",
+    "strong": "{} would hardly ever show groups as clear.",
     "untested": "",
 }
 # A note's advice on options is for whoever ran the program.
@@ -51,7 +52,7 @@ def verdict_of(result: Partition) -> Verdict:
         given,
         "No communities were found" if is_noise(facts) else _HEADLINES[given],
         _finding(facts, given),
-        _remarks(facts),
+        remarks(facts),
         counts,
         _details(facts, given),
         [printable(note) for note in notes if note],
@@ -60,27 +61,17 @@ def verdict_of(result: Partition) -> Verdict:
 
 def _finding(facts: dict[str, Any], given: str) -> str:
     count = facts["roles"][COMMUNITY]
+    chance = "one cloud of points" if facts.get("null") == "geometric" else "links placed at random"
     if is_noise(facts):
-        return "This network shows groups no more clearly than links placed at random would."
+        return f"This network shows groups no more clearly than {chance} would."
+    judgement = _JUDGEMENTS[given].format(chance.capitalize())
     if given == "none":
-        return f"The network was divided into {counted(count, 'group')}. {_JUDGEMENTS[given]}"
+        return f"The network was divided into {counted(count, 'group')}. {judgement}"
+    links = "mostly positive" if "signs" in facts else "unusually many"
     return (
         f"The network has {count_communities(count)}. A community is a group of nodes with "
-        f"unusually many links among them. {_JUDGEMENTS[given]}"
+        f"{links} links among them. {judgement}"
     ).strip()
-
-
-def _remarks(facts: dict[str, Any]) -> list[str]:
-    remarks, pieces = [], facts["roles"][PIECE]
-    if is_noise(facts) and pieces > 1:
-        remarks.append(
-            f"It is in {pieces:,} pieces with no link between them, and the largest has "
-            f"{counted(facts['largest'][0]['size'], 'node')}. Random networks fall into pieces "
-            "too: these are not communities."
-        )
-    if facts["roles"][BACKGROUND]:
-        remarks.append("Some nodes are in no community: they are the background.")
-    return remarks
 
 
 def _details(facts: dict[str, Any], given: str) -> dict[str, str]:
@@ -91,6 +82,11 @@ def _details(facts: dict[str, Any], given: str) -> dict[str, str]:
         word = "No" if given == "none" else given.capitalize()
         details["Evidence"] = f"{word} evidence ({figures(facts)})"
     if not is_noise(facts):
+        for row in facts.get("layers", ()):
+            details[f"Evidence in {layer_name(facts, row)}"] = figures(row)
+        if len(levels := facts.get("levels", ())) > 1:
+            each = (f"{level['n_communities']:,} groups ({figures(level)})" for level in levels)
+            details["Levels"] = "; ".join(each)
         details["Modularity"] = f"{round(facts['modularity'], 3) + 0:.3f}"
     settings = {**facts["options"], "seed": facts["seed"]}
     simple = (f"{k} {v}" for k, v in settings.items() if isinstance(v, str | int | float))

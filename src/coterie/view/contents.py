@@ -15,8 +15,9 @@ from coterie.graph.graph import Graph
 from coterie.io.output.cells import printable
 from coterie.results.partition import Partition
 from coterie.results.profiles import KEY_MEMBERS, Profiles
+from coterie.results.remarks import SURE_FROM
 from coterie.results.roles import COMMUNITY
-from coterie.results.summary import SURE_FROM, WEAK_EVIDENCE
+from coterie.results.summary import WEAK_EVIDENCE
 from coterie.results.ties import mirrors, net_strengths, net_weights
 from coterie.results.traits import Trait
 from coterie.view import layout, palette

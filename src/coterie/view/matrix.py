@@ -129,4 +129,5 @@ def _add_cells(ax: "Axes", shown: Divided, rows: np.ndarray, columns: np.ndarray
         is_plain = not (shown.graph.weighted or shown.graph.relations)
         binned = "share of pairs linked" if is_plain else "mean weight for each pair"
         label = binned if cells.size < rows.size * columns.size else "weight"
-        ax.figure.colorbar(image, ax=ax, shrink=0.6, label=label, format="{x:g}")
+        bar = ax.figure.colorbar(image, ax=ax, shrink=0.6, label=label, format="{x:g}")
+        bar.ax.yaxis.set_minor_formatter("{x:g}" if filled.max() < 10 * filled.min() else "")

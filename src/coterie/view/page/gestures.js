@@ -2,13 +2,25 @@
 
 const ZOOM_STEP = 1.6;
 const DRAG_FROM = 4;
+const REACH = 12;
+
+// A disc can be far smaller than a fingertip.
+function openNearest({ clientX, clientY }) {
+  const { left, top } = byId("map").getBoundingClientRect();
+  const gaps = atlas.points.map(({ x, y, r }) => Math.hypot(left + x - clientX, top + y - clientY) - r);
+  const least = Math.min(...gaps);
+  if (least <= REACH) go(atlas.marks[gaps.indexOf(least)].getAttribute("href"));
+}
 
 function watchMouse(map) {
   let last;
   let dragged = false;
   map.addEventListener("mousedown", (event) => { [last, dragged] = [event.button ? undefined : event, false]; });
   map.addEventListener("dragstart", (event) => event.preventDefault());
-  map.addEventListener("click", (event) => { if (dragged && event.detail) event.preventDefault(); });
+  map.addEventListener("click", (event) => {
+    if (dragged && event.detail) event.preventDefault();
+    else if (!event.target.closest("a")) openNearest(event);
+  });
   addEventListener("mouseup", () => { last = undefined; });
   addEventListener("mousemove", (event) => {
     if (!last) return;

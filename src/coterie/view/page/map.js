@@ -88,15 +88,14 @@ function linePaths() {
   const { links, points, focus } = atlas;
   const stride = Math.ceil(links.length / MOST_LINES);
   const drawn = links.filter(({ a, b }, at) => at % stride === 0 || a === focus || b === focus);
-  const heaviest = Math.max(...drawn.map(({ weight }) => Math.abs(weight)));
-  const varied = drawn.some(({ weight }) => Math.abs(weight) < heaviest);
+  const usual = Float64Array.from(drawn, ({ weight }) => Math.abs(weight)).sort()[drawn.length >> 1];
   const paths = new Map();
   const add = (style, d) => paths.set(JSON.stringify(style), (paths.get(JSON.stringify(style)) ?? "") + d);
   for (const { a, b, weight, arrow } of drawn) {
     const near = a === focus || b === focus;
     const colour = weight < 0 ? "#c62828" : near ? "#1b2430" : "#6e7c91";
     const opacity = near ? 0.75 : drawn.length > 1000 ? 0.18 : 0.38;
-    const band = varied ? Math.min(2, Math.floor(3 * Math.sqrt(Math.abs(weight) / heaviest))) : 0;
+    const band = [1.5, 4].filter((times) => Math.abs(weight) > times * usual).length;
     const line = { stroke: colour, opacity, "stroke-width": [near ? 1.2 : 0.8, 1.8, 3.4][band], "stroke-dasharray": weight < 0 ? "5 4" : "none" };
     add(line, `M${points[a].x},${points[a].y}L${points[b].x},${points[b].y}`);
     if (arrow && (near || drawn.length <= MOST_ARROWS)) add({ class: "arrows", fill: colour, opacity: 0.8 }, arrowhead(points[a], points[b]));

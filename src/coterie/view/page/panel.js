@@ -31,7 +31,7 @@ function measures(item) {
   }
   if (isCommunity(item)) facts.unshift(`${capital(nounFor("community")[0])} ${net.labels[item]}`);
   if (item < net.k) facts.push(counted(net.edges[item], net.marks.length ? "linked pair" : "link"));
-  const count = holdsCommunities(item) && communitiesOf(item).filter(isCommunity).length;
+  const count = (item === net.root || net.pooled[item]) && holdsCommunities(item) && communitiesOf(item).filter(isCommunity).length;
   if (count) facts.push(counted(count, ...nounFor("community")));
   return facts.join(" · ");
 }

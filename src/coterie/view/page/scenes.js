@@ -27,7 +27,7 @@ function linksBetween(item, parts, layer) {
 
 function partsScene(item, parts) {
   const largest = Math.max(...parts.map((part) => net.size[part]));
-  const what = net.noise ? "a piece with no link to the others" : "a part of this place";
+  const what = net.noise ? "pieces with no link between them" : divisionName(parts).toLowerCase();
   return {
     links: (layer) => linksBetween(item, parts, layer),
     widest: 130,
@@ -35,10 +35,10 @@ function partsScene(item, parts) {
       item: part,
       radius: Math.max(0.12, Math.sqrt(net.size[part] / largest)),
       colour: net.colour[part],
-      label: titleOf(part),
+      label: part < net.k || net.pooled[part] ? titleOf(part) : leaderOf(part),
       hint: `${titleOf(part)}: ${counted(net.size[part], "node")}`,
     })),
-    caption: [`Each disc is ${what}, sized by its nodes.`, !net.noise && "Lines are its strongest ties."],
+    caption: [`The discs are ${what}, sized by their nodes.`, !net.noise && "Lines are their strongest ties."],
   };
 }
 

@@ -9,6 +9,7 @@ const isCommunity = (item) => item < net.k && net.kind[item] === "community";
 const ranked = (offsets, community) => offsets[community].map((offset) => net.start[community] + offset);
 const holdsCommunities = (item) => item >= net.k && net.kind[item] !== "subgroup";
 const communitiesOf = (item) => (item < net.k ? [item] : net.children[item].flatMap(communitiesOf));
+const leaderOf = (item) => net.names[net.start[item]]; // The key member of its largest part.
 const trailTo = (item) => (item === undefined ? [] : [...trailTo(net.parent[item]), item]);
 
 function eachSlot(item, visit) {
@@ -27,7 +28,10 @@ function titleOf(item) {
   if (item === net.root) return "Whole network";
   if (item < net.k) return net.titles[item];
   const kind = net.kind[item];
-  if (!net.pooled[item]) return `${capital(kind)} around ${net.names[net.start[item]]}`;
+  if (!net.pooled[item]) {
+    const what = kind === "group" ? counted(communitiesOf(item).length, ...nounFor("community")) : `Subgroup of ${whole(net.size[item])}`;
+    return `${what} around ${leaderOf(item)}`;
+  }
   if (kind === "background" && net.level[item] < 0) return "Background";
   const count = (part) => (net.pooled[part] ? net.children[part].reduce((sum, child) => sum + count(child), 0) : 1);
   if (count(item) === net.size[item]) return counted(count(item), "lone node");

@@ -1,0 +1,119 @@
+"""Plain sentences on what a result holds besides its communities, from `Partition.describe`.
+
+The summary, the notebook view, the report and the workbook all use them.
+"""
+
+from typing import Any
+
+from coterie.io.edges import counted
+from coterie.io.output.cells import printable
+from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
+
+# A node with less confidence than this is unsure of its community.
+SURE_FROM = 0.8
+_LISTED_LAYERS = 8
+
+
+def is_noise(facts: dict[str, Any]) -> bool:
+    """Whether `detect` found nothing, so that its groups are only the graph's components."""
+    return "has_structure" in facts and facts["roles"][PIECE] == facts["n_communities"]
+
+
+def remarks(facts: dict[str, Any]) -> list[str]:
+    topics = [_pieces, _background, _set_apart, _doubt, _levels, _sides, _signs, _layers]
+    sentences = (say(facts) for say in ([_noise, _sides] if is_noise(facts) else topics))
+    return list(filter(None, sentences))
+
+
+def layer_name(facts: dict[str, Any], row: dict[str, Any]) -> str:
+    """What to call a row of ``facts["layers"]``."""
+    sign = ("positive" if row["sign"] > 0 else "negative") if "signs" in facts else ""
+    if row["layer"] is None:
+        return f"{sign} links".strip()
+    return printable(str(row["layer"])) + (f" ({sign})" if sign else "")
+
+
+def _noise(facts: dict[str, Any]) -> str:
+    if facts["n_communities"] < 2:
+        return ""
+    return (
+        f"The network is in {facts['n_communities']:,} disconnected pieces, as random ones often "
+        "are. They are not communities."
+    )
+
+
+def _pieces(facts: dict[str, Any]) -> str:
+    if not (count := facts["roles"][PIECE]):
+        return ""
+    return f"Not counted as communities: {counted(count, 'small piece')} with no link to the rest."
+
+
+def _background(facts: dict[str, Any]) -> str:
+    if not (count := facts.get("n_background")):
+        return ""
+    pieces = facts["roles"][BACKGROUND]
+    where = f", in {pieces:,} pieces" if pieces > 1 else ""
+    share = _percent(count / facts["n_nodes"])
+    return f"In no community: {counted(count, 'node')} ({share}). This is the background{where}."
+
+
+def _set_apart(facts: dict[str, Any]) -> str:
+    if not (count := facts.get("n_set_apart")):
+        return ""
+    return f"Set apart from the number and sizes asked for: {counted(count, 'small component')}."
+
+
+def _doubt(facts: dict[str, Any]) -> str:
+    if not (share := facts.get("unsure_share")):
+        return ""
+    nodes = f"{_percent(share).capitalize()} of the nodes"
+    return f"{nodes} may belong elsewhere: their confidence is under {SURE_FROM:.0%}."
+
+
+def _levels(facts: dict[str, Any]) -> str:
+    own = facts["n_communities"]
+    counts = [level["n_communities"] for level in facts.get("levels", ())]
+    rest = own - facts["roles"][COMMUNITY]
+    finer = [f"{count - rest:,}" for count in reversed(counts) if count > own]
+    coarser = [f"{count - rest:,}" for count in counts if count < own]
+    moves = [f"join into {', then '.join(coarser)} larger groups"] * bool(coarser)
+    moves += [f"divide into {', then '.join(finer)} subgroups"] * bool(finer)
+    return f"The communities {', and '.join(moves)}." if moves else ""
+
+
+def _sides(facts: dict[str, Any]) -> str:
+    if "sides" not in facts:
+        return ""
+    sides = " and ".join(f"{printable(name)} ({n:,})" for name, n in facts["sides"].items())
+    return f"Links join two kinds of node: {sides}."
+
+
+def _signs(facts: dict[str, Any]) -> str:
+    if not (signs := facts.get("signs")):
+        return ""
+    shares = [
+        f"{_percent(signs[f'{sign}_{place}'] / total)} of the {sign} links lie {place} communities"
+        for sign, place in (("positive", "inside"), ("negative", "between"))
+        if (total := signs[f"{sign}_inside"] + signs[f"{sign}_between"])
+    ]
+    return f"{', and '.join(shares).capitalize()}."
+
+
+def _layers(facts: dict[str, Any]) -> str:
+    rows = sorted(facts.get("layers", ()), key=lambda row: -row["evidence"])
+    total = sum(max(row["evidence"], 0) for row in rows)
+    if len(rows) < 2 or not total:
+        return ""
+    shares = [
+        f"{layer_name(facts, row)} {_percent(max(row['evidence'], 0) / total)}"
+        for row in rows[:_LISTED_LAYERS]
+    ]
+    if rest := rows[_LISTED_LAYERS:]:
+        share = sum(max(row["evidence"], 0) for row in rest) / total
+        shares.append(f"the other {len(rest):,} together {_percent(share)}")
+    return f"How much each kind of link tells of the communities: {'; '.join(shares)}."
+
+
+def _percent(share: float) -> str:
+    """Only nothing is 0%, and only all is 100%."""
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
