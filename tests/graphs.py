@@ -74,3 +74,10 @@ def small_graphs(draw, most_nodes=24):
     edges = draw(st.lists(st.tuples(node, node, weight), max_size=4 * n))
     source, target, weights = np.array(edges).reshape(-1, 3).T
     return ct.Graph.from_edges(source.astype(int), target.astype(int), weights, nodes=n)
+
+
+def nested(graph, labellings, own, **facts):
+    """A result with the given levels, finest first, of which it is number ``own``."""
+    levels = [ct.Partition(graph, np.asarray(labels), "given", {}, 0) for labels in labellings]
+    vars(levels[own]).update(facts, levels=tuple(levels))
+    return levels[own]

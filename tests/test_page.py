@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browsers import LAPTOP, PHONE, Page
+from graphs import nested
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
@@ -462,3 +463,28 @@ def test_sides_are_shown(page):
     page.follow("#details > p a")
     assert page.texts("#key-members-1 a") == ["film 0", "film 1"]
     assert page.column("Side") == ["film"] * 2 + ["user"] * 3
+
+
+def test_levels_and_confidence_are_shown(page):
+    nodes, confidence = np.arange(80), np.ones(80)
+    confidence[[3, 4]] = 0.55, 0.8
+    graph = ct.Graph(nx.ring_of_cliques(16, 5))
+    page.open(nested(graph, [nodes // 5, nodes // 10, nodes // 40], 1, confidence=confidence))
+    assert page.texts("#views a") == ["Groups", "Communities", "Subgroups", "Members"]
+    assert len(page.find("#map .point[fill-opacity='0.35']")) == 1
+    for view, count in ("Subgroups", 16), ("Communities", 8), ("Groups", 2):
+        page.follow("#views a", view)
+        assert len(page.find("#map .point")) == count
+    for _ in range(2):
+        page.follow("#map .point")
+    assert "1 member may belong elsewhere." in page.visible_text()
+    assert dict(zip(page.column("Name"), page.column("Confidence"), strict=True))["3"] == "55%"
+    assert len(set(page.column("Subgroup"))) == 2
+    page.follow("#parts a")
+    assert page.texts("#trail a")[1:] == [
+        "4 communities around 1",
+        "Around 1 and 5",
+        "Subgroup of 5 around 1",
+    ]
+    page.search("3", "3")
+    assert page.texts("#confidence")[0].startswith("55% confidence")

@@ -3,6 +3,9 @@
 import networkx as nx
 import numpy as np
 import pytest
+from graphs import nested
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import coterie as ct
 from coterie.view.outline import MOST_PARTS, outline
@@ -52,3 +55,23 @@ def test_refusals_leave_the_file_whole(novel, tmp_path, monkeypatch):
         ct.report(graph, result, path)
     assert path.read_text() == "kept"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.integers(1, 1500), st.lists(st.integers(1, 12), min_size=1, max_size=4), st.data())
+def test_every_level_is_a_level_of_the_outline(n_finest, shrinkages, data):
+    random, graph = np.random.default_rng(n_finest), ct.Graph(nx.path_graph(1500))
+    labels, levels = np.sort(random.integers(n_finest, size=1500)), {}
+    for shrinkage in [1, *shrinkages]:
+        labels = labels // shrinkage
+        levels[np.unique(labels).size] = labels
+    result = nested(graph, list(levels.values()), data.draw(st.integers(0, len(levels) - 1)))
+    tree, leaves = outline(result)
+    assert max(map(len, tree.children)) <= MOST_PARTS and tree.size[-1] == 1500
+    order = np.argsort(np.array(tree.start)[leaves], kind="stable")
+    ranges = set(zip(tree.start, tree.size, strict=True))
+    for level in result.levels:
+        codes = level.codes[order]
+        starts = np.flatnonzero(np.diff(codes, prepend=-1))
+        assert starts.size == level.n_communities
+        assert set(zip(starts, level.sizes[codes[starts]], strict=True)) <= ranges
