@@ -51,6 +51,7 @@ def test_what_few_members_share_is_not_disclosed(tmp_path):
     assert typical(dates) is None
     assert typical(["x", "x"], np.array([0, 0])) is None
     assert typical([1.5, 2.5, 7.5, 8.5, 9.5], np.array([0, 0, 1, 1, 1])) == [None, "median 8.5"]
+    assert typical([19700101, 19800314, 19900101], np.zeros(3, int)) == ["median 19,800,000"]
     assert typical(["unknown"] * 60) is None
     result = staffed(born=dates)
     assert Profiles(result, result.graph.attributes).traits == []

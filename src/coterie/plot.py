@@ -23,7 +23,19 @@ _MOST_NODES_WORTH_DRAWING = 5_000
 
 
 def draw(result: Any, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw a `scan`, a posterior's `memberships`, or a partition's `network` or `communities`."""
+    """Draw a `scan`, a posterior's `memberships`, or a partition's `network` or `communities`.
+
+    Parameters
+    ----------
+    result
+        A `Scan`, a `Posterior` or a `Partition`.
+    ax
+        The Axes to draw in. By default a figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     if isinstance(result, Scan):
         return scan(result, ax=ax)
     if isinstance(result, Posterior):

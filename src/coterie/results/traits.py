@@ -118,16 +118,17 @@ def _median(name: str, numbers: pd.Series, codes: np.ndarray, k: int) -> Trait:
     sizes = np.bincount(codes, minlength=k)
     medians = numbers.groupby(codes).median().reindex(range(k)).to_numpy(float)
     medians = np.where(sizes >= _FEWEST_MEMBERS, medians, np.nan)
+    shown = np.array(list(map(_rounded, medians.tolist())))
     # Mood's median test: count the members on their own median's side of the overall one.
     above, below = (np.bincount(codes, side, k) for side in (numbers > middle, numbers < middle))
     hits = np.select([medians > middle, medians < middle], [above, below])
     all_hits = np.where(medians > middle, above.sum(), below.sum())
     return Trait(
         name,
-        [None if np.isnan(median) else _amount(median) for median in medians.tolist()],
-        medians,
+        [None if np.isnan(median) else _amount(median) for median in shown.tolist()],
+        shown,
         hits / np.maximum(sizes, 1),
-        [_amount(middle)] * k,
+        [_amount(_rounded(middle))] * k,
         _contrast(hits, sizes, all_hits, 2),
     )
 
@@ -147,7 +148,11 @@ def _contrast(hits: np.ndarray, sizes: np.ndarray, all_hits: np.ndarray, tries: 
     return np.where(is_real & (contrast >= _LEAST_CONTRAST), contrast, 0)
 
 
+def _rounded(median: float) -> float:
+    """A median is often one member's own value, and the column may hold dates or phone numbers."""
+    return float(f"{median:.4g}")
+
+
 def _amount(value: float) -> str:
     """Years get no comma."""
-    size = abs(value)
-    return f"{value:.4g}" if size < 1000 else f"{value:.0f}" if size < 10_000 else f"{value:,.0f}"
+    return f"{value:g}" if abs(value) < 10_000 else f"{value:,.0f}"

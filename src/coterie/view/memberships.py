@@ -26,6 +26,19 @@ def memberships(
 
     Up to 80 nodes get a dot for each membership from 0.05 up. More get stacked bars, with the
     likeliest community at the bottom; past 400, an evenly spaced sample stands for them.
+
+    Parameters
+    ----------
+    result
+        What `mixed_membership` or `block_model` returns.
+    nodes
+        The nodes to draw, in this order. By default all, by their likeliest community.
+    ax
+        The Axes to draw in. By default a figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     if not isinstance(result, Posterior):
         raise wrong_kind(result, "the result of mixed_membership or block_model")

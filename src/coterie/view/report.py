@@ -55,6 +55,10 @@ def report(
         The page's heading.
     threads
         As in `detect`.
+
+    Returns
+    -------
+    None
     """
     if not isinstance(path, str | os.PathLike):
         raise CoterieError(f"path must name a file, not be a {type(path).__name__}")

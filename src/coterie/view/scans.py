@@ -14,6 +14,17 @@ def scan(result: Scan, *, ax: "Axes | None" = None) -> "Axes":
     """Draw the evidence at each value, the stable ranges, and the number of communities.
 
     The Axes returned hold the evidence. The count is on a twin, with its scale on the right.
+
+    Parameters
+    ----------
+    result
+        What `scan` returns.
+    ax
+        The Axes to draw in. By default a figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     if not isinstance(result, Scan):
         raise wrong_kind(result, "the result of coterie.scan")

@@ -40,6 +40,17 @@ def tree(result: Any, *, ax: "Axes | None" = None) -> "Axes":
     """Draw the splits of `local_clique`, or the hierarchy above any other partition.
 
     The top of the tree is drawn, down to 40 rows. A hollow mark stands for several communities.
+
+    Parameters
+    ----------
+    result
+        A `Partition` or a `Hierarchy`.
+    ax
+        The Axes to draw in. By default a figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     if isinstance(result, TreePartition):
         branches, roots = _splits(result)
