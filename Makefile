@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 ARGS ?=
 SUITE ?= speed
 
-.PHONY: run test lint benchmark reproduce
+.PHONY: run test lint docs benchmark reproduce
 
 run: $(VENV)/.installed-all
 	$(BIN)/coterie detect $(or $(ARGS),--example les-miserables)
@@ -16,6 +16,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(VENV)/.installed-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/docs
+	cp build/docs/README.html build/docs/index.html
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks $(SUITE) $(ARGS)

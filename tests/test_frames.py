@@ -5,7 +5,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from anndata import AnnData
 from sklearn.datasets import make_blobs
 from sklearn.neighbors import kneighbors_graph
 
@@ -104,9 +103,10 @@ def test_no_rows(make):
 
 
 def test_anndata_recipe():
+    anndata = pytest.importorskip("anndata")
     cells, truth = make_blobs(150, n_features=30, random_state=0)
     links = kneighbors_graph(cells, 15).astype(np.float32)
-    whole = AnnData(cells, obsp={"connectivities": links.maximum(links.T)})
+    whole = anndata.AnnData(cells, obsp={"connectivities": links.maximum(links.T)})
     for adata, types in ((whole, truth), (whole[truth > 0].copy(), truth[truth > 0])):
         result = ct.detect(adata.obsp["connectivities"])
         adata.obs["community"] = pd.Categorical(result.labels.astype(str))

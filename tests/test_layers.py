@@ -22,6 +22,7 @@ LAYERS = [
     "methods",
     "apply bayes distributed",
     "interop plot view",
+    "precompile",
     "cli __main__",
 ]
 HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}

@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from coterie.cli import compare, detect, generate, points, recommend, scan, score, track, update
+from coterie.cli import (
+    compare,
+    compile,
+    detect,
+    generate,
+    points,
+    recommend,
+    scan,
+    score,
+    track,
+    update,
+)
 from coterie.cli.console import INTERRUPTED, complain, heeding_interrupts
 from coterie.errors import CoterieError
 from coterie.version import __version__
@@ -25,6 +36,7 @@ app = typer.Typer(
 _COMMANDS = (
     *(detect.detect, update.update, track.track, recommend.recommend),
     *(scan.scan, points.points, score.score, compare.compare, generate.generate),
+    compile.compile,
 )
 for _command in _COMMANDS:
     app.command()(_command)
