@@ -8,7 +8,7 @@ import re
 from coterie import __version__
 
 project, release = "Coterie", __version__
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "numpydoc"]
 root_doc = "README"
 include_patterns = ["*.md", "docs/**.md", "apps/**.md"]
 exclude_patterns = [".*", "**/.*", "build", "**/node_modules"]
@@ -18,10 +18,9 @@ html_show_copyright = html_copy_source = False
 myst_heading_anchors = 4
 
 default_role = "py:obj"
-autodoc_default_options = {"members": True, "show-inheritance": True}
+autodoc_default_options = {"members": True}
 autodoc_typehints = "none"
-napoleon_google_docstring = False
-napoleon_use_ivar = True
+numpydoc_show_class_members = False
 
 
 def _add_contents(app, page, source):

@@ -47,7 +47,7 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class CliqueTree:
-    """A sequence of `Block`s. The root is first, and parents come before their children."""
+    """A sequence of `Block` tuples. The root is first, and parents come before their children."""
 
     _blocks: tuple[Block, ...]
     _starts: np.ndarray
