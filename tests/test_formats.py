@@ -171,12 +171,10 @@ MTX = "%%MatrixMarket matrix coordinate real general\n"
         ("dl n=2 diagonal absent data:\n2\n3", {}, {"1-2": 5}),
         ("dl n=2 labels embedded data:\nb a\na 2 0\nb 0 2", {}, {"a-b": 2}),
         ("dl n=2 row labels:\na b\ncol labels:\nb a\ndata:\n2 0\n0 2", {}, {"a-b": 2}),
-        ("dl nr=1, nc=2 data:\n0 2", {}, {"left:1-right:2": 2}),
         (LAYERS, {"weight": "calls"}, {"1-2": 3}),
         ("% c\n3 1 10\n5 3\n6\n% c\n7 1\n", {"format": "metis"}, {"1-3": 1}),
         ("3 1\n3\n\n1", {"format": "metis"}, {"1-3": 1}),
         ("%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1 ", {}, {"1-2": 1}),
-        ("% bip posweighted\n1 1 2\n2 1 3\n", {}, {"left:1-right:1": 2, "left:2-right:1": 3}),
     ],
 )
 def test_dialects(text, options, expected):

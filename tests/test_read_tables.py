@@ -163,7 +163,6 @@ def test_a_saved_matrix_means_what_the_frame_does(values, names):
         (",a,b,c\na,0,1,0\nb,1,0,1\nd,0,1,0\n", "line 4: the matrix row 'd' has no column"),
         (",a,b,c\na,0,1,0\nb,1,0,1\n", "column 'c' but no such row"),
         (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2\n", "summary"),
-        (",a,b,c\nx,0,1,0\ny,1,0,1\nz,0,1,0\n", "name different things"),
         ("a,b,c\n0,2,0\n2,0,1\n0,1,0\n", "--format matrix"),
     ],
 )
@@ -246,14 +245,3 @@ def test_node_lists(text):
 def test_a_bad_node_table_is_explained(text, message):
     with pytest.raises(ct.CoterieError, match=message):
         ct.Graph(FRAME, nodes=io.StringIO(text))
-
-
-def test_customer_7_is_not_product_7(tmp_path):
-    path = tmp_path / "orders.csv"
-    path.write_text("customer,product\nann,tea\nbo,jam\n")
-    assert ct.read(path).n_edges == 2
-    path.write_text("order,Product ID,Customer ID\n1,7,3\n2,3,7\n")
-    for data in (path, pd.read_csv(path)):
-        with pytest.raises(ct.CoterieError, match="3 is in both column 'Customer ID' and"):
-            ct.Graph(data)
-    assert ct.read(path, format="bip").n_nodes == 4

@@ -15,6 +15,8 @@ class Sides(NamedTuple):
 
 def sides_of(graph: Graph) -> Sides | None:
     """The sides that the nodes' attributes state, or a table's columns, or else the links show."""
+    if graph.sides is not None:
+        return Sides(graph.sides, True)
     columns = None if graph.second_column is None else Sides(graph.second_column, True)
     return _stated(graph) or columns or _shown(graph)
 

@@ -36,6 +36,7 @@ def track(
     sheet: str | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
+    two_mode: bool | None = None,
     null: str = "auto",
     seed: int = 0,
     threads: int | None = None,
@@ -63,6 +64,9 @@ def track(
         The zone whose calendar to follow. By default it is the times' own, or else UTC.
     weight, source, target, header, encoding, sheet, delimiter, decimal
         As in `read`. Without weights a pair counts once in a window, unless ``weight="count"``.
+    two_mode
+        Two-mode edges are tracked as a plain graph, so their sides may share no id. ``False`` says
+        that an id in both columns is one node.
     null, seed, threads, progress
         As in `detect`.
 
@@ -79,7 +83,16 @@ def track(
         raise CoterieError("time must name the column of times")
     clock = Clock(time_format, tz, span.seconds)
     request = Request(
-        weight, source, target, header, sheet, delimiter, decimal, time=time, clock=clock.read
+        weight,
+        source,
+        target,
+        header,
+        sheet,
+        delimiter,
+        decimal,
+        two_mode,
+        time=time,
+        clock=clock.read,
     )
     with reporting(progress) as report:
         report("reading", 0.0)
@@ -87,6 +100,11 @@ def track(
             edges = edges_of(events, request, encoding)
         if (times := edges.times) is None:
             raise CoterieError("track takes a data frame or a file with a table of timed edges")
+        if edges.sides is not None and len(set(edges.nodes.tolist())) < len(edges.nodes):
+            raise CoterieError(
+                "track does not take a two-mode graph whose sides share ids: give them prefixes "
+                "or, if the columns hold one kind of node, pass two_mode=False (--one-mode)"
+            )
         starts, windows = span.divide(times)
         lineage, partitions = Lineage(edges.nodes.size), []
         for rows in windows:
@@ -98,7 +116,7 @@ def track(
             partitions.append(inquiry.result(seed, claims, lineage.next_id))
             lineage.record(present, partitions[-1])
             report("tracking communities", len(partitions) / len(windows))
-    notes = list(edges.notes)
+    notes = [note for note in edges.notes if not note.startswith("Read as two-mode")]
     if times.tz is not None:
         notes.append(f"Windows follow the clock of {times.tz}; tz= (--tz) sets another zone.")
     return Timeline(starts, partitions, lineage.events(), notes)

@@ -19,7 +19,7 @@ Workers = Annotated[int | None, Option(min=1, help="Run on so many new, local Da
 
 _NOT_ON_A_CLUSTER = (
     *("example", "header", "encoding", "format", "sheet", "nodes", "delimiter", "decimal"),
-    *("report", "plot"),
+    *("largest_component", "report", "plot"),
 )
 
 

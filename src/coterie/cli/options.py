@@ -69,6 +69,20 @@ Delimiter = Annotated[
 Decimal = Annotated[
     str | None, Option(metavar="MARK", help="The decimal mark, . or ,  [default: detected]")
 ]
+TwoMode = Annotated[
+    bool | None,
+    Option(
+        "--two-mode/--one-mode",
+        help="Whether the two columns are different kinds of node.  [default: detected]",
+    ),
+]
+Directed = Annotated[bool | None, Option("--directed", help="Keep the directions of the edges.")]
+Layer = Annotated[
+    str | None, Option(metavar="COLUMN", help="The column that names each edge's layer.")
+]
+LargestComponent = Annotated[
+    bool | None, Option("--largest-component", help="Keep only the largest connected part.")
+]
 Seed = Annotated[int | None, Option(help="The random seed.  [default: 0]")]
 Threads = Annotated[int | None, Option(help="The most threads to use.  [default: all]")]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
@@ -84,7 +98,7 @@ FILE_OPTIONS: tuple[str, ...] = (
     "sheet",
     "nodes",
 )
-FILE_OPTIONS += ("delimiter", "decimal")
+FILE_OPTIONS += ("delimiter", "decimal", "two_mode", "directed", "layer")
 
 # The options that `sharing` can add to a command, each with its default.
 _SHARED: dict[str, tuple[Any, Any]] = {
@@ -94,6 +108,10 @@ _SHARED: dict[str, tuple[Any, Any]] = {
     "target": (Target, None),
     "weight": (Weight, None),
     "no_weight": (NoWeight, False),
+    "two_mode": (TwoMode, None),
+    "directed": (Directed, None),
+    "layer": (Layer, None),
+    "largest_component": (LargestComponent, None),
     "header": (Header, None),
     "encoding": (Encoding, None),
     "delimiter": (Delimiter, None),
@@ -215,9 +233,11 @@ def read_graph(context: Context, file: str) -> "Graph":
     if (example := context.params.get("example")) is not None:
         refuse(context, FILE_OPTIONS, "--example")
         name = choose(example, examples.NAMES, "example")
-        return examples.load(name, weighted=not context.params["no_weight"])
-    check_one_pipe(file, context.params["nodes"])
-    return read(file, threads=context.params.get("threads"), **file_arguments(context))
+        graph = examples.load(name, weighted=not context.params["no_weight"])
+    else:
+        check_one_pipe(file, context.params["nodes"])
+        graph = read(file, threads=context.params.get("threads"), **file_arguments(context))
+    return graph.largest_component() if context.params["largest_component"] else graph
 
 
 def file_arguments(context: Context) -> dict[str, Any]:

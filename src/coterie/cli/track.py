@@ -11,7 +11,7 @@ from coterie.cli.console import tell, working
 TRACK_OPTIONS = ("time", "window", "time_format", "tz", "null", "seed", "threads")
 
 
-@options.sharing(without=("format", "nodes"))
+@options.sharing(without=("format", "nodes", "directed", "layer", "largest_component"))
 def track(
     context: Context,
     file: options.File = None,

@@ -9,13 +9,14 @@ from distributed import Client, Future, as_completed, default_client
 from coterie.distributed.shards import Shards, shard_cuts
 from coterie.distributed.tasks import Layout, share, submit, unzip
 from coterie.errors import CoterieError
-from coterie.graph.kinds import kinds_of, refuse_kinds
+from coterie.graph.kinds import DIRECTED, MULTILAYER, TWO_MODE, kinds_of, refuse_kinds
 from coterie.graph.sums import row_sums
-from coterie.io.edges import Edges, check_size
-from coterie.io.objects.frames import from_frame
+from coterie.graph.two_mode import with_column_sides
+from coterie.io.edges import Edges, Hint, check_size
+from coterie.io.objects.frames import first_cells, from_frame
 from coterie.io.request import Request
 from coterie.io.rows import check_total, merge_notes
-from coterie.io.tables.columns import SAMPLE_ROWS, choose_columns
+from coterie.io.tables.columns import choose_columns
 from coterie.kernels.build import merge_repeats
 from coterie.runtime.sharding import by_entries
 
@@ -34,10 +35,13 @@ def from_dask(frame: Any, request: Request) -> tuple[Edges, tuple[Any, ...], np.
             "a Dask table needs a cluster: start a distributed.Client first, or pass "
             "frame.compute() to work on one machine"
         ) from None
+    asked = {TWO_MODE: request.two_mode, DIRECTED: request.directed, MULTILAYER: request.layer}
+    refuse_kinds("a run on a cluster", [kind for kind, value in asked.items() if value])
     names, heads = _sample(client, frame)
     chosen = choose_columns(names, heads, request)
-    weight = None if chosen.weight is None else names[chosen.weight]
-    exact = Request(weight, names[chosen.source], names[chosen.target])
+    titles = {role: names[column] for role, column in chosen.roles.items()}
+    weight = titles.get("weight", titles.get("sign"))
+    exact = Request(weight, titles["source"], titles["target"], two_mode=request.two_mode)
     partitions = client.compute(frame[[names[column] for column in chosen.used]].to_delayed())
     parts = [submit(client, _edges, part, number, exact) for number, part in enumerate(partitions)]
     del partitions
@@ -101,16 +105,18 @@ def _all_nodes(client: Client, parts: list[Future]) -> tuple[np.ndarray, np.ndar
 
 
 def _head(table: Any) -> tuple[list[Any], list[list[str]]]:
-    head = table.iloc[:SAMPLE_ROWS]
-    return head.columns.tolist(), [list(map(str, cells.tolist())) for _, cells in head.items()]
+    return table.columns.tolist(), [first_cells(cells) for _, cells in table.items()]
 
 
 def _edges(table: Any, number: int, request: Request) -> Edges:
     try:
         edges = from_frame(table, request)._replace(attributes={})
+        # One partition is no fair sample of the ids, so it is judged only if the headings differ.
+        is_open = edges.hint in (Hint.DIFFERENT_WORDS, Hint.TWO_KINDS)
+        shares_ids = is_open and len(with_column_sides(edges, None).nodes) > len(edges.nodes)
     except CoterieError as error:
         raise CoterieError(f"partition {number}, {error}") from None
-    refuse_kinds("a run on a cluster", kinds_of(edges))
+    refuse_kinds("a run on a cluster", [TWO_MODE] * shares_ids + kinds_of(edges))
     return edges
 
 

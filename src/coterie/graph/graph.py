@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from numbers import Integral
 from types import MappingProxyType
 from typing import IO, TYPE_CHECKING, Any, Self
 
@@ -10,9 +11,11 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.kinds import TWO_MODE, check_sides, kinds_of, refuse_kinds, subgraph, with_kinds
 from coterie.graph.modes import Modes
+from coterie.graph.two_mode import with_column_sides, with_node_sides
 from coterie.io.edges import AUTO, SIDE_NAMES, Edges, counted
 from coterie.io.objects.graphs import from_object, from_positions, is_frame, is_instance
 from coterie.io.request import Request
+from coterie.io.ties import with_direction
 from coterie.runtime.sharding import ShardedArray
 from coterie.runtime.threads import thread_limit
 
@@ -38,6 +41,13 @@ class Graph:
     nodes
         A table of nodes (a file or a data frame) or a list of names. It adds nodes without edges
         and ``attributes``, with display names under ``"name"``.
+    two_mode
+        Whether the two columns, or a matrix's rows and columns, hold different kinds of node, such
+        as users and items. By default the headings and the ids tell, or an error asks.
+    directed
+        Keep each edge's direction, from source to target. By default the two directions add up.
+    layer
+        The column or edge attribute that names each edge's layer.
 
     Attributes
     ----------
@@ -96,15 +106,19 @@ class Graph:
         source: Any = None,
         target: Any = None,
         nodes: Any = None,
+        two_mode: bool | None = None,
+        directed: bool = False,
+        layer: Any = None,
     ) -> None:
+        request = Request(weight, source, target, two_mode=two_mode, directed=directed, layer=layer)
         if _is_dask(data):
             from coterie.distributed.ingest import from_dask
 
             if nodes is not None:
                 raise CoterieError("a table of nodes cannot be joined to edges on a cluster")
-            self._assemble(*from_dask(data, Request(weight, source, target)))
+            self._assemble(*from_dask(data, request))
             return
-        edges = _joined(edges_of(data, Request(weight, source, target)), nodes)
+        edges = edges_of(data, request, nodes=nodes)
         self._build(edges)
         if not (edges.is_matrix or self.is_two_mode or hasattr(data, "is_directed")):
             self.__dict__["second_column"] = _second_column(edges)
@@ -315,6 +329,9 @@ def read(
     delimiter: str | None = None,
     decimal: str | None = None,
     nodes: Any = None,
+    two_mode: bool | None = None,
+    directed: bool = False,
+    layer: str | int | None = None,
     threads: int | None = None,
 ) -> Graph:
     """Read a table of edges, a matrix or a graph format such as GML, compressed or not.
@@ -341,8 +358,8 @@ def read(
     delimiter, decimal
         What stands between the cells of text, and the decimal mark: ``"."`` or ``","``. By default
         the file has to show them.
-    nodes
-        A table of nodes, as for `Graph`.
+    nodes, two_mode, directed, layer
+        As for `Graph`. A negative weight, or a column ``sign``, makes the graph signed.
     threads
         The most threads to use. By default, one for each core.
 
@@ -352,9 +369,13 @@ def read(
     """
     from coterie.io.files import read_edges
 
-    request = Request(weight, source, target, header, sheet, delimiter, decimal)
+    options = header, sheet, delimiter, decimal, two_mode, directed, layer
+    request = Request(weight, source, target, *options)
     with thread_limit(threads):
-        return Graph(_joined(read_edges(file, request, encoding, format), nodes, encoding))
+        _check_kinds(request)
+        return Graph(
+            _settled(read_edges(file, request, encoding, format), request, nodes, encoding)
+        )
 
 
 def as_graph(data: Any, *, on_cluster: bool = False, threads: int | None = None) -> Graph:
@@ -394,12 +415,25 @@ def _is_dask(data: Any) -> bool:
     return is_instance(data, "dask.dataframe", "DataFrame")
 
 
-def _joined(edges: Edges, nodes: Any, encoding: str | None = None) -> Edges:
-    if nodes is None:
-        return edges
-    from coterie.io.tables.nodes import with_nodes
+def _check_kinds(request: Request) -> None:
+    if request.two_mode not in (None, True, False) or request.directed not in (True, False):
+        raise CoterieError("two_mode is True, False or None, and directed is True or False")
+    if not isinstance(request.layer, str | Integral | None) or isinstance(request.layer, bool):
+        raise CoterieError("layer is the name of a column or an edge attribute")
 
-    return with_nodes(edges, nodes, encoding)
+
+def _settled(edges: Edges, request: Request, nodes: Any, encoding: str | None) -> Edges:
+    """Give edges as they were read their table of nodes, and the kinds that are asked or shown."""
+    if request.layer is not None and edges.layer is None and len(edges.source):
+        raise CoterieError(f"this input has no column or attribute {request.layer!r} for the layer")
+    two_mode = None if request.two_mode is None else bool(request.two_mode)
+    edges = with_column_sides(edges, two_mode)
+    if nodes is not None:
+        from coterie.io.tables.nodes import with_nodes
+
+        edges = with_nodes(edges, nodes, encoding)
+    edges = with_node_sides(edges, two_mode)
+    return edges._replace(directed=edges.directed or bool(request.directed))
 
 
 def _reweighed(edges: Edges, weight: Any) -> Edges:
@@ -411,8 +445,15 @@ def _reweighed(edges: Edges, weight: Any) -> Edges:
     return edges._replace(weights=np.sign(edges.weights) if edges.is_signed else None)
 
 
-def edges_of(data: Any, request: Request, encoding: str | None = None) -> Edges:
+def edges_of(data: Any, request: Request, encoding: str | None = None, nodes: Any = None) -> Edges:
     """The edges of anything that `Graph` takes."""
+    _check_kinds(request)
+    if isinstance(data, Edges | Graph) and request.two_mode is None:  # Its sides are settled.
+        request = request._replace(two_mode=data.sides is not None if nodes is None else None)
+    return _settled(_as_given(data, request, encoding), request, nodes, encoding)
+
+
+def _as_given(data: Any, request: Request, encoding: str | None) -> Edges:
     if isinstance(data, Edges):
         return data
     if isinstance(data, str | os.PathLike) or hasattr(data, "read"):
@@ -426,5 +467,6 @@ def edges_of(data: Any, request: Request, encoding: str | None = None) -> Edges:
     if request.source is not None or request.target is not None:
         raise CoterieError("source and target name the columns of a file or a data frame")
     if isinstance(data, Graph):
-        return _reweighed(data.to_edges(), request.weight)
+        edges = _reweighed(data.to_edges(), request.weight)
+        return edges if data.is_directed else with_direction(edges, request, False)
     return from_object(data, request)

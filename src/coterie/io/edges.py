@@ -1,6 +1,7 @@
 """The form that every input takes before it becomes a graph, and the checks that all share."""
 
 from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from coterie.errors import CoterieError
 AUTO = "auto"
 COUNT = "count"
 SIDE_NAMES = ("source", "target")  # where the input gives none
+AXIS_NAMES = ("row", "column")
 
 MAX_NODES = 2**31 - 1
 # A node without edges costs its maker nothing, and us some 100 bytes.
@@ -17,6 +19,15 @@ MAX_NODES_BEYOND_EDGES = 100_000_000
 # Every layer holds a weight for each pair that any layer links, so their product takes the memory.
 MAX_LAYERS = 1_000
 MAX_LAYERED_PAIRS = 500_000_000
+
+
+class Hint(Enum):
+    """What the headings of a table suggest of its two columns of nodes."""
+
+    ONE_KIND = auto()  # source and target
+    UNNAMED = auto()
+    DIFFERENT_WORDS = auto()  # donor and candidate
+    TWO_KINDS = auto()  # user and item
 
 
 class Edges(NamedTuple):
@@ -35,6 +46,7 @@ class Edges(NamedTuple):
     directed: bool = False  # each edge is an arc from its source to its target
     layers: tuple[Any, ...] = ()  # their names
     layer: np.ndarray | None = None  # with `layers`, each edge's position in them
+    hint: Hint | None = None  # until it is settled if `side_names` head one kind of node or two
     times: Any = None  # of each edge, if they were asked for
 
     @property
@@ -49,6 +61,14 @@ class Edges(NamedTuple):
             weights=None if self.weights is None else self.weights[rows],
             layer=None if self.layer is None else self.layer[rows],
         )
+
+
+def two_sided(edges: Edges, first: np.ndarray, second: np.ndarray) -> Edges:
+    """Edges whose sources are positions in the ids ``first``, and whose targets in ``second``."""
+    sides = np.repeat([False, True], [len(first), len(second)])
+    return edges._replace(
+        nodes=np.append(first, second), target=edges.target + len(first), sides=sides
+    )
 
 
 def check_size(n_nodes: int, n_rows: int) -> None:

@@ -58,7 +58,7 @@ FORMATS = {
     "dl": Format(
         "formats.ucinet", ".dl", rb"\s*dl[\s,]+((n|nr|nc|nm|format)\s*=|n \d+\s+\w+.*[=:])"
     ),
-    "bip": Format("formats.konect", "", rb"%[ \t]*bip\s"),
+    "bip": Format("tables.text", "", rb"%[ \t]*bip\s", "read_two_mode"),
     "json": Format("formats.node_link", ".json .cyjs", rb'\s*(\[\s*)?\{\s*"'),
     "dot": Format("formats.dot", ".dot .gv", rb"\s*(strict )?(di)?graph\b[^\n,]*\{\s"),
     "sif": Format("formats.adjacency", ".sif", function="read_sif"),

@@ -16,6 +16,14 @@ class Request(NamedTuple):
     sheet: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
-    two_sided: bool = False  # each column has ids of its own
+    two_mode: bool | None = None
+    directed: bool = False
+    layer: Any = None
     time: Any = None
     clock: Callable[[Any, Callable[[int], str]], Any] | None = None
+
+    @property
+    def allows_crosstab(self) -> bool:
+        """A request that names a column is about a table of edges."""
+        has_weight = self.weight not in (AUTO, None, "weight")
+        return not has_weight and self.source is self.target is self.layer is self.time is None

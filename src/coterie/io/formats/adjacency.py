@@ -3,7 +3,7 @@
 from functools import partial
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges
+from coterie.io.edges import Edges, Hint
 from coterie.io.files import Opened
 from coterie.io.names import number_objects, typed_names
 from coterie.io.objects.attributes import with_edge_attributes
@@ -34,7 +34,9 @@ def read(source: Opened, request: Request, *, has_types: bool = False) -> Edges:
         sources += [first] * (len(targets) - len(sources))
     names = typed_names(sources + targets + firsts).tolist()
     nodes, source_ends, rest = number_objects(names[: len(sources)], names[len(sources) :])
-    edges = Edges(nodes, source_ends, rest[: len(targets)])
+    edges = Edges(
+        nodes, source_ends, rest[: len(targets)], hint=Hint.TWO_KINDS if request.two_mode else None
+    )
     return with_edge_attributes(edges, request, ["interaction"] * has_types, lambda _: types)
 
 

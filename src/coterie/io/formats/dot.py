@@ -12,9 +12,10 @@ from coterie.errors import CoterieError
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.names import typed_names
-from coterie.io.objects.attributes import with_direction, with_records
+from coterie.io.objects.attributes import with_records
 from coterie.io.objects.graphs import with_edge_records
 from coterie.io.request import Request
+from coterie.io.ties import with_direction
 
 # pydot is slow, and parses the inside of each subgraph twice for every brace around it.
 MAX_CHARACTERS = 4_000_000

@@ -10,11 +10,12 @@ from scipy.sparse import coo_array
 from threadpoolctl import threadpool_limits
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, check_size, checked_weights, pair_namer
+from coterie.io.edges import AXIS_NAMES, Edges, check_size, checked_weights, pair_namer, two_sided
 from coterie.io.files import Opened
 from coterie.io.formats.words import numbered, string_array, wants_weights, with_weights
 from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
+from coterie.io.ties import with_direction
 from coterie.runtime.threads import ThreadPool
 
 _NUMBER = r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -29,9 +30,9 @@ def read(source: Opened, request: Request) -> Edges:
         height, width, n_entries, layout, field, symmetry = mminfo(io.BytesIO(data))
         if field == "complex" or symmetry not in ("general", "symmetric"):
             raise ValueError(f"it is {field} and {symmetry}")
-        if height != width:
+        if height != width and (request.two_mode is False or symmetry != "general"):
             raise ValueError(f"it must be square, not {height:,} × {width:,}")
-        check_size(height, n_lines := data.count(b"\n"))
+        check_size(sum({height, width}), n_lines := data.count(b"\n"))
         if n_entries > n_lines * (2 if layout == "array" else 1):  # SciPy would take the memory.
             raise ValueError(
                 f"it claims {n_entries:,} entries, and is cut short at {n_lines:,} lines"
@@ -46,11 +47,13 @@ def read(source: Opened, request: Request) -> Edges:
             f"this is not a Matrix Market matrix that can be a graph: {error}"
         ) from None
     kept = (matrix.data != 0) & ((matrix.row >= matrix.col) | (symmetry == "general"))
-    edges = Edges(
-        numbered(height), matrix.row[kept], matrix.col[kept], is_matrix=symmetry == "general"
-    )
+    rows, columns, is_general = matrix.row[kept], matrix.col[kept], symmetry == "general"
+    edges = Edges(numbered(height), rows, columns, is_matrix=is_general)
+    if height != width:
+        edges = two_sided(edges, edges.nodes, numbered(width))._replace(side_names=AXIS_NAMES)
     weights = checked_weights(matrix.data[kept], pair_namer(*edges[:3])) if weighted else None
-    return with_weights(edges, None if np.all(weights == 1) else weights, request.weight)
+    edges = with_weights(edges, None if np.all(weights == 1) else weights, request.weight)
+    return with_direction(edges, request, None if is_general else False)
 
 
 def _check_lines(data: bytes, layout: str, field: str) -> None:

@@ -9,9 +9,11 @@ from coterie.errors import CoterieError
 from coterie.io.edges import Edges
 from coterie.io.files import Opened
 from coterie.io.names import locate, name_array, number_objects
-from coterie.io.objects.attributes import with_direction, with_records
+from coterie.io.objects.attributes import with_records
 from coterie.io.objects.graphs import with_edge_records
 from coterie.io.request import Request
+from coterie.io.tables.headings import hint_of
+from coterie.io.ties import with_direction
 
 
 def read(source: Opened, request: Request) -> Edges:
@@ -24,9 +26,10 @@ def read(source: Opened, request: Request) -> Edges:
     links = _records(lists.get("links", lists.get("edges")))
     nodes = _records(lists.get("nodes", []))
     usual = ("from", "to") if links and "from" in links[0] else ("source", "target")
-    ends = [_ids(links, key) for key in (request.source or usual[0], request.target or usual[1])]
+    keys = request.source or usual[0], request.target or usual[1]
+    ends = [_ids(links, key) for key in keys]
     edges = Edges(*number_objects(*ends))
-    edges = _among(nodes, edges) if nodes else edges
+    edges = _among(nodes, edges) if nodes else edges._replace(hint=hint_of(*keys), side_names=keys)
     edges = with_edge_records(edges, links, request, is_file=True)
     return with_direction(edges, request, data.get("directed"))
 

@@ -10,10 +10,10 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges, check_size
 from coterie.io.files import Opened
-from coterie.io.formats.words import Words, numbered, wants_weights, with_weights
-from coterie.io.objects.attributes import with_direction
+from coterie.io.formats.words import Words, joined, numbered, wants_weights, with_weights
 from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
+from coterie.io.ties import with_direction, with_layers
 
 _HEADING = re.compile(r"\n[ \t]*+\*(\w*)(.*)")
 _COUNTS = re.compile(r"(\d{1,18})(?:\s+(\d{1,18}))?\s*(?:%.*)?")
@@ -40,7 +40,7 @@ def read(source: Opened, request: Request) -> Edges:
     text, weighted = source.whole_text(), wants_weights(request.weight)
     n_nodes, n_first = None, 0
     attributes: dict[str, np.ndarray] = {}
-    parts, are_arcs = [], False
+    parts, sections = [], []
     owner = None  # a project's partition or vector, which has a *Vertices line of its own
     for section in _sections(text):
         if section.kind in ("network", *_VALUES):
@@ -70,18 +70,29 @@ def read(source: Opened, request: Request) -> Edges:
             raise section.fault("comes before *Vertices")
         else:
             parts.append(_links(section, n_nodes, n_first, weighted))
-            are_arcs |= section.kind.startswith("arcs") and len(parts[-1][0]) > 0
+            sections.append(section)
     if n_nodes is None:
         raise CoterieError("this is not a Pajek network: it has no *Vertices line")
     if not parts:
         raise CoterieError("the Pajek file has no *Edges, *Arcs or *Matrix: it may be cut short")
-    sources, targets, given = zip(*parts, strict=True)
-    weights = None
-    if any(part is not None for part in given):
-        weights = np.concatenate([np.ones(len(s)) if w is None else w for s, _, w in parts])
-    ends = np.concatenate(sources), np.concatenate(targets)
-    edges = Edges(numbered(n_nodes), *ends, attributes=attributes)
-    return with_direction(with_weights(edges, weights, request.weight), request, are_arcs)
+    tails, heads, weights = joined(parts)
+    edges = Edges(numbered(n_nodes), tails, heads, attributes=attributes)
+    edges = with_weights(edges, weights, request.weight)
+    owners = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
+    if request.layer is not None:
+        edges = with_layers(edges, np.array(_relations(sections), object)[owners], str)
+    kinds = ("arcs", "matrix") if request.directed else ("arcs",)  # A matrix may be symmetric.
+    return with_direction(
+        edges, request, np.array([s.kind.startswith(kinds) for s in sections])[owners]
+    )
+
+
+def _relations(sections: list[_Section]) -> list[str]:
+    """Each section's relation, which a heading such as ``*Arcs :2 "advice"`` gives."""
+    found = [re.match(r'(?::\s*(\d+))?\s*"?([^"]*)', section.title) for section in sections]
+    titles = [(match[1] or "1", match[2]) for match in found if match]
+    names = {number: name for number, name in titles if name}
+    return [names.get(number, number) for number, _ in titles]
 
 
 def _sections(text: str) -> Iterator[_Section]:

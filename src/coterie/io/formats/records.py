@@ -13,9 +13,10 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.io.edges import Edges
 from coterie.io.names import typed_names
-from coterie.io.objects.attributes import are_classes, with_direction, with_edge_attributes
+from coterie.io.objects.attributes import are_classes, with_edge_attributes
 from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
+from coterie.io.ties import with_direction
 
 MAX_EMPTY_CELLS = 100_000_000
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, Edges, check_size, listed
+from coterie.io.edges import AUTO, AXIS_NAMES, Edges, check_size, listed, two_sided
 from coterie.io.files import Opened
-from coterie.io.formats.konect import side_names
-from coterie.io.formats.words import Words, numbered, wants_weights, with_weights
+from coterie.io.formats.words import Words, joined, numbered, wants_weights, with_weights
 from coterie.io.names import typed_names
 from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
+from coterie.io.ties import with_direction, with_layers
 
 _OWNER = r"(?:(?P<owner>row|col|column|matrix|level)\s++)?"
 _KEYWORD = re.compile(
@@ -100,12 +100,14 @@ def read(source: Opened, request: Request) -> Edges:
     )
     if not is_two_sided:
         rows.labels = rows.labels or columns.labels
-    layer, weight = _choose_layer(header, request.weight)
+    chosen, weight = _choose_layers(header, request)
     body = _QUOTED.sub(lambda quoted: quoted[1].translate(_HIDE), text[header.end :])
     body, line = body.replace(",", " "), text.count("\n", 0, header.end) + 1
     weighted = wants_weights(weight)
     if "list" not in header.format:
-        *ends, weights = _matrix(Words(body, line), header, rows, columns, layer, weighted)
+        words = Words(body, line)
+        parts = [_matrix(words, header, rows, columns, layer, weighted) for layer in chosen]
+        *ends, weights = joined(parts)
         if not is_two_sided and rows.embedded and columns.embedded:
             is_two_sided = rows.known.keys() != columns.known.keys()
             if not is_two_sided:
@@ -115,27 +117,32 @@ def read(source: Opened, request: Request) -> Edges:
     else:
         layers = re.split(r"(?m)^[ \t]*+[!|][ \t]*+$", body)
         if sum(bool(part.strip()) for part in layers[header.counts.get("nm", 1) :]) or (
-            layer >= len(layers)
+            chosen[-1] >= len(layers)
         ):
             raise CoterieError("the number of lists between '!' lines is not the header's NM")
-        words = Words(layers[layer], line + "".join(layers[:layer]).count("\n"))
-        *ends, weights = _lists(words, header, rows, columns if is_two_sided else rows, weighted)
+        parts = []
+        for layer in chosen:
+            words = Words(layers[layer], line + "".join(layers[:layer]).count("\n"))
+            parts.append(_lists(words, header, rows, columns if is_two_sided else rows, weighted))
+        *ends, weights = joined(parts)
 
     if not (is_two_sided or rows.embedded) and columns.labels and columns.labels != rows.labels:
         position = {label: row for row, label in enumerate(rows.labels)}
         ends[1] = np.array([position[label] for label in columns.labels])[ends[1]]
 
     sides = [rows, columns][: 1 + is_two_sided]
-    attributes: dict[str, np.ndarray] = {}
-    nodes = rows.nodes()
+    edges = Edges(rows.nodes(), ends[0], ends[1], is_matrix=header.format == "fullmatrix")
     if is_two_sided:
-        ends[1] = ends[1] + len(nodes)
-        nodes, attributes = side_names(nodes, columns.nodes())
+        edges = two_sided(edges, edges.nodes, columns.nodes())._replace(side_names=AXIS_NAMES)
     if all(side.labels and not side.embedded for side in sides):
-        attributes["name"] = np.array([label for side in sides for label in side.labels], object)
-    is_matrix = header.format == "fullmatrix" and not is_two_sided
-    edges = Edges(nodes, ends[0], ends[1], is_matrix=is_matrix, attributes=attributes)
-    return with_weights(edges, weights, weight)
+        names = np.array([label for side in sides for label in side.labels], object)
+        edges = edges._replace(attributes={"name": names})
+    if request.layer is not None:
+        titles = dict(enumerate(header.labels.get("mat", [])))
+        names = np.array([titles.get(layer, layer + 1) for layer in chosen], object)
+        edges = with_layers(edges, np.repeat(names, [len(part[0]) for part in parts]), str)
+    edges = with_weights(edges, weights, weight)
+    return with_direction(edges, request, False if "half" in header.format else None)
 
 
 def _read_header(text: str) -> _Header:
@@ -169,18 +176,22 @@ def _read_header(text: str) -> _Header:
     raise CoterieError(f"line {line}: {shown(keyword)} {what}")
 
 
-def _choose_layer(header: _Header, weight: Any) -> tuple[int, Any]:
+def _choose_layers(header: _Header, request: Request) -> tuple[range, Any]:
     """Which of the file's matrices to read, and what is left of the request for weights."""
-    n_layers, names = header.counts.get("nm", 1), header.labels.get("mat", [])
+    n_layers, names, weight = (
+        header.counts.get("nm", 1),
+        header.labels.get("mat", []),
+        request.weight,
+    )
     if weight in names[:n_layers]:
-        return names.index(weight), AUTO
-    if n_layers == 1:
-        return 0, weight
+        return range(names.index(weight), names.index(weight) + 1), AUTO
+    if n_layers == 1 or (n_layers and request.layer is not None):
+        return range(n_layers), weight
     if str(weight).isdecimal() and 1 <= int(weight) <= n_layers:
-        return int(weight) - 1, AUTO
+        return range(int(weight) - 1, int(weight)), AUTO
     raise CoterieError(
-        f"the file holds {n_layers:,} matrices; choose one with weight= (--weight): "
-        + (listed(names) or "its number from 1")
+        f"the file holds {n_layers:,} matrices; read all with layer='relation' (--layer relation), "
+        "or choose one with weight= (--weight): " + (listed(names) or "its number from 1")
     )
 
 

@@ -28,6 +28,18 @@ def with_weights(edges: Edges, weights: np.ndarray | None, weight: Any) -> Edges
     return edges._replace(weights=weights, count_rows=weight == COUNT)
 
 
+def joined(parts: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Join parts that each have sources, targets and perhaps weights."""
+    source, target = (np.concatenate([part[end] for part in parts]) for end in (0, 1))
+    if all(weights is None for *_, weights in parts):
+        return source, target, None
+    return (
+        source,
+        target,
+        np.concatenate([np.ones(len(s)) if w is None else w for s, _, w in parts]),
+    )
+
+
 def string_array(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:
     """An Arrow array over a buffer. `pa.array` would import pandas."""
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]

@@ -13,6 +13,7 @@ from coterie.errors import CoterieError
 from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed, pair_namer
 from coterie.io.names import name_array
 from coterie.io.request import Request
+from coterie.io.ties import SIGN_NAME, with_layers, with_signs
 
 # More than this are features, such as a bag of words, and each would cost a cell for every node.
 MOST_ATTRIBUTES = 100
@@ -36,34 +37,41 @@ def with_edge_attributes(
     *,
     is_file: bool = False,
 ) -> Edges:
-    """Take the weights from the ``known`` attributes. A list of values has ``None`` for a gap."""
+    """Take weights, signs and layers from the ``known`` attributes, whose gaps are ``None``."""
     weight, notes = request.weight, list(edges.notes)
     by_case = {str(name).lower(): name for name in sorted(known, key=str)}  # lower case wins
     key = by_case.get("weight") if weight == AUTO else weight if weight in known else None
     if key is None and weight == AUTO and is_file and "value" in by_case:
         key = by_case["value"] if any(map(is_number, values_of(by_case["value"]))) else None
-    if key is None and weight not in (AUTO, None, COUNT) and len(edges.source):
-        raise CoterieError(
-            f"no edge has the attribute {weight!r}; the edges have {listed(known) or 'none'}"
-        )
+    for asked in (None if weight in (AUTO, COUNT) else weight, request.layer):
+        if asked is not None and asked not in known and len(edges.source):
+            raise CoterieError(
+                f"no edge has the attribute {asked!r}; the edges have {listed(known) or 'none'}"
+            )
+    place = place or pair_namer(*edges[:3])
+    signs = [
+        name for name in known if SIGN_NAME.fullmatch(str(name).lower()) and weight is not None
+    ]
+    signs, key = (
+        [name for name in signs if name != request.layer][:1],
+        None if key in signs else key,
+    )
     if key is not None:
         notes.append(f"The weights are the edge attribute {key!r}.")
         values = values_of(key)
         if isinstance(values, list) and (missing := sum(map(is_, values, repeat(None)))):
             notes.append(f"Edges without it ({missing:,}) have weight 1.")
             values = [1 if value is None else value for value in values]
-        edges = edges._replace(weights=checked_weights(values, place or pair_namer(*edges[:3])))
-    if weight == AUTO and (ignored := [name for name in known if name != key]):
+        edges = edges._replace(weights=checked_weights(values, place))
+    for name in signs:
+        notes.append(f"The signs are the edge attribute {name!r}.")
+        edges = with_signs(edges, values_of(name), place)
+    if request.layer in known:
+        edges = with_layers(edges, values_of(request.layer), place)
+    ignored = [name for name in known if name not in (key, request.layer, *signs)]
+    if weight == AUTO and ignored:
         notes.append(f"Ignored the edge attributes {listed(ignored)}.")
     return edges._replace(notes=tuple(notes), count_rows=weight == COUNT and key is None)
-
-
-def with_direction(edges: Edges, request: Request, are_arcs: Any) -> Edges:
-    """Say so if the input has directions, which are left out."""
-    note = (
-        "The input is directed, and was made symmetric: the two directions of a pair are one edge."
-    )
-    return edges._replace(notes=(*edges.notes, note)) if np.any(are_arcs) else edges
 
 
 def with_records(edges: Edges, records: Sequence[Mapping[Any, Any]]) -> Edges:

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, checked_weights
+from coterie.io.edges import Edges, Hint, checked_weights
 from coterie.io.names import Numbered, number_objects
-from coterie.io.objects.graphs import from_matrix, is_instance
+from coterie.io.objects import labelled
+from coterie.io.objects.graphs import is_instance
 from coterie.io.request import Request
 from coterie.io.tables.arrow import number_columns, to_list, to_numpy
 from coterie.io.tables.columns import SAMPLE_ROWS, Columns, choose_columns
@@ -23,8 +24,8 @@ def from_frame(frame: Any, request: Request) -> Edges:
     if is_instance(frame, "pandas", "Series"):  # as a groupby of the two ends gives
         frame = frame.to_frame("weight")
     if is_instance(frame, "pandas", "DataFrame"):
-        if request.source is None and _is_matrix(frame):
-            return from_matrix(frame.to_numpy(), request, frame.index.tolist())
+        if request.source is None and labelled.is_matrix(frame):
+            return labelled.to_edges(frame, request)
         labels = frame.index
         are_ends = labels.nlevels > frame.shape[1]  # as those of a stacked matrix are
         levels = [n for n, name in enumerate(labels.names) if name is not None or are_ends]
@@ -32,15 +33,21 @@ def from_frame(frame: Any, request: Request) -> Edges:
         names = [*frame.columns, *(labels.names[n] or f"index_level_{n}" for n in levels)]
         series = [column for _, column in frame.items()]
         series += [labels.get_level_values(level).to_series() for level in levels]
-        heads = [list(map(str, column.iloc[:SAMPLE_ROWS].tolist())) for column in series]
+        heads = list(map(first_cells, series))
         n_index = len(levels)
     elif is_instance(frame, "polars", "DataFrame", "LazyFrame"):
         frame = frame.lazy().collect()
         names, series = frame.columns, frame.get_columns()
-        heads = [_head(_from_polars(column[:SAMPLE_ROWS])) for column in series]
+        heads = [first_cells(_from_polars(column[:SAMPLE_ROWS])) for column in series]
     else:
         names, series = frame.schema.names, frame.columns
-        heads, n_index = list(map(_head, series)), index_width(frame.schema)
+        heads, n_index = list(map(first_cells, series)), index_width(frame.schema)
+
+    if (
+        request.allows_crosstab
+        and (table := labelled.as_crosstab(frame, names, heads, request)) is not None
+    ):
+        return labelled.to_edges(table, request)
 
     def place(row: int) -> str:
         return f"row {row if labels is None else labels[row : row + 1].tolist()[0]!r}"
@@ -64,7 +71,8 @@ def from_columns(
             raise CoterieError(f"{place(row)}: the node in column {name!r} is missing")
     if "weight" in cells:
         cells["weight"] = _weights(cells["weight"], request, place)
-    return chosen.edges(_number(cells["source"], cells["target"]), cells, request, place)
+    numbered = _number(cells["source"], cells["target"], chosen.hint == Hint.TWO_KINDS)
+    return chosen.edges(numbered, cells, request, place)
 
 
 def index_width(schema: pa.Schema) -> int:
@@ -73,25 +81,13 @@ def index_width(schema: pa.Schema) -> int:
     return sum(name in schema.names for name in stored)
 
 
-def _head(column: Any) -> list[str]:
-    head = column[:SAMPLE_ROWS]
-    return list(map(str, head.tolist() if is_instance(head, "pandas", "Series") else to_list(head)))
-
-
-def _is_matrix(frame: Any) -> bool:
-    """Whether rows and columns have the same labels. A few edges with default labels do too."""
-    if len(frame) < 2 or frame.shape[0] != frame.shape[1]:
-        return False
-    if list(map(str, frame.index)) != list(map(str, frame.columns)):
-        return False
-    if len(frame) > 3 or frame.columns.tolist() != list(range(len(frame))):
-        return True
-    if (frame.to_numpy() == frame.to_numpy().T).all():
-        raise CoterieError(
-            "this frame could be a matrix or edges: pass frame.to_numpy() for a matrix, "
-            "or source=0, target=1 for edges"
-        )
-    return False
+def first_cells(column: Any) -> list[str]:
+    """The start of a pandas or Arrow column, as text."""
+    if is_instance(column, "pandas", "Series"):
+        if not hasattr(column.dtype, "pyarrow_dtype"):
+            return list(map(str, column.iloc[:SAMPLE_ROWS].tolist()))
+        column = pa.array(column.iloc[:SAMPLE_ROWS])
+    return list(map(str, to_list(column[:SAMPLE_ROWS])))
 
 
 def plain_column(series: Any) -> Any:
@@ -149,7 +145,7 @@ def _values(column: Any) -> list[Any]:
     return column.to_pylist() if isinstance(column, pa.ChunkedArray) else column.tolist()
 
 
-def _number(source: Any, target: Any) -> Numbered:
+def _number(source: Any, target: Any, are_apart: bool) -> Numbered:
     kinds = {getattr(column, "type", None) for column in (source, target)}
     if kinds == {pa.int32(), pa.int64()}:
         return number_columns(pc.cast(source, pa.int64()), pc.cast(target, pa.int64()))
@@ -157,7 +153,7 @@ def _number(source: Any, target: Any) -> Numbered:
         return number_columns(source, target)
     numbered = number_objects(_values(source), _values(target))
     names = set(numbered[0].tolist())
-    for name in numbered[0].tolist():
+    for name in [] if are_apart else numbered[0].tolist():
         if isinstance(name, int) and str(name) in names:
             raise CoterieError(
                 f"the nodes include both the number {name} and the text '{name}': "

@@ -12,10 +12,20 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, Edges, check_size, checked_weights, pair_namer
+from coterie.io.edges import (
+    AUTO,
+    AXIS_NAMES,
+    Edges,
+    Hint,
+    check_size,
+    checked_weights,
+    pair_namer,
+    two_sided,
+)
 from coterie.io.names import name_array, number_objects
-from coterie.io.objects.attributes import with_direction, with_edge_attributes, with_records
+from coterie.io.objects.attributes import with_edge_attributes, with_records
 from coterie.io.request import Request
+from coterie.io.ties import with_direction
 
 _BLOCK = 1024  # So many edges' attributes stay in the processor's cache from one pass to the next.
 
@@ -61,7 +71,7 @@ def from_positions(source: Any, target: Any, weights: Any, nodes: Any, sides: An
         check_size(int(nodes), len(source))
         names = np.arange(int(nodes), dtype=np.int64)
     else:
-        names = _distinct_names(nodes) if sides is None else name_array(nodes)
+        names = unique_names(nodes) if sides is None else name_array(nodes)
     for ends in (source, target):
         if len(ends) and (
             ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= len(names)
@@ -75,7 +85,7 @@ def from_positions(source: Any, target: Any, weights: Any, nodes: Any, sides: An
     return Edges(names, source, target, weights, sides=None if sides is None else np.array(sides))
 
 
-def _distinct_names(names: Any) -> np.ndarray:
+def unique_names(names: Any) -> np.ndarray:
     nodes = name_array(names)
     if not _all_distinct(nodes):
         raise CoterieError("the names of the nodes must all differ")
@@ -88,13 +98,26 @@ def _all_distinct(names: np.ndarray) -> bool:
     return bool(np.diff(np.sort(names)).all())
 
 
-def from_matrix(matrix: Any, request: Request, names: Any = None) -> Edges:
-    """The non-zero entries of a square matrix, dense or sparse."""
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+def from_matrix(matrix: Any, request: Request) -> Edges:
+    """The edges of a matrix. Unless it is square, its rows and columns are two kinds of node."""
+    if matrix.ndim != 2 or (matrix.shape[0] != matrix.shape[1] and request.two_mode is False):
+        raise CoterieError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
+    edges, (height, width) = matrix_entries(matrix, request), matrix.shape
+    if height == width:
+        return edges._replace(nodes=np.arange(height, dtype=np.int64))
+    could_be_rows = min(height, width) <= 3 or len(edges.source) > 0.9 * height * width
+    if isinstance(matrix, np.ndarray) and could_be_rows and not request.two_mode:
         raise CoterieError(
-            f"an adjacency matrix must be square, not of shape {matrix.shape}. "
-            "If its rows are edges, pass a data frame or a list of tuples"
+            f"an adjacency matrix must be square, not of shape {matrix.shape}. If its rows and "
+            "columns are two kinds of node, pass two_mode=True (--two-mode). If its rows are "
+            "edges, pass a data frame or a list of tuples; if points, use cluster_points"
         )
+    rows, columns = (np.arange(size, dtype=np.int64) for size in matrix.shape)
+    return two_sided(edges, rows, columns)._replace(side_names=AXIS_NAMES)
+
+
+def matrix_entries(matrix: Any, request: Request) -> Edges:
+    """The entries that are not zero, dense or sparse, as edges that have no nodes yet."""
     if (weight := request.weight) not in (AUTO, None, "weight"):
         raise CoterieError(f"a matrix has no weight {weight!r}: its entries are the weights")
     if isinstance(matrix, np.ndarray):
@@ -102,18 +125,18 @@ def from_matrix(matrix: Any, request: Request, names: Any = None) -> Edges:
         source, target = np.nonzero(dense != 0)
         values = dense[source, target]
     else:
-        check_size(matrix.shape[0], matrix.nnz)
+        check_size(sum(set(matrix.shape)), matrix.nnz)
         entries = matrix.tocoo(copy=False)
         source, target, values = entries.row, entries.col, entries.data
         if not values.all():
             stored = values != 0
             source, target, values = source[stored], target[stored], values[stored]
-    nodes = np.arange(matrix.shape[0], dtype=np.int64) if names is None else _distinct_names(names)
+    edges = Edges(np.empty(0), source, target, is_matrix=True)
     # Entries that a sparse matrix stores twice add up, so its ones may stand for larger numbers.
     if weight is None or ((values == 1).all() and not _has_repeats(matrix)):
-        return Edges(nodes, source, target, is_matrix=True)
-    weights = checked_weights(values, pair_namer(nodes, source, target))
-    return Edges(nodes, source, target, weights, is_matrix=True)
+        return edges
+    weights = checked_weights(values, lambda at: f"edge ({source[at]}, {target[at]})")
+    return edges._replace(weights=weights)
 
 
 def _has_repeats(matrix: Any) -> bool:
@@ -217,6 +240,7 @@ def _from_tuples(rows: list[Any], request: Request) -> Edges:
             if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
                 raise CoterieError(f"edge {number} is {row!r}, not (u, v) or (u, v, weight)")
     edges = Edges(*number_objects([row[0] for row in rows], [row[1] for row in rows]))
+    edges = edges._replace(hint=Hint.TWO_KINDS if request.two_mode else None)
     if edges.nodes.dtype == object:
         for node, name in enumerate(edges.nodes):
             if name is None or (isinstance(name, Real) and name != name):

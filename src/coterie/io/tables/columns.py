@@ -1,18 +1,17 @@
 """Which columns of a table hold the two nodes and the weight."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, Edges, listed
+from coterie.io import ties
+from coterie.io.edges import AUTO, COUNT, SIDE_NAMES, Edges, Hint, listed
 from coterie.io.names import Numbered, merge_spellings
 from coterie.io.request import Request
 from coterie.io.tables import headings
-from coterie.io.tables.headings import column_key
+from coterie.io.tables.headings import INDEX, PLACEHOLDER, WEIGHT, column_key
 
 SAMPLE_ROWS = 1000
 _MOST_COMPARED = 30  # Each pair of so many columns is tried as the two ends.
@@ -29,47 +28,31 @@ _PICK_WEIGHT = "choose it with weight= (--weight), or ignore weights with weight
 
 
 class Columns(NamedTuple):
-    """Positions from 0."""
+    """The position from 0 of each role: source, target, and any of weight, sign, layer and time."""
 
-    source: int
-    target: int
-    weight: int | None
+    roles: dict[str, int]
     count_rows: bool
     notes: tuple[str, ...]
-    kinds: tuple[Any, ...] = ()  # the two headings, if they name different kinds of thing
-    time: int | None = None
-
-    def edges(
-        self,
-        numbered: Numbered,
-        cells: dict[str, Any],
-        request: Request,
-        place: Callable[[int], str],
-    ) -> Edges:
-        """The edges of these columns, given their nodes and the values of the other roles."""
-        nodes, source, target = numbered
-        if self.kinds:
-            in_source, in_target = np.zeros((2, len(nodes)), np.bool_)
-            in_source[source] = in_target[target] = True
-            if (both := in_source & in_target).any():
-                raise CoterieError(
-                    f"{nodes.item(int(both.argmax()))!r} is in both column {self.kinds[0]!r} and "
-                    f"column {self.kinds[1]!r}. If those are different things, give the ids "
-                    "different prefixes or, for a text file, use format='bip' (--format bip). If "
-                    "they are one, name the columns source and target"
-                )
-        times = request.clock(cells["time"], place) if request.clock else None
-        edges = Edges(*numbered, cells.get("weight"), self.notes, self.count_rows, times=times)
-        return merge_spellings(edges, place)
+    hint: Hint | None
+    side_names: tuple[str, str]
 
     @property
     def used(self) -> list[int]:
         return list(self.roles.values())
 
-    @property
-    def roles(self) -> dict[str, int]:
-        roles = {role: getattr(self, role) for role in ("source", "target", "weight", "time")}
-        return {role: column for role, column in roles.items() if column is not None}
+    def edges(
+        self, numbered: Numbered, cells: dict[str, Any], request: Request, place: ties.Place
+    ) -> Edges:
+        """The edges of these columns, given their nodes and the values of the other roles."""
+        edges = Edges(*numbered, cells.get("weight"), self.notes, self.count_rows)
+        edges = edges._replace(hint=self.hint, side_names=self.side_names)
+        if "sign" in cells:
+            edges = ties.with_signs(edges, cells["sign"], place)
+        if "layer" in cells:
+            edges = ties.with_layers(edges, cells["layer"], place)
+        if request.clock:
+            edges = edges._replace(times=request.clock(cells["time"], place))
+        return merge_spellings(edges, place)
 
 
 def choose_columns(
@@ -90,67 +73,88 @@ def choose_columns(
 def _choose(
     names: Sequence[Any] | None, sample: Sequence[Sequence[str]], request: Request, n_index: int
 ) -> Columns:
-    keys = (
-        [column_key(name) for name in names] if names else [str(n + 1) for n in range(len(sample))]
-    )
     labels = list(names) if names else list(range(1, len(sample) + 1))
+    keys = list(map(column_key, labels))
     if len(keys) < 2:
         raise CoterieError(f"an edge table needs two columns of nodes, and this has {len(keys)}")
-    is_unnamed = all(
-        headings.PLACEHOLDER.fullmatch(key) or headings.INDEX.fullmatch(key) for key in keys
-    )
+    is_unnamed = all(PLACEHOLDER.fullmatch(key) or INDEX.fullmatch(key) for key in keys)
     count_rows = request.weight == COUNT and COUNT not in keys
-    weight = None
-    if request.weight not in (AUTO, None) and not count_rows:
-        weight = find_column(request.weight, names, len(keys), "weight")
+    asked = {
+        role: getattr(request, role) for role in ("source", "target", "weight", "layer", "time")
+    }
+    if request.weight == AUTO or count_rows:
+        asked["weight"] = None
+    roles = {
+        role: find_column(name, names, len(keys), role)
+        for role, name in asked.items()
+        if name is not None
+    }
+    if len(set(roles.values())) < len(roles):
+        raise CoterieError(f"the {', '.join(roles)} must be different columns")
+    if "weight" in roles and ties.SIGN_NAME.fullmatch(keys[roles["weight"]]):
+        roles["sign"] = roles.pop("weight")
 
-    time = None if request.time is None else find_column(request.time, names, len(keys), "time")
-
-    ends = [
-        None if wanted is None else find_column(wanted, names, len(keys), role)
-        for wanted, role in ((request.source, "source"), (request.target, "target"))
-    ]
     order = [(column - n_index) % len(keys) for column in range(len(keys))]
-    free = [column for column in order if column not in (weight, time, *ends)]
-    if None in ends:
+    free = [column for column in order if column not in roles.values()]
+    if missing := [role for role in ("source", "target") if role not in roles]:
         usual = None if is_unnamed else headings.named_ends(keys) or headings.numbered_ends(keys)
-        if usual and not {weight, time} & {*usual} and set(ends) <= {None, *usual}:
-            guesses = [column for column in usual if column not in ends]
-        else:
-            guesses = _guess_ends(keys, labels, sample, free, ends.count(None))
-        ends = [guesses.pop(0) if end is None else end for end in ends]
-    source, target = (end for end in ends if end is not None)
-    used = [column for column in (source, target, weight, time) if column is not None]
-    if len(set(used)) < len(used):
-        raise CoterieError("one column cannot serve twice, as for the source and the weight")
+        guesses = [column for column in usual or () if column in free]
+        if len(guesses) != len(missing) or not {*(usual or ())} <= {
+            *guesses,
+            roles.get("source"),
+            roles.get("target"),
+        }:
+            guesses = _guess_ends(keys, labels, sample, free, len(missing))
+        roles.update(zip(missing, guesses, strict=True))
+    source, target = roles["source"], roles["target"]
+    roles = {"source": source, "target": target} | roles
 
-    rest = [column for column in free if column not in ends and any(sample[column])]
-    rest = [column for column in rest if column > 0 or not headings.INDEX.fullmatch(keys[column])]
-    if request.weight == AUTO and is_unnamed and time is None:
-        weight = _unnamed_weight(labels, sample, rest, max(source, target) + 1)
-    elif request.weight == AUTO:
-        weight = _named_weight(keys, labels, sample, rest)
+    rest = [column for column in sorted(free) if column not in (source, target)]
+    rest = [c for c in rest if (c > 0 or not INDEX.fullmatch(keys[c])) and any(sample[c])]
+    signs = [c for c in rest if _holds_signs(keys[c], sample[c])]
+    if signs and request.weight is not None:
+        roles.setdefault("sign", signs[0])
+    if request.weight == AUTO and not (is_unnamed and "time" in roles):
+        weight = (
+            _unnamed_weight(labels, sample, rest, max(source, target) + 1)
+            if is_unnamed
+            else _named_weight(keys, labels, sample, rest)
+        )
+        roles |= {} if weight is None else {"weight": weight}
 
-    notes = []
-    if len(keys) > 2 + (weight is not None) + (time is not None) or (
-        names and not headings.worded_ends(keys)
-    ):
-        notes.append(f"The nodes are columns {labels[source]!r} and {labels[target]!r}.")
-    if weight is not None:
-        notes.append(f"The weights are column {labels[weight]!r}.")
+    notes = [
+        f"The {role}s are column {labels[roles[role]]!r}."
+        for role in ("weight", "sign", "layer")
+        if role in roles
+    ]
+    if len(keys) > len(roles) or (names and not headings.worded_ends(keys)):
+        notes.insert(0, f"The nodes are columns {labels[source]!r} and {labels[target]!r}.")
     if count_rows:
         notes.append("The weight of a pair is its number of rows.")
-    blank = [
-        c for c in free if sample[c] and not any(sample[c]) and headings.WEIGHT.fullmatch(keys[c])
-    ]
-    if ignored := [labels[column] for column in rest + blank if column != weight]:
+    blank = [c for c in free if sample[c] and not any(sample[c]) and WEIGHT.fullmatch(keys[c])]
+    if ignored := [labels[column] for column in rest + blank if column not in roles.values()]:
         notes.append(f"Ignored column{'s' * (len(ignored) > 1)} {listed(ignored)}.")
-    kinds = (
-        ()
-        if request.two_sided or not headings.are_two_kinds(keys[source], keys[target])
-        else (labels[source], labels[target])
-    )
-    return Columns(source, target, weight, count_rows, tuple(notes), kinds, time)
+
+    hint = headings.hint_of(labels[source], labels[target])
+    side_names = str(labels[source]), str(labels[target])
+    if hint == Hint.UNNAMED or side_names[0] == side_names[1]:
+        side_names = SIDE_NAMES
+    if hint == Hint.UNNAMED and len(keys) == 4 and is_numeric(sample[2]) and _is_time(sample[3]):
+        hint = Hint.DIFFERENT_WORDS  # the usual layout of ratings
+    settled = {None: hint, True: Hint.TWO_KINDS, False: None}[request.two_mode]
+    return Columns(roles, count_rows, tuple(notes), settled, side_names)
+
+
+def _holds_signs(key: str, cells: Sequence[str]) -> bool:
+    """By its heading, or as friends and enemies under a heading such as type, or under none."""
+    if ties.SIGN_NAME.fullmatch(key):
+        return True
+    if not (headings.ABOUT_THE_EDGE.fullmatch(key) or PLACEHOLDER.fullmatch(key)):
+        return False
+    return not any(map(is_numeral, words := set(cells))) and set(map(ties.sign_of, words)) == {
+        1,
+        -1,
+    }
 
 
 def is_numeral(cell: str) -> bool:
@@ -187,12 +191,8 @@ def _guess_ends(
     keys: list[str], labels: list[Any], sample: Sequence[Sequence[str]], free: list[int], need: int
 ) -> list[int]:
     """The first columns that nothing marks as something else, unless their cells raise a doubt."""
-    free = [
-        c
-        for c in free
-        if not (headings.WEIGHT.fullmatch(keys[c]) or headings.TIME.fullmatch(keys[c]))
-    ]
-    for other in (headings.INDEX, headings.WEIGHT_LIKE, headings.ABOUT_THE_EDGE):
+    free = [c for c in free if not (WEIGHT.fullmatch(keys[c]) or headings.TIME.fullmatch(keys[c]))]
+    for other in (INDEX, headings.WEIGHT_LIKE, headings.ABOUT_THE_EDGE):
         kept = [column for column in free if not other.fullmatch(keys[column])]
         free = kept if len(kept) >= need else free
     if len(free) < need:
@@ -217,7 +217,7 @@ def _guess_ends(
         or (_is_time(first) and not _is_time(second))
     ):
         raise CoterieError(f"{doubt}, as the first may hold row numbers or times: {_PICK_ENDS}")
-    is_named = not headings.PLACEHOLDER.fullmatch(keys[free[0]])
+    is_named = not PLACEHOLDER.fullmatch(keys[free[0]])
     is_triple = kinds[1:] == [str, str] and 2 * len(set(second)) <= len(set(third))  # a knows b
     varied = [column for column in free[:_MOST_COMPARED] if len(set(sample[column])) > 2]
     pairs = [(a, b) for a, b in combinations(varied, 2) if _holds_nodes(sample[a], sample[b])]
@@ -245,10 +245,16 @@ def _kind(cells: Sequence[str]) -> type:
 def _named_weight(
     keys: list[str], labels: list[Any], sample: Sequence[Sequence[str]], rest: list[int]
 ) -> int | None:
-    found = [column for column in rest if headings.WEIGHT.fullmatch(keys[column])] or [
+    found = [column for column in rest if WEIGHT.fullmatch(keys[column])] or [
         column
         for column in rest
         if headings.WEIGHT_LIKE.fullmatch(keys[column]) and is_numeric(sample[column])
+    ]
+    signed = (
+        c for c in rest if headings.SIGNED_WEIGHT.fullmatch(keys[c]) and is_numeric(sample[c])
+    )
+    found = found or [
+        column for column in signed if -1 in map(ties.sign_of, set(sample[column]) - {"-"})
     ]
     if len(found) > 1:
         names = listed([labels[column] for column in found])

@@ -4,11 +4,25 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-# Columns of two kinds of thing, where customer 7 is not product 7.
-_TWO_KINDS = (
-    re.compile("(customer|client|buyer|shopper|user|viewer|reader|author|actor)(id|no|key|name)?"),
-    re.compile("(product|item|sku|movie|film|book|song|artist|paper|article)(id|no|key|name)?"),
+from coterie.io.edges import Hint
+
+# These two stand out as the nodes among any other columns.
+_WHO = "customer|client|buyer|shopper|user|viewer|reader|author|actor"
+_WHAT = "product|item|sku|movie|film|book|song|artist|paper|article"
+_KEY = "(?:id|no|key|name|title)?"
+_TWO_KINDS = tuple(re.compile(f"({words})(id|no|key|name)?") for words in (_WHO, _WHAT))
+# Two words for people may mean one kind of node. A thing is never a person, or another thing.
+_PEOPLE = (
+    f"{_WHO}|person|people|man|woman|member|listener|student|patient|employee|developer|director|"
+    "senator|legislator|voter|channel|account|player|inventor|investor|reviewer"
 )
+_THINGS = (
+    f"{_WHAT}|video|track|album|playlist|document|doc|word|term|keyword|tag|hashtag|topic|genre|"
+    "event|meeting|course|bill|patent|project|repo|repository|order|basket|recipe|ingredient|drug|"
+    "disease|symptom|gene|pathway|plant|pollinator|skill|game|venue|club|committee|board|subreddit"
+)
+_NOUN = re.compile(f"(?:({_PEOPLE})|({_THINGS}))s?{_KEY}")
+_RELATED = re.compile(r"friend|follow|neighbo|parent|cited|citing|repl[yi]|partner|whom|other(?!s)")
 # Names are compared in lower case, without spaces or punctuation. Earlier pairs win.
 _END_WORDS = [
     ("source", "target"),
@@ -31,6 +45,7 @@ WEIGHT = re.compile(r"(edge|link|total)?weights?|w|wt|wgt")
 WEIGHT_LIKE = re.compile(
     r"weight(?!ed).*|.*weight|value|count|n|strength|freq|frequency|similarity|(combined)?score"
 )
+SIGNED_WEIGHT = re.compile(r"rating|trust|sentiment|corr(elation)?")  # a weight if any is negative
 TIME = re.compile(r"t|ts|year|month|day|(start|end|event|unix|date)?(time|timestamp|date)")
 INDEX = re.compile(r"|unnamed\d+|index|indexlevel\d+|nulldaskindex|level0|rownames?")
 ABOUT_THE_EDGE = re.compile(r"(edge|row)(id|key)|(edge)?(type|label)|relation(ship)?|interaction")
@@ -55,12 +70,19 @@ def may_name_the_ends(cells: Sequence[str]) -> bool:
     is_usual = pair and re.fullmatch(
         f"(v|x|.*interactor|{_NODE_WORD})[01ax]{_NODE_WORD}", keys[pair[0]]
     )
+    if len(keys) > 1 and hint_of(*keys[:2]) == Hint.TWO_KINDS:
+        return True
     return bool(named_ends(keys) or (is_usual and len(keys[pair[0] if pair else 0]) > 1))
 
 
 def names_a_quantity(cell: str) -> bool:
     """Whether the cell is a usual name for a column of weights or times."""
     return any(pattern.fullmatch(column_key(cell)) for pattern in (WEIGHT, WEIGHT_LIKE, TIME))
+
+
+def names_a_kind(cell: str) -> bool:
+    """Whether the cell is a usual name for the nodes of one side of two, such as user."""
+    return _NOUN.fullmatch(column_key(cell)) is not None
 
 
 def is_index(name: str) -> bool:
@@ -86,9 +108,19 @@ def worded_ends(keys: list[str]) -> tuple[int, int] | None:
     return (who[0], what[0]) if len(who) == len(what) == 1 else None
 
 
-def are_two_kinds(one: str, other: str) -> bool:
-    who, what = _TWO_KINDS
-    return any(who.fullmatch(a) and what.fullmatch(b) for a, b in ((one, other), (other, one)))
+def hint_of(one: Any, other: Any) -> Hint:
+    """What the headings of the two columns of nodes say of their kinds."""
+    keys = [column_key(one), column_key(other)]
+    if any(PLACEHOLDER.fullmatch(key) or INDEX.fullmatch(key) for key in keys):
+        return Hint.UNNAMED
+    nouns = list(map(_NOUN.fullmatch, keys))
+    if nouns[0] and nouns[1] and nouns[0][2] != nouns[1][2]:
+        return Hint.TWO_KINDS
+    short, long = sorted((re.sub(f"{_KEY}$", "", key) for key in keys), key=len)
+    is_pair = any(named_ends(pair) or numbered_ends(pair) for pair in (keys, keys[::-1]))
+    if is_pair or (len(short) > 2 and short in long) or any(map(_RELATED.search, keys)):
+        return Hint.ONE_KIND
+    return Hint.DIFFERENT_WORDS
 
 
 def named_ends(keys: list[str]) -> tuple[int, int] | None:

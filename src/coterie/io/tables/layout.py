@@ -124,7 +124,11 @@ def _find_start(
     if request.header is False:
         return 0, False
     top = rows[:MAX_TITLE_ROWS]
-    wanted = {str(n).casefold() for n in (*request[:3], request.time) if not str(n).isdecimal()}
+    wanted = {
+        str(n).casefold()
+        for n in (*request[:3], request.layer, request.time)
+        if not str(n).isdecimal()
+    }
     wanted -= {"none", AUTO, COUNT}
     for start, row in enumerate(top):
         is_asked_for = wanted and wanted <= {cell.casefold() for cell in row.cells}
@@ -244,7 +248,9 @@ def _konect_request(text: str, width: int, request: Request) -> Request:
     weight = request.weight
     if weight == AUTO:
         weight = 3 if width > 2 and kind[2] != "unweighted" else None
-    return request._replace(weight=weight, source=request.source or 1, target=request.target or 2)
+    two_mode = kind[1] == "bip" if request.two_mode is None else request.two_mode
+    source, target = request.source or 1, request.target or 2
+    return request._replace(weight=weight, source=source, target=target, two_mode=two_mode)
 
 
 def _refuse_matrix(rows: list[Row]) -> None:
@@ -253,18 +259,6 @@ def _refuse_matrix(rows: list[Row]) -> None:
     width = len(cells[-1])
     heading, body = cells[0], cells[1:]
     is_usual = headings.names_the_ends(heading) or any(map(headings.names_a_quantity, heading))
-    if (
-        not (is_usual or heading[0])
-        and len(body) > 2
-        and len(heading) > 3
-        and all(
-            not is_numeral(row[0]) and all(map(is_numeral, filter(None, row[1:]))) for row in body
-        )
-    ):
-        raise CoterieError(
-            "this looks like a matrix whose rows and columns name different things. Save it as a "
-            "list of edges; if its rows are edges, name their first column with source= (--source)"
-        )
     along_the_top = set(heading[1:])
     named = {row[0]: row[1:3] for row in body if row[0] in along_the_top and not is_numeral(row[0])}
     if 2 * len(named) > max(len(body), 4) and all(map(is_numeric, named.values())):

@@ -1,4 +1,4 @@
-"""Adjacency matrices written as tables, with the nodes' names along the top and the left."""
+"""Matrices written as tables, with the nodes' names along the top and the left."""
 
 import re
 import unicodedata
@@ -9,18 +9,20 @@ import numpy as np
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, Edges, counted
+from coterie.io.edges import AUTO, AXIS_NAMES, Edges, Hint, counted
 from coterie.io.files import Opened
 from coterie.io.names import typed_names
 from coterie.io.request import Request
+from coterie.io.tables import crosstab
 from coterie.io.tables.columns import SAMPLE_ROWS, counts_up, is_numeral, is_numeric
 from coterie.io.tables.decimals import parse_weights
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, find_delimiter, given_delimiter, shown
-from coterie.io.tables.headings import is_total
+from coterie.io.tables.headings import names_a_kind
 from coterie.io.tables.node_rows import text_rows
 
 _NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-"])
 _NOT_GIVEN = ("na", "n/a", "nan", "x")  # usual on a diagonal
+_FIX = "; if rows and columns name different things, pass two_mode=True (--two-mode)"
 
 
 def read(source: Opened, request: Request) -> Edges:
@@ -35,6 +37,16 @@ def has_labels(rows: Iterable[Row]) -> bool:
     return _find_labels(list(islice(rows, SAMPLE_ROWS)), on_trust=False) is not None
 
 
+def is_matrix(rows: Iterable[Row], request: Request) -> bool:
+    """Whether these first rows are those of a labelled matrix, with one set of nodes or two."""
+    if request.source is not None:
+        return False
+    head = list(islice(rows, SAMPLE_ROWS))
+    return has_labels(head) or (
+        request.allows_crosstab and _find_crosstab(head, request.two_mode) is not None
+    )
+
+
 def from_rows(rows: Iterable[Row], request: Request) -> Edges:
     """The edges of a matrix. Only the cells that are not zero are kept."""
     if request.weight not in (AUTO, None, "weight"):
@@ -43,54 +55,86 @@ def from_rows(rows: Iterable[Row], request: Request) -> Edges:
     head = list(islice(rows, SAMPLE_ROWS))
     if not head:
         raise CoterieError("there is no matrix: the input is empty, or holds only comments")
-    found = _find_labels(head, on_trust=True)
+    square = _find_labels(head, on_trust=True)
+    found = square or _find_crosstab(head, two_mode=True)
     start, top = found or (1, head[0].cells)
     if not found and is_numeric(top):
         start, top = 0, [str(column) for column in range(len(top))]
-    if is_total(top[-1]):
-        raise CoterieError(f"the column {shown(top[-1])} looks like a summary: remove it")
+    crosstab.refuse_margins(top, [""])
     position = _positions(top, head[max(start - 1, 0)].line)
-    names, lines = list(top), dict[int, int]()
-    loosely, in_order = {_loose(name): node for name, node in position.items()}, iter(top)
+    loosely = {_loose(name): node for name, node in position.items()}
+    is_square = bool(square) and not request.two_mode
+    left: dict[str, int] = {}  # each row's line
     sources: list[int] = []
     targets: list[int] = []
     texts: list[str] = []
+    own_columns: dict[int, str] = {}
     for line, cells, is_marked in chain(head[start:], rows):
-        label, cells = (
-            (cells[0], cells[1:]) if found else (next(in_order, "beyond the last"), cells)
-        )
-        node = position.get(label, loosely.get(_loose(label)))
-        if node is None and is_marked:
+        label, cells = (cells[0], cells[1:]) if found else (str(len(left)), cells)
+        node = position.get(label, loosely.get(_loose(label))) if is_square else len(left)
+        if is_marked and (node is None if is_square else not is_numeric(cells)):
             continue
-        if node is None or node in lines:
-            fault = "has no column" if node is None else f"is on line {lines[node]} too"
-            raise CoterieError(f"line {line}: the matrix row {shown(label)} {fault}")
+        if node is None:
+            raise CoterieError(f"line {line}: the matrix row {shown(label)} has no column{_FIX}")
+        if label in left or own_columns.setdefault(node, label) != label:
+            earlier = left.get(label) or left[own_columns[node]]
+            raise CoterieError(
+                f"line {line}: the matrix row {shown(label)} is on line {earlier} too"
+            )
         if len(cells) > len(top):
             raise CoterieError(
                 f"line {line}: {counted(len(cells), 'value')}, in a matrix of {len(top):,} columns"
             )
-        names[node], lines[node] = label, line
-        if node < len(cells) and cells[node].lower() in _NOT_GIVEN:
-            cells[node] = ""
+        left[label] = line
         filled = [column for column, cell in enumerate(cells) if cell not in _NO_EDGE]
+        if found and not is_square:
+            filled = [column for column in filled if cells[column].lower() not in _NOT_GIVEN[:3]]
+        elif node in filled and cells[node].lower() in _NOT_GIVEN:
+            filled.remove(node)
         sources += [node] * len(filled)
         targets += filled
         texts += [cells[column] for column in filled]
-    if len(lines) < len(top):
-        missing = next(name for node, name in enumerate(top) if node not in lines)
-        raise CoterieError(f"the matrix has a column {shown(missing)} but no such row")
+    if is_square and len(left) < len(top):
+        missing = next(name for node, name in enumerate(top) if node not in own_columns)
+        raise CoterieError(f"the matrix has a column {shown(missing)} but no such row{_FIX}")
+    names = [own_columns[node] for node in range(len(left))]
 
     def place(cell: int) -> str:
-        return f"line {lines[sources[cell]]}, column {shown(top[targets[cell]])}"
+        return f"line {left[names[sources[cell]]]}, column {shown(top[targets[cell]])}"
 
-    is_signed = request.weight is None  # Without weights, a negative cell is an edge too.
-    texts = [text.removeprefix("-") for text in texts] if is_signed else texts
     values = parse_weights(pa.chunked_array([texts], pa.string()), request, place)
     kept = values != 0
-    ends = (np.array(end, np.int32)[kept] for end in (sources, targets))
-    weights = None if is_signed or (values[kept] == 1).all() else values[kept]
-    notes = ("Read as an adjacency matrix.",)
-    return Edges(typed_names(names), next(ends), next(ends), weights, notes, is_matrix=True)
+    source, target = (np.array(end, np.int32)[kept] for end in (sources, targets))
+    weights = None if request.weight is None or (values[kept] == 1).all() else values[kept]
+    if is_square or (not found and len(left) == len(top) and not request.two_mode):
+        notes = ("Read as an adjacency matrix.",)
+        edges = Edges(
+            typed_names(names if found else top), source, target, weights, notes, is_matrix=True
+        )
+        # Under a corner such as user, the numbers along the top may be those of items.
+        is_open = found and edges.nodes.dtype != object and names_a_kind(head[start - 1].cells[0])
+        return (
+            edges._replace(hint=Hint.DIFFERENT_WORDS, side_names=AXIS_NAMES) if is_open else edges
+        )
+    heading = head[start - 1].cells
+    corner = heading[0] if found and len(heading) > len(top) else None
+    edges = Edges(np.empty(0), source, target, weights, is_matrix=True)
+    return crosstab.with_axes(edges, typed_names(names), typed_names(top), corner, None)
+
+
+def _find_crosstab(rows: list[Row], two_mode: bool | None) -> tuple[int, list[str]] | None:
+    """As `_find_labels`, for rows and columns that name different things."""
+    width = max(
+        (len(row.cells) for row in rows[: 2 * MAX_TITLE_ROWS] if not row.is_marked), default=0
+    )
+    for start, heading in enumerate(rows[:MAX_TITLE_ROWS], 1):
+        # Only a title may stand above, and that is narrower.
+        if not heading.is_marked and len(heading.cells) >= max(width - 1, 3):
+            body = [row.cells for row in rows[start:] if not row.is_marked]
+            lacks_corner = all(len(cells) == len(heading.cells) + 1 for cells in body)
+            cells = [""] * lacks_corner + heading.cells
+            return (start, cells[1:]) if crosstab.is_crosstab(cells, body, two_mode) else None
+    return None
 
 
 def _positions(top: list[str], line: int) -> dict[str, int]:

@@ -57,7 +57,8 @@ def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
         raise CoterieError("nodes must be a file, a data frame or a list of names")
     known = set(edges.nodes.tolist())
     names = dict.fromkeys(name_array(list(table)).tolist())
-    return _with_more_nodes(edges, [name for name in names if name not in known])
+    more = [name for name in names if name not in known]
+    return _with_more_nodes(edges, more, [False] * len(more))
 
 
 def read_names(file: Any, nodes: np.ndarray, encoding: str | None) -> list[Any]:
@@ -86,27 +87,32 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
     known = {str(node) for node in edges.nodes.tolist()}
     header, rows = _split([row for row in given if _is_node_row(row, known)], known)
     columns = [column_cells(rows, column) for column in range(len(header))]
-    key = _id_column(header, columns, known)
+    sided = [
+        c for c, name in enumerate(header) if edges.sides is not None and name in edges.side_names
+    ]
+    key = sided[0] if len(sided) == 1 else _id_column(header, columns, known)
     ids = list(map(plain_name, columns[key])) if edges.nodes.dtype.kind == "i" else columns[key]
     columns[key] = list(map(str, spelled(ids, edges.nodes)))
-    row_of: dict[str, int] = {}
-    for at, name in enumerate(columns[key]):
-        first = rows[row_of.setdefault(name, at)]
-        if not name:
+    row_of: dict[tuple[bool, str], int] = {}  # by side and id
+    for at, node in enumerate(zip(_sides(edges, header, columns, key), columns[key], strict=True)):
+        first = rows[row_of.setdefault(node, at)]
+        if not node[1]:
             raise CoterieError(f"line {rows[at].line}: {listed(rows[at].cells)} has no node")
         if first.cells != rows[at].cells:
             raise CoterieError(
-                f"line {rows[at].line}: the node {shown(name)} is on line {first.line} too"
+                f"line {rows[at].line}: the node {shown(node[1])} is on line {first.line} too"
             )
-    more = [name for name in row_of if name not in known]
+    linked = set(_keys(edges))
+    sides = [side for side, name in row_of if (side, name) not in linked]
+    more = [name for side, name in row_of if (side, name) not in linked]
     if more and more[-1] == columns[key][-1] and is_total(more[-1]):
         raise CoterieError(
             f"line {rows[-1].line}: {shown(more[-1])} looks like a summary of the rows above. "
             "Remove the line, or move it up if it is a node"
         )
     are_numbers = edges.nodes.dtype.kind == "i"
-    edges = _with_more_nodes(edges, typed_names(more).tolist() if are_numbers else more)
-    places = np.array([row_of.get(str(node), -1) for node in edges.nodes.tolist()], np.int64)
+    edges = _with_more_nodes(edges, typed_names(more).tolist() if are_numbers else more, sides)
+    places = np.array([row_of.get(node, -1) for node in _keys(edges)], np.int64)
 
     others = [c for c, name in enumerate(header) if c != key and not is_index(name)]
     attributes = dict(edges.attributes)
@@ -123,6 +129,32 @@ def _join(edges: Edges, given: Iterable[Row]) -> Edges:
     if unlisted := int(np.count_nonzero(places < 0)):
         notes.append(f"It lacks {counted(unlisted, 'node')} of the edges.")
     return edges._replace(attributes=attributes, notes=(*edges.notes, " ".join(notes)))
+
+
+def _keys(edges: Edges) -> Iterable[tuple[bool, str]]:
+    sides = [False] * len(edges.nodes) if edges.sides is None else edges.sides.tolist()
+    return zip(sides, map(str, edges.nodes.tolist()), strict=True)
+
+
+def _sides(edges: Edges, header: list[str], columns: list[list[str]], key: int) -> list[bool]:
+    """Each row's side: by a column of the sides' names, by the heading of the ids, or by its id."""
+    ids = columns[key]
+    if edges.sides is None:
+        return [False] * len(ids)
+    for cells in columns:
+        if set(cells) <= set(edges.side_names):
+            return [cell == edges.side_names[1] for cell in cells]
+    stems = [column_key(name).removesuffix("id") for name in (header[key], *edges.side_names)]
+    if stems[0] in stems[1:] and stems[1] != stems[2]:
+        return [stems[0] == stems[2]] * len(ids)
+    first, second = ({name for side, name in _keys(edges) if side == s} for s in (False, True))
+    if both := first.intersection(second, ids):
+        raise CoterieError(
+            f"both sides have a node {shown(min(both))}: head the ids with the name of one side, "
+            f"{listed(edges.side_names)}, or add a column side that holds those names"
+        )
+    usual = len(second.intersection(ids)) > len(first.intersection(ids))  # for a node without edges
+    return [name in second or (usual and name not in first) for name in ids]
 
 
 def _holds_classes(heading: str, cells: list[str]) -> bool:
@@ -192,7 +224,7 @@ def _id_column(header: list[str], columns: list[list[str]], known: set[str]) -> 
     return best
 
 
-def _with_more_nodes(edges: Edges, more: list[Any]) -> Edges:
+def _with_more_nodes(edges: Edges, more: list[Any], sides: list[bool]) -> Edges:
     """Add nodes without edges. Names that were sorted stay so."""
     if not more:
         return edges
@@ -201,6 +233,10 @@ def _with_more_nodes(edges: Edges, more: list[Any]) -> Edges:
     with suppress(TypeError):
         if not edges.is_matrix and (edges.nodes[:-1] < edges.nodes[1:]).all():
             order = np.argsort(nodes, kind="stable")
+    if edges.sides is not None:  # The first side stays first.
+        every = np.append(edges.sides, sides)
+        order = order[np.argsort(every[order], kind="stable")]
+        edges = edges._replace(sides=every[order])
     position = np.argsort(order).astype(np.int32)
     attributes = {}
     for name, values in edges.attributes.items():

@@ -47,7 +47,7 @@ def read(source: Opened, request: Request) -> Edges:
         sample = [["" if value is None else str(value) for value in values] for values in cells]
         order = [(column - n_index) % len(names) for column in range(len(names))]
         top = column_rows([names[c] for c in order], [cells[c] for c in order])
-        if request.source is None and matrix.has_labels(top):
+        if matrix.is_matrix(top, request):
             table = _whole(schema, parts).select(order)
             rows = column_rows(table.schema.names, map(to_list, table.columns))
             return matrix.from_rows(rows, request)

@@ -48,7 +48,7 @@ def read(source: Opened, request: Request) -> Edges:
     sheets, request = read_sheets(source), request._replace(delimiter=",", decimal=None)
     sheet = _edge_sheet(sheets, request.sheet)
     with naming(sheet):
-        if request.source is None and matrix.has_labels(sheet.rows()):
+        if matrix.is_matrix(sheet.rows(), request):
             edges = matrix.from_rows(sheet.rows(), request)
         else:
             edges = _read_as_csv(sheet, request)

@@ -65,6 +65,11 @@ def read(source: Opened, request: Request) -> Edges:
     return read_text(source.text, request)
 
 
+def read_two_mode(source: Opened, request: Request) -> Edges:
+    """Read KONECT's ``bip``, or any table in which each column has ids of its own."""
+    return read(source, request._replace(two_mode=request.two_mode is not False))
+
+
 def read_text(stream: IO[str], request: Request) -> Edges:
     """Read all edges. Errors give the line, and the caller adds the file."""
     blocks = _blocks(stream)
@@ -85,7 +90,7 @@ def read_text(stream: IO[str], request: Request) -> Edges:
     while True:
         between = delimiter or find_delimiter(head.text)
         request = request._replace(delimiter=between)
-        if request.source is None and matrix.has_labels(split_rows(head.text, between)):
+        if matrix.is_matrix(split_rows(head.text, between), request):
             rows = (split_rows(b.text, between, b.lines.start) for b in chain([head], blocks))
             return matrix.from_rows(chain.from_iterable(rows), request)
         if (layout := find_layout(head.text, request, between)) is not None:
@@ -154,6 +159,8 @@ def _check_characters(text: str, first_line: int) -> None:
 
 def _attribute_reader(head: str, request: Request) -> tuple[Request, Callable[[Block], Block]]:
     """NetworkX ends each line with a dictionary: put the weight in its place, as a third column."""
+    if request.layer is not None or (request.weight is not None and "'sign': " in head):
+        raise CoterieError("signs and layers are not read from dictionaries: save them as columns")
     key = "weight" if request.weight == AUTO else request.weight
     entry = re.compile(rf"[{{ ]'{re.escape(str(key))}': (?:np\.\w+\()?([^,)}}]*)")
     is_weighted = key is not None and entry.search(head) is not None
@@ -285,7 +292,7 @@ def _split_columns(text: str, delimiter: str, width: int, used: Sequence[int]) -
 def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
     """The rows that are edges, each of which has its two nodes and its weight."""
     roles, last = layout.columns.roles.items(), max(layout.columns.used)
-    source, target = layout.columns.source, layout.columns.target
+    source, target = layout.columns.used[:2]
     for row in split_rows(block.text, layout.delimiter, block.lines.start):
         cells = row.cells
         if cells == layout.repeated_header:
