@@ -3,16 +3,26 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 ARGS ?=
 SUITE ?= speed
+MUSIC := apps/musicgalaxy
 
-.PHONY: run test lint docs benchmark reproduce
+.PHONY: run music test test-coterie test-music lint docs benchmark reproduce
 
 run: $(VENV)/.installed-all
 	$(BIN)/coterie detect $(or $(ARGS),--example les-miserables)
 
-test: $(VENV)/.installed-test
+music: $(VENV)/.installed-music
+	$(BIN)/musicgalaxy $(or $(ARGS),demo)
+
+# ARGS picks among Coterie's tests. `make test-music ARGS=...` picks among MusicGalaxy's.
+test: test-coterie $(if $(ARGS),,test-music)
+
+test-coterie: $(VENV)/.installed-test
 	$(BIN)/python -m pytest $(ARGS)
 
-lint: $(VENV)/.installed-dev
+test-music: $(VENV)/.installed-music-test
+	cd $(MUSIC) && "$(abspath $(BIN))/python" -m pytest $(ARGS)
+
+lint: $(VENV)/.installed-dev $(VENV)/.installed-music
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -34,4 +44,10 @@ $(BIN)/pip:
 # One stamp for each extra, so that a target installs only what it needs.
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@
+
+# Coterie is named too, so that pip takes it from this checkout.
+$(VENV)/.installed-music $(VENV)/.installed-music-test: pyproject.toml $(MUSIC)/pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . \
+		--editable "$(MUSIC)$(if $(filter %-test,$@),[test])"
 	@touch $@

@@ -1,0 +1,1 @@
+"""Your YouTube music by artist and song, with a weekly chart and scenes to explore."""

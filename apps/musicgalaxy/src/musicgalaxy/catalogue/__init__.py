@@ -1,0 +1,1 @@
+"""The SQLite catalogue: its schema, its writers and its queries."""

@@ -1,0 +1,1 @@
+"""The classifier and the taggers. `musicgalaxy.training` fits them."""

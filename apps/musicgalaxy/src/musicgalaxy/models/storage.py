@@ -1,0 +1,27 @@
+"""Fitted models on disk: plain arrays, which load without running code."""
+
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from musicgalaxy.errors import MusicGalaxyError
+
+PACKAGED = Path(__file__).parent / "packaged"
+
+
+def load_arrays(name: str) -> dict[str, np.ndarray]:
+    """Read a model from the folder that ``MUSICGALAXY_MODELS`` names, or else the packaged one."""
+    path = Path(os.environ.get("MUSICGALAXY_MODELS") or PACKAGED) / f"{name}.npz"
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            return dict(arrays)
+    except (ValueError, zipfile.BadZipFile) as error:
+        raise MusicGalaxyError(f"{path} is not a model written by `musicgalaxy fit`") from error
+
+
+def quantize(weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Round weights to a byte each, as ``weights`` times ``scale``."""
+    scale = np.float32(np.abs(weights).max() / 127 or 1)
+    return {"weights": np.rint(weights / scale).astype(np.int8), "scale": np.array(scale)}

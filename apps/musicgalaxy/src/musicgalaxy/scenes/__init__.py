@@ -1,0 +1,1 @@
+"""Scenes: the communities that Coterie finds among collectors and the channels they collect."""

@@ -1,0 +1,1 @@
+"""Fitting the classifier and the taggers to public data."""

@@ -1,0 +1,1 @@
+"""Keeping the catalogue current through the YouTube Data API."""
