@@ -35,6 +35,7 @@ def draw(result: Any, *, ax: "Axes | None" = None) -> "Axes":
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     if isinstance(result, Scan):
         return scan(result, ax=ax)

@@ -14,11 +14,30 @@ _NORMAL = NormalDist()
 
 
 def upper_bound(n: int, density: float, alpha: float = 0.025) -> float:
-    """The largest p that strips only about a share ``alpha`` of a random community's nodes (4.3).
+    """The largest p that strips only about a share ``alpha`` of a random community's nodes.
 
-    The community has ``n`` nodes, and each pair is linked with probability ``density``. The bound
-    is 0 where the community is too sparse for any p to be safe, as is a single node.
+    Parameters
+    ----------
+    n
+        The number of nodes in the community.
+    density
+        The probability that each of its pairs is linked.
+    alpha
+        The share of its nodes that may be stripped, on average.
 
+    Returns
+    -------
+    float
+        The bound on p. It is 0 where the community is too sparse for any p to be safe, as is a
+        single node.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    equation 4.3.
+
+    Examples
+    --------
     >>> round(upper_bound(100, 0.2), 3)
     0.118
     """
@@ -31,11 +50,29 @@ def upper_bound(n: int, density: float, alpha: float = 0.025) -> float:
 
 
 def lower_bound(n1: int, n2: int, density: float, alpha: float = 0.025) -> float:
-    """The least p that merges two communities with a chance of only about ``alpha`` (4.4).
+    """The least p that merges two communities with a chance of only about ``alpha``.
 
-    They have ``n1`` and ``n2`` nodes, and ``density`` is the probability of a link between them.
-    A bound over 1 means that no p parts them so surely.
+    Parameters
+    ----------
+    n1, n2
+        The numbers of nodes in the two communities.
+    density
+        The probability of a link between them.
+    alpha
+        The chance of a merge that is accepted.
 
+    Returns
+    -------
+    float
+        The bound on p. Over 1, it means that no p parts them so surely.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    equation 4.4.
+
+    Examples
+    --------
     >>> round(lower_bound(10, 10, 0.05), 4)
     0.0927
     """

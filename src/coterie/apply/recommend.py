@@ -57,6 +57,11 @@ def recommend(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each recommendation, with each node's best first.
+
     Examples
     --------
     >>> friends = [("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Di")]

@@ -51,11 +51,23 @@ class Timeline:
         return frame.assign(window=self.windows[[event.window for event in self._events]])
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each node in each window: ``window``, ``node`` and ``community``."""
+        """A row for each node in each window: ``window``, ``node`` and ``community``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A node has rows only for the windows in which it has an edge.
+        """
         return pd.DataFrame(self.columns() | {"window": self.windows.repeat(self._lengths())})
 
     def columns(self) -> dict[str, np.ndarray]:
-        """The columns of `to_frame`, with the windows as ISO text."""
+        """The columns of `to_frame`, with the windows as ISO text.
+
+        Returns
+        -------
+        dict
+            From each column's name to its values.
+        """
         return {
             "window": self._names().repeat(self._lengths()),
             "node": np.concatenate([result.nodes for result in self.partitions]),
@@ -63,7 +75,13 @@ class Timeline:
         }
 
     def event_columns(self) -> dict[str, np.ndarray]:
-        """The columns of ``events``, with the windows as ISO text."""
+        """The columns of ``events``, with the windows as ISO text.
+
+        Returns
+        -------
+        dict
+            From each column's name to its values.
+        """
         window, event, community, other, size = np.array(self._events, object).reshape(-1, 5).T
         return {
             "window": self._names()[window.astype(np.int64)],
@@ -74,7 +92,13 @@ class Timeline:
         }
 
     def describe(self) -> dict[str, Any]:
-        """What `summary` says, as plain values."""
+        """What `summary` says, as plain values.
+
+        Returns
+        -------
+        dict
+            Numbers, text, lists and dicts, under their names.
+        """
         counts = Counter(event[:2] for event in self._events)
         windows = [
             {
@@ -93,7 +117,13 @@ class Timeline:
         return {"n_communities": n_communities, "windows": windows, "notes": list(self.notes)}
 
     def summary(self) -> str:
-        """The timeline in a screen of plain words."""
+        """The timeline in a screen of plain words.
+
+        Returns
+        -------
+        str
+            Lines to print.
+        """
         facts = self.describe()
         table = pd.DataFrame(facts["windows"]).round({"evidence": 1})
         totals = ", ".join(counted(int(table[f"{kind}s"].sum()), kind) for kind in _KINDS)

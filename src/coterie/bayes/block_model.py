@@ -65,6 +65,22 @@ def block_model(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Posterior
+        Each node's probability of each group, with intervals, and B among its ``parameters``.
+
+    References
+    ----------
+    Snijders and Nowicki (1997). Estimation and prediction for stochastic blockmodels for graphs
+    with latent block structure. Journal of Classification 14, 75.
+
+    Karrer and Newman (2011). Stochastic blockmodels and community structure in networks. Physical
+    Review E 83, 016107.
+
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    section 2.3.
+
     Examples
     --------
     >>> two_sides = [(a, b) for a in range(8) for b in range(8, 14)]

@@ -74,6 +74,16 @@ def mixed_membership(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Posterior
+        Each node's shares, with intervals and diagnostics if they come from MCMC.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    section 2.4.
+
     Examples
     --------
     >>> from coterie.generators import ring_of_cliques

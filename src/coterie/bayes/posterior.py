@@ -98,10 +98,12 @@ class Posterior:
 
     @property
     def k(self) -> int:
+        """The number of communities."""
         return self.mean.shape[1]
 
     @property
     def labels(self) -> np.ndarray:
+        """Each node's likeliest community."""
         return self.partition.labels
 
     @property
@@ -143,17 +145,50 @@ class Posterior:
         return MappingProxyType(self.estimates.traces or {})
 
     def overlapping(self, threshold: float = OVERLAP_THRESHOLD) -> np.ndarray:
-        """Whether each node is in each community, n by k. It is always in its likeliest one."""
+        """Whether each node is in each community, n by k. It is always in its likeliest one.
+
+        Parameters
+        ----------
+        threshold
+            The least mean membership that counts, from 0 to 1.
+
+        Returns
+        -------
+        numpy.ndarray
+            Booleans, with a row for each node.
+        """
         inside = self.mean >= check_number("threshold", threshold, 0, 1)
         inside[np.arange(self.labels.size), self.labels] = True
         return inside
 
     def communities(self, threshold: float = OVERLAP_THRESHOLD) -> list[set[Any]]:
-        """The nodes of each community, by `overlapping`: a node can be in several."""
+        """The nodes of each community, by `overlapping`: a node can be in several.
+
+        Parameters
+        ----------
+        threshold
+            The least mean membership that counts, from 0 to 1.
+
+        Returns
+        -------
+        list of set
+            The nodes' names, in the order of the columns of ``mean``.
+        """
         return [set(self.nodes[inside].tolist()) for inside in self.overlapping(threshold).T]
 
     def link_probability(self, pairs: Iterable[Sequence[Any]]) -> np.ndarray:
-        """The model's chance of a link for each pair of node names."""
+        """The model's chance of a link for each pair of node names.
+
+        Parameters
+        ----------
+        pairs
+            Pairs of names, or a data frame with two columns of them.
+
+        Returns
+        -------
+        numpy.ndarray
+            A probability for each pair; 0 for a node with itself.
+        """
         if hasattr(pairs, "to_numpy"):
             pairs = pairs.to_numpy()
         ends = [self._positions_of(pair) for pair in pairs]
@@ -161,7 +196,13 @@ class Posterior:
         return np.where(source == target, 0.0, self._links(self, source, target))
 
     def columns(self) -> dict[str, np.ndarray]:
-        """The table of `to_frame`, as arrays."""
+        """The table of `to_frame`, as arrays.
+
+        Returns
+        -------
+        dict
+            From each column's name to its values.
+        """
         fit = self.estimates
         figures = {"mean": fit.mean}
         if fit.sd is not None and fit.r_hat is not None and fit.ess is not None:
@@ -179,13 +220,24 @@ class Posterior:
         """A row for each ``node`` and ``community``, with the membership's ``mean``.
 
         MCMC adds ``sd``, ``mc_error``, ``2.5%``, ``median``, ``97.5%``, ``r_hat`` and ``ess``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table, with n times k rows.
         """
         import pandas as pd
 
         return pd.DataFrame(self.columns())
 
     def to_arviz(self) -> Any:
-        """The draws, for ArviZ: of the parameters, and of ``membership`` where those were kept."""
+        """The draws, for ArviZ: of the parameters, and of ``membership`` where those were kept.
+
+        Returns
+        -------
+        arviz.InferenceData or xarray.DataTree
+            Whichever the installed ArviZ uses.
+        """
         if self.inference != "mcmc":
             raise CoterieError('a variational fit has no draws to export: use inference="mcmc"')
         try:
@@ -205,7 +257,13 @@ class Posterior:
         return arviz.from_dict({"posterior": draws}, coords=coords, dims=dims)
 
     def describe(self) -> dict[str, Any]:
-        """What `summary` says, as plain values."""
+        """What `summary` says, as plain values.
+
+        Returns
+        -------
+        dict
+            Numbers, text, lists and dicts, under their names.
+        """
         fit = self.estimates
         apart = None if fit.r_hat is None else int((fit.r_hat > AGREEMENT).any(axis=1).sum())
         return self.partition.describe() | {
@@ -225,7 +283,13 @@ class Posterior:
         }
 
     def summary(self) -> str:
-        """The result in a screen of plain words."""
+        """The result in a screen of plain words.
+
+        Returns
+        -------
+        str
+            Lines to print.
+        """
         return summarize_posterior(self.describe())
 
     def _repr_html_(self) -> str:

@@ -74,6 +74,26 @@ def erdos_renyi(
 ) -> Graph:
     """Link each pair of ``n`` nodes with probability ``p``, or so as to reach a mean ``degree``.
 
+    Parameters
+    ----------
+    n
+        The number of nodes.
+    p, degree
+        The probability of each link, or the expected mean degree. Give one of them.
+    seed
+        The same seed gives the same graph.
+
+    Returns
+    -------
+    Graph
+        Its nodes are 0 to ``n - 1``.
+
+    References
+    ----------
+    Gilbert (1959). Random graphs. Annals of Mathematical Statistics 30, 1141.
+
+    Examples
+    --------
     >>> erdos_renyi(5, 1.0).n_edges
     10
     """
@@ -92,9 +112,30 @@ def block_model(
 ) -> Planted:
     """Link each pair independently, with a probability that depends only on its two groups.
 
-    ``density`` is the probability inside the groups (one number, or one for each group) and
-    ``between`` that for all other pairs. Or ``density`` is the whole symmetric k by k matrix.
+    Parameters
+    ----------
+    sizes
+        The number of nodes in each group.
+    density
+        The probability inside the groups: one number, or one for each group. Or the whole symmetric
+        k by k matrix.
+    between
+        The probability for all other pairs, unless ``density`` is a matrix.
+    seed
+        The same seed gives the same graph.
 
+    Returns
+    -------
+    Planted
+        The graph, and each node's group.
+
+    References
+    ----------
+    Holland, Laskey and Leinhardt (1983). Stochastic blockmodels: first steps. Social Networks 5,
+    109.
+
+    Examples
+    --------
     >>> block_model([3, 2], 1.0, 0.0).labels.tolist()
     [0, 0, 0, 1, 1]
     """
@@ -144,8 +185,32 @@ def degree_corrected_block_model(
     Each node starts edges in proportion to its expected degree. A share ``mixing`` of them leave
     its group, and each picks its other end by expected degree. One group gives a Chung–Lu graph.
 
-    Expected degrees average ``degree`` and stop at ``max_degree``, by default ``sqrt(n * degree)``.
     Repeated pairs and self-loops are dropped, so hubs in small groups fall short of theirs.
+
+    Parameters
+    ----------
+    sizes
+        The number of nodes in each group.
+    degree
+        The mean of the expected degrees.
+    mixing
+        The share of edges that leave their node's group.
+    exponent
+        That of the power law, at least 1.5.
+    max_degree
+        The largest expected degree; by default ``sqrt(n * degree)``.
+    seed
+        The same seed gives the same graph.
+
+    Returns
+    -------
+    Planted
+        The graph, and each node's group.
+
+    References
+    ----------
+    Karrer and Newman (2011). Stochastic blockmodels and community structure in networks. Physical
+    Review E 83, 016107.
     """
     random, size = seeded(seed), group_sizes(sizes)
     n = int(size.sum())
@@ -169,6 +234,26 @@ def overlapping_block_model(
     Such a node divides its edges evenly between its two. A share ``stray`` of the edges join any
     two nodes. Repeated pairs are dropped, so small groups fall short of the mean ``degree``.
 
+    Parameters
+    ----------
+    sizes
+        The number of nodes whose first group each is.
+    degree
+        The mean degree to aim for.
+    overlap
+        The share of nodes that are in two groups.
+    stray
+        The share of edges that take no notice of the groups.
+    seed
+        The same seed gives the same graph.
+
+    Returns
+    -------
+    PlantedOverlap
+        The graph, and the nodes of each group.
+
+    Examples
+    --------
     >>> planted = overlapping_block_model([60, 40], overlap=0.1)
     >>> len(planted.communities[0] & planted.communities[1])
     10
@@ -201,6 +286,24 @@ def overlapping_block_model(
 def ring_of_cliques(cliques: int, size: int) -> Planted:
     """Join ``cliques`` cliques of ``size`` nodes in a ring, by one edge from each to the next.
 
+    Parameters
+    ----------
+    cliques
+        How many there are.
+    size
+        The number of nodes in each.
+
+    Returns
+    -------
+    Planted
+        The graph, and each node's clique.
+
+    References
+    ----------
+    Fortunato and Barthélemy (2007). Resolution limit in community detection. PNAS 104, 36.
+
+    Examples
+    --------
     >>> ring_of_cliques(4, 5).graph.n_edges
     44
     """
@@ -216,7 +319,24 @@ def ring_of_cliques(cliques: int, size: int) -> Planted:
 
 
 def sbm(name: str, *, seed: int = 0) -> Planted:
-    """Draw from one of the block models of Ouyang's dissertation (2015), "SBM1" to "SBM7"."""
+    """Draw from one of the seven block models of Ouyang's dissertation.
+
+    Parameters
+    ----------
+    name
+        ``"SBM1"`` to ``"SBM7"``, in either case.
+    seed
+        The same seed gives the same graph.
+
+    Returns
+    -------
+    Planted
+        The graph, and each node's group.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut.
+    """
     if not isinstance(name, str) or name.upper() not in _PUBLISHED:
         raise CoterieError(f"no block model is named {name!r}: choose from {', '.join(SBM_NAMES)}")
     sizes, inside, between, exceptions = _PUBLISHED[name.upper()]

@@ -158,6 +158,7 @@ class Graph:
         Returns
         -------
         Graph
+            The graph, with repeated edges merged.
 
         Examples
         --------
@@ -366,6 +367,7 @@ def read(
     Returns
     -------
     Graph
+        Its ``notes`` say how the file was read.
     """
     from coterie.io.files import read_edges
 

@@ -78,7 +78,20 @@ class PointClustering(ClusterMixin, _Estimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of ``X``; ``y`` is ignored."""
+        """Cluster the rows of ``X``.
+
+        Parameters
+        ----------
+        X
+            An array with a row for each point.
+        y
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=self._k() or 1)
         neighbors = check_whole("n_neighbors", self.n_neighbors, 1)
         options = self._run_options()
@@ -120,7 +133,20 @@ class GraphClustering(_Estimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the samples whose affinities are ``X``; ``y`` is ignored."""
+        """Cluster the samples whose affinities are ``X``.
+
+        Parameters
+        ----------
+        X
+            A square matrix of similarities, dense or sparse.
+        y
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         k = self._k()
         if k is not None and self.resolution is not None:
             raise CoterieError("give n_clusters or resolution, not both")
@@ -139,7 +165,18 @@ class GraphClustering(_Estimator):
         return self._keep(detect(graph, **options))
 
     def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
-        """Fit, and return each sample's cluster."""
+        """Fit, and return each sample's cluster.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            The ``labels_``.
+        """
         return self.fit(X).labels_
 
     def __sklearn_tags__(self) -> Any:

@@ -95,6 +95,19 @@ def bisect(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Bisection
+        The two sides, with the cut's weight and scores.
+
+    References
+    ----------
+    Newman (2013). Spectral methods for community detection and graph partitioning. Physical Review
+    E 88, 042822.
+
+    Qin and Rohe (2013). Regularized spectral clustering under the degree-corrected stochastic
+    blockmodel. Advances in Neural Information Processing Systems 26, 3120.
+
     Examples
     --------
     >>> import networkx as nx

@@ -55,6 +55,7 @@ def maximize_modularity(
     Returns
     -------
     Partition
+        The communities, the largest first.
 
     References
     ----------

@@ -56,6 +56,19 @@ def p_clique(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Partition
+        The communities, the largest first.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    sections 3.4 and 3.5.
+
+    Traag, Van Dooren and Nesterov (2011). Narrow scope for resolution-limit-free community
+    detection. Physical Review E 84, 016114.
+
     Examples
     --------
     >>> import networkx as nx

@@ -49,6 +49,11 @@ def scan(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Scan
+        The partition and its evidence at each value, and the ranges over which it lasts.
+
     Examples
     --------
     >>> from coterie.generators import ring_of_cliques

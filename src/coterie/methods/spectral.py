@@ -110,6 +110,22 @@ def spectral(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    SpectralPartition
+        The communities, with the ``embedding`` that they were found in.
+
+    References
+    ----------
+    Ng, Jordan and Weiss (2001). On spectral clustering: analysis and an algorithm. Advances in
+    Neural Information Processing Systems 14, 849.
+
+    Qin and Rohe (2013). Regularized spectral clustering under the degree-corrected stochastic
+    blockmodel. Advances in Neural Information Processing Systems 26, 3120.
+
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    section 3.2.
+
     Examples
     --------
     >>> from coterie.generators import ring_of_cliques

@@ -32,6 +32,23 @@ def nmi(a: Any, b: Any) -> float:
 
     It favours many small communities; ``ami`` does not.
 
+    Parameters
+    ----------
+    a, b
+        Two labellings of the same nodes: results, arrays in one order, dicts or lists of sets.
+
+    Returns
+    -------
+    float
+        1 if they are the same partition, and 0 if they are independent.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    equation 1.5.
+
+    Examples
+    --------
     >>> nmi([0, 0, 1, 1], ["x", "x", "y", "y"])
     1.0
     """
@@ -47,6 +64,22 @@ def ami(a: Any, b: Any) -> float:
 
     It is ``(I - E[I]) / ((H(a) + H(b)) / 2 - E[I])``, where ``E[I]`` is the mean over all ways to
     shuffle one labelling.
+
+    Parameters
+    ----------
+    a, b
+        As in `nmi`.
+
+    Returns
+    -------
+    float
+        At most 1, and below 0 if they agree less than by chance.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison:
+    variants, properties, normalization and correction for chance. Journal of Machine Learning
+    Research 11.
     """
     table = _contingency(a, b)
     if table.identical:
@@ -61,6 +94,22 @@ def ami(a: Any, b: Any) -> float:
 def ari(a: Any, b: Any) -> float:
     """Adjusted Rand index: agreement on pairs of nodes, 1 for a match and about 0 by chance.
 
+    Parameters
+    ----------
+    a, b
+        As in `nmi`.
+
+    Returns
+    -------
+    float
+        At most 1, and below 0 if they agree less than by chance.
+
+    References
+    ----------
+    Hubert and Arabie (1985). Comparing partitions. Journal of Classification 2, 193.
+
+    Examples
+    --------
     >>> ari([0, 0, 1, 1], [0, 1, 0, 1])
     -0.5
     """
@@ -72,8 +121,25 @@ def ari(a: Any, b: Any) -> float:
 
 
 def pair_error(a: Any, b: Any) -> float:
-    """The share of pairs that one labelling joins and the other parts (Ouyang 2015, 3.24).
+    """The share of pairs that one labelling joins and the other parts.
 
+    Parameters
+    ----------
+    a, b
+        As in `nmi`.
+
+    Returns
+    -------
+    float
+        From 0, for the same partition, to 1.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    equation 3.24.
+
+    Examples
+    --------
     >>> pair_error([0, 0, 1, 1], [0, 0, 0, 1])
     0.5
     """
@@ -82,10 +148,25 @@ def pair_error(a: Any, b: Any) -> float:
 
 
 def block_error_matrix(truth: Any, found: Any) -> np.ndarray:
-    """The pair error within and between the k true groups, as a k by k array (Ouyang 2015, 3.25).
+    """The pair error within and between the k true groups, as a k by k array.
 
     Entry ``(r, r)`` is the share of group r's pairs that ``found`` parts, and entry ``(r, s)`` the
     share of the pairs across r and s that it joins.
+
+    Parameters
+    ----------
+    truth, found
+        The known groups and those to judge, in any form that `nmi` takes.
+
+    Returns
+    -------
+    numpy.ndarray
+        Symmetric, with the groups in the sorted order of their labels.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    equation 3.25.
     """
     from scipy.sparse import csr_array
 

@@ -21,10 +21,27 @@ _MOST_CELLS = 20_000_000_000
 def omega(first: Any, second: Any) -> float:
     """The omega index: how often a pair of nodes shares as many communities in both covers.
 
-    It is 1 for equal covers and 0 by chance, and on two partitions it is the adjusted Rand index
-    (Collins and Dent, 1988). Nodes with the same communities are counted together, and pairs that
-    share none are never visited: at worst, time is quadratic in the distinct sets of communities.
+    It is 1 for equal covers and 0 by chance, and on two partitions it is the adjusted Rand index.
+    Nodes with the same communities are counted together, and pairs that share none are never
+    visited: at worst, time is quadratic in the distinct sets of communities.
 
+    Parameters
+    ----------
+    first, second
+        Two covers: lists of sets of nodes, results, or labels in any form that `nmi` takes.
+
+    Returns
+    -------
+    float
+        At most 1, and below 0 if they agree less than by chance.
+
+    References
+    ----------
+    Collins and Dent (1988). Omega: a general formulation of the Rand index of cluster recovery
+    suitable for non-disjoint solutions. Multivariate Behavioral Research 23, 231.
+
+    Examples
+    --------
     >>> omega([{1, 2, 3}, {3, 4}], [{3, 4}, {1, 2, 3}])
     1.0
     """
@@ -59,6 +76,23 @@ def overlapping_nmi(first: Any, second: Any) -> float:
     equal covers, and on two partitions it differs from `nmi`. Time is about linear in the sum,
     over the nodes, of the product of their numbers of communities in the two covers.
 
+    Parameters
+    ----------
+    first, second
+        As in `omega`.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    References
+    ----------
+    McDaid, Greene and Hurley (2011). Normalized mutual information to evaluate overlapping
+    community finding algorithms. arXiv:1110.2515.
+
+    Examples
+    --------
     >>> overlapping_nmi([{1, 2, 3}, {3, 4}], [{3, 4}, {1, 2, 3}])
     1.0
     """

@@ -38,6 +38,7 @@ def modularity(graph: Any, labels: Any, *, resolution: float = 1.0) -> float:
     Returns
     -------
     float
+        The score. At resolution 1 it is under 1.
 
     References
     ----------
@@ -102,6 +103,7 @@ def p_clique_index(graph: Any, labels: Any, p: float) -> float:
     Returns
     -------
     float
+        Higher is better.
 
     References
     ----------

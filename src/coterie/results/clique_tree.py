@@ -60,12 +60,29 @@ class CliqueTree:
         return self._blocks[place]
 
     def members(self, place: int) -> list[Any]:
-        """The nodes of one block."""
+        """The nodes of one block.
+
+        Parameters
+        ----------
+        place
+            The block's position in the tree; 0 is the root.
+
+        Returns
+        -------
+        list
+            The nodes' names.
+        """
         start = self._starts[place]
         return self._nodes[start : start + self[place].size].tolist()
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each block."""
+        """A row for each block.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Its columns are the fields of `Block`.
+        """
         import pandas as pd
 
         frame = pd.DataFrame(self._blocks, columns=Block._fields).rename_axis("block")

@@ -104,6 +104,7 @@ class Partition:
 
     @property
     def n_communities(self) -> int:
+        """The number of communities."""
         return self.sizes.size
 
     @property
@@ -112,13 +113,25 @@ class Partition:
         return self._tally.modularity()
 
     def communities(self) -> list[set[Any]]:
-        """The nodes of each community, in order of label."""
+        """The nodes of each community, in order of label.
+
+        Returns
+        -------
+        list of set
+            The nodes' names.
+        """
         names = self.nodes[np.argsort(self.labels, kind="stable")].tolist()
         stops = np.cumsum(self.sizes).tolist()
         return [set(names[start:stop]) for start, stop in zip([0, *stops], stops, strict=False)]
 
     def to_dict(self) -> dict[Any, int]:
-        """The community of each node."""
+        """The community of each node.
+
+        Returns
+        -------
+        dict
+            From each node's name to its label.
+        """
         return dict(zip(self.nodes.tolist(), self.labels.tolist(), strict=True))
 
     def to_frame(self, *, confidence: bool = False, levels: bool = False) -> "pd.DataFrame":
@@ -140,17 +153,42 @@ class Partition:
         return pd.DataFrame(node_table(self, confidence=confidence, levels=levels))
 
     def community_frame(self) -> "pd.DataFrame":
-        """A row for each community: its size, inner edges, density and conductance."""
+        """A row for each community: its size, inner edges, density and conductance.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Density is the share of pairs that are linked; conductance uses the weights.
+        """
         import pandas as pd
 
         return pd.DataFrame(self._columns(np.arange(self.n_communities)))
 
     def key_members(self, community: int, top: int = _LISTED_MEMBERS) -> list[Any]:
-        """The members with the most weight of links inside the community, the strongest first."""
+        """The members with the most weight of links inside the community, the strongest first.
+
+        Parameters
+        ----------
+        community
+            Its label.
+        top
+            The most members to list.
+
+        Returns
+        -------
+        list
+            The members' names.
+        """
         return self.nodes[self._strongest(community, top)].tolist()
 
     def describe(self) -> dict[str, Any]:
-        """What `summary` says, as plain values: the whole, and the largest communities."""
+        """What `summary` says, as plain values: the whole, and the largest communities.
+
+        Returns
+        -------
+        dict
+            Numbers, text, lists and dicts, under their names.
+        """
         largest = np.argsort(-self.sizes, kind="stable")[:_LISTED_COMMUNITIES]
         columns = {name: values.tolist() for name, values in self._columns(largest).items()}
         roles = roles_of(self)
@@ -183,7 +221,13 @@ class Partition:
         }
 
     def summary(self) -> str:
-        """The result in a screen of plain words."""
+        """The result in a screen of plain words.
+
+        Returns
+        -------
+        str
+            Lines to print.
+        """
         return summarize(self.describe())
 
     @cached_property

@@ -51,14 +51,32 @@ class Saved(Labelling):
 
     @property
     def n_communities(self) -> int:
+        """The number of communities."""
         return len(self.communities)
 
     def to_dict(self) -> dict[Any, Any]:
-        """The community of each node."""
+        """The community of each node.
+
+        Returns
+        -------
+        dict
+            From each node's name to its label.
+        """
         return dict(zip(np.asarray(self.nodes).tolist(), self.labels.tolist(), strict=True))
 
     def to_frame(self, *, confidence: bool = False, levels: bool = False) -> "pd.DataFrame":
-        """A row for each node, as from `Partition.to_frame`."""
+        """A row for each node, as from `Partition.to_frame`.
+
+        Parameters
+        ----------
+        confidence, levels
+            Whether to add these columns.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The nodes, in the order of the file.
+        """
         import pandas as pd
 
         return pd.DataFrame(node_table(self, confidence=confidence, levels=levels))
@@ -140,6 +158,7 @@ def load(
     Returns
     -------
     Saved
+        The nodes and their labels, with what else the file holds of the result.
     """
     from coterie.graph.graph import as_graph
     from coterie.io.labels import read_result, spelled_like

@@ -59,7 +59,13 @@ class Scan:
         return tuple(map(self._stable_range, self._runs))
 
     def columns(self) -> dict[str, np.ndarray]:
-        """The columns of `to_frame`, as arrays."""
+        """The columns of `to_frame`, as arrays.
+
+        Returns
+        -------
+        dict
+            From each column's name to its values.
+        """
         stable_range = np.full(len(self.values), -1)
         for number, run in enumerate(self._runs):
             stable_range[run] = number
@@ -74,13 +80,25 @@ class Scan:
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each value. ``stable_range`` is a position in `ranges`, or -1."""
+        """A row for each value. ``stable_range`` is a position in `ranges`, or -1.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The values rise from row to row.
+        """
         import pandas as pd
 
         return pd.DataFrame(self.columns())
 
     def describe(self) -> dict[str, Any]:
-        """The best value, the stable ranges and the rows of `to_frame`, as plain values."""
+        """The best value, the stable ranges and the rows of `to_frame`, as plain values.
+
+        Returns
+        -------
+        dict
+            Numbers, text, lists and dicts, under their names.
+        """
         return {
             "over": self.over,
             "seed": self.best.seed,
@@ -101,7 +119,13 @@ class Scan:
         }
 
     def summary(self) -> str:
-        """The verdict and the stable ranges, in plain words."""
+        """The verdict and the stable ranges, in plain words.
+
+        Returns
+        -------
+        str
+            Lines to print.
+        """
         lines = [wrapped(self._verdict()), ""]
         rows = [["stable from", "to", f"best {self.over}", "communities", "evidence"]]
         for stable in self.ranges:

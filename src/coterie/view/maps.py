@@ -50,6 +50,7 @@ def network(
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     shown = divided(graph, result, layer)
     graph, codes, n = shown.graph, shown.codes, shown.graph.n_nodes
@@ -96,6 +97,7 @@ def communities(
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     shown = divided(graph, result, layer)
     ax = axes(ax, 8, 8)

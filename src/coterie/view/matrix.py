@@ -32,6 +32,7 @@ def matrix(
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     shown = divided(graph, result, layer)
     graph, sizes = shown.graph, shown.partition.sizes

@@ -39,6 +39,7 @@ def memberships(
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     if not isinstance(result, Posterior):
         raise wrong_kind(result, "the result of mixed_membership or block_model")

@@ -25,6 +25,7 @@ def scan(result: Scan, *, ax: "Axes | None" = None) -> "Axes":
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     if not isinstance(result, Scan):
         raise wrong_kind(result, "the result of coterie.scan")

@@ -51,6 +51,7 @@ def tree(result: Any, *, ax: "Axes | None" = None) -> "Axes":
     Returns
     -------
     matplotlib.axes.Axes
+        The Axes that were drawn in.
     """
     if isinstance(result, TreePartition):
         branches, roots = _splits(result)
