@@ -8,31 +8,20 @@ from networkx.algorithms.community.tests import test_leiden, test_louvain
 
 from coterie.interop import networkx as backend
 
-pytestmark = pytest.mark.filterwarnings("ignore:Note. conversions to backend graphs")
-
-# These expect the very partition, or count of levels, that NetworkX's own search gives for a seed.
+# These expect what NetworkX's own search gives for a seed: its partition, order or count of levels.
 PINNED = {
     "leiden_cpm_node_weights_on_G",
     "leiden_expected_stable_across_code_changes_cpm",
     "leiden_undirected_selfloops",
     "leiden_weights_matter",
+    "louvain_directed_partition",
     "louvain_karate_club_partition",
     "louvain_none_weight_param",
     "louvain_petersen",
     "louvain_undirected_selfloops",
 }
-# These have directed graphs alone, or ask for another back end.
-DECLINED = {
-    "leiden_bipartite_graphs_modularity_directed",
-    "leiden_directed_graphs_modularity",
-    "leiden_directed_not_implemented",
-    "leiden_directed_selfloops",
-    "leiden_directed_weights_matter",
-    "leiden_edge_wts",
-    "leiden_leiden_with_nx_backend",
-    "louvain_directed_partition",
-    "louvain_directed_selfloops",
-}
+# NetworkX before 3.7 refuses these calls itself.
+REFUSED = {"leiden_directed_not_implemented", "leiden_leiden_with_nx_backend"}
 
 for module in (test_leiden, test_louvain):
     for name, value in vars(module).items():
@@ -53,6 +42,7 @@ def through_our_back_end(request, monkeypatch):
         backend, "convert_from_nx", lambda *a, **k: calls.append(a) or convert(*a, **k)
     )
     random.seed(0)
-    with nx.config.backend_priority(algos=["coterie"]):
+    # Some edit weights in place, which does not clear NetworkX's cache.
+    with nx.config.backend_priority(algos=["coterie"]), nx.config(cache_converted_graphs=False):
         yield
-    assert bool(calls) == (request.node.originalname.removeprefix("test_") not in DECLINED)
+    assert bool(calls) == (request.node.originalname.removeprefix("test_") not in REFUSED)

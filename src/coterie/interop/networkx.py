@@ -199,4 +199,7 @@ def _check_max_level(max_level: int | None) -> None:
 
 
 def _communities(graph: Graph, labels: np.ndarray) -> Communities:
-    return Partition(graph, labels, "modularity", {}, None).communities()
+    """The communities in the order of their first nodes."""
+    partition = Partition(graph, labels, "modularity", {}, None)
+    communities = partition.communities()
+    return [communities[label] for label in dict.fromkeys(partition.labels.tolist())]

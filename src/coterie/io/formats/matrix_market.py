@@ -39,7 +39,7 @@ def read(source: Opened, request: Request) -> Edges:
             )
         _check_lines(data, layout, field)
         with threadpool_limits(ThreadPool().size, "scipy"):
-            matrix = coo_array(mmread(io.BytesIO(data)))
+            matrix = coo_array(mmread(io.BytesIO(data), spmatrix=False))
     except (ValueError, OverflowError) as error:
         if isinstance(error, CoterieError):
             raise
