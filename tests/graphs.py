@@ -7,8 +7,8 @@ from scipy.sparse import triu
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.optimize.models import base_level
-from coterie.optimize.ranks import rank_weights
+from coterie.models.model import base_level
+from coterie.models.ranks import rank_weights
 
 
 def karate():
@@ -62,8 +62,7 @@ def assert_valid(result, graph, connected=True):
         inside.eliminate_zeros()
         pieces = connected_components(inside)[1]
         pairs = np.unique(np.column_stack([result.labels, pieces]), axis=0)
-        broken = np.flatnonzero(np.bincount(pairs[:, 0]) > 1)
-        assert set(broken) <= {getattr(result, "background", None)}
+        assert len(pairs) == result.n_communities
 
 
 @st.composite

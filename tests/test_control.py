@@ -15,9 +15,19 @@ from coterie.metrics import ami, nmi
 def test_any_possible_k_is_met(graph, data):
     k = data.draw(st.integers(connected_components(graph.adjacency)[0], graph.n_nodes))
     result = ct.detect(graph, k=k)
-    assert result.n_communities == k
+    assert result.n_communities - result.describe()["n_set_apart"] == k
     assert_valid(result, graph)
     assert result.summary()
+
+
+@pytest.mark.parametrize("limits", [{"k": 3}, {"min_size": 20}, {"k": 6, "max_size": 10}])
+def test_strays_and_tiny_components_stand_apart_uncounted(limits):
+    strays = [nx.empty_graph(5), nx.path_graph(2), nx.complete_graph(4)]
+    result = ct.detect(nx.disjoint_union_all([nx.ring_of_cliques(6, 10), *strays]), **limits)
+    assert result.describe()["n_set_apart"] == 7
+    assert result.sizes[-7:].tolist() == [4, 2, 1, 1, 1, 1, 1]
+    assert result.n_communities - 7 == limits.get("k", result.n_communities - 7)
+    assert result.sizes[:-7].min() >= limits.get("min_size", 1)
 
 
 @given(small_graphs(), st.integers(1, 10))
@@ -28,12 +38,14 @@ def test_any_max_size_is_met(graph, most):
 
 
 @given(small_graphs(), st.integers(1, 10))
-def test_min_size_is_met_unless_a_component_is_smaller(graph, least):
-    if np.bincount(connected_components(graph.adjacency)[1]).min() < least:
+def test_min_size_is_met_but_for_smaller_components(graph, least):
+    components = np.bincount(connected_components(graph.adjacency)[1])
+    if components.max() < least:
         with pytest.raises(ct.CoterieError, match="component"):
             ct.detect(graph, min_size=least)
     else:
-        assert ct.detect(graph, min_size=least).sizes.min() >= least
+        sizes = ct.detect(graph, min_size=least).sizes
+        assert sorted(sizes[sizes < least]) == sorted(components[components < least])
 
 
 @given(small_graphs(), st.dictionaries(st.integers(0, 23), st.sampled_from([0, 3, 70])))

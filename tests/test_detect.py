@@ -1,5 +1,3 @@
-import math
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -51,16 +49,16 @@ def test_noise_stays_whole_and_says_how_to_see_the_best_split():
     assert result.hierarchy.cut(2).n_communities == 2
 
 
-def test_karate_is_reported_as_weak():
+def test_the_karate_club_splits_into_its_factions():
     result = ct.detect(karate())
-    assert result.n_communities == 2
-    assert 0 < result.evidence < math.log(100)
+    assert sorted(result.sizes) == [16, 18]
+    assert result.evidence > 10
     assert result.p_value == pytest.approx(10**result.log10_p)
-    assert "Weak evidence" in result.summary()
+    assert "Strong evidence" in result.summary()
 
 
-def test_small_components_and_self_loops_neither_cost_nor_earn():
-    extras = [nx.empty_graph(50), *[nx.complete_graph(4)] * 30, *[nx.path_graph(2)] * 40]
+def test_small_trees_and_self_loops_neither_cost_nor_earn():
+    extras = [nx.empty_graph(50), *[nx.star_graph(4)] * 30, *[nx.path_graph(2)] * 40]
     for network in (nx.Graph(nx.karate_club_graph().edges), nx.gnp_random_graph(60, 0.3, 0)):
         plain = ct.detect(network)
         crowded = nx.disjoint_union_all([network, *extras])
@@ -74,7 +72,7 @@ def test_large_components_are_evidence():
     result = ct.detect(nx.disjoint_union_all([nx.gnp_random_graph(40, 0.4, s) for s in range(3)]))
     assert result.has_structure
     assert result.sizes.tolist() == [40, 40, 40]
-    assert result.community_frame()["evidence"].isna().all()
+    assert result.community_frame()["evidence"].min() > 100
 
 
 @pytest.mark.parametrize(("k", "size", "shift"), [(2, 30, 1.0), (4, 25, 1.0), (12, 15, 2.0)])
@@ -185,16 +183,41 @@ def test_busy_nodes_do_not_hide_groups_in_the_weights():
     assert nmi(ct.detect(graph), groups) > 0.95
 
 
-@pytest.mark.parametrize("size", [8, 60])
-def test_a_minor_component_beside_noise_is_no_structure(size):
-    network = nx.disjoint_union(nx.gnp_random_graph(1000, 0.02, 0), nx.path_graph(size))
-    network.add_edges_from((1000 + i, 1000 + j) for i in range(size) for j in range(i) if i % 2)
+@pytest.mark.parametrize(("count", "size", "noise"), [(100, 7, 0), (10, 50, 6000), (40, 3, 0)])
+def test_separate_cliques_are_evidence(count, size, noise):
+    parts = [nx.fast_gnp_random_graph(noise, 0.003, 0), *[nx.complete_graph(size)] * count]
+    result = ct.detect(nx.disjoint_union_all(parts))
+    assert result.p_value < 1e-10
+    assert result.sizes.tolist() == [noise] * (noise > 0) + [size] * count
+
+
+@pytest.mark.parametrize("degree", [0.5, 1, 1.3, 2])
+def test_the_components_of_sparse_noise_are_no_evidence(degree):
+    assert not any(
+        ct.detect(erdos_renyi(1500, degree=degree, seed=s)).has_structure for s in range(5)
+    )
+
+
+def test_each_community_s_evidence_is_its_own():
+    """A large group beside a tiny one is as real as it is without it."""
+    graph, _ = block_model([200, 200, 6], np.diag([0.1, 0.1, 0.98]) + 0.01, seed=0)
+    evidence = ct.detect(graph).community_frame()["evidence"]
+    assert evidence[:2].min() > 200 > evidence[2] > 0
+
+
+def test_no_id_joins_nodes_that_are_not_connected():
+    network = nx.gnm_random_graph(600, 700, seed=0)
+    network.add_edges_from(nx.complete_graph(range(0, 120, 10)).edges)
     result = ct.detect(network)
-    assert (result.has_structure, result.sizes.tolist()) == (False, [1000, size])
+    assert_valid(result, ct.Graph(network))
+    assert result.in_background[result.labels == result.background].all()
+    assert len(set(result.labels[result.in_background])) > 1
+    assert not result.in_background[::10][:12].any()
 
 
-def test_no_community_would_gain_by_a_merge():
-    assert (ct.detect(nx.windmill_graph(30, 6)).community_frame()["evidence"] > -1e-3).all()
+def test_a_core_with_few_outside_links_is_a_community(shared):
+    result = ct.detect(shared / "cases" / "entities.csv")
+    assert not result.in_background[result.nodes.tolist().index("SCROOGE")]
 
 
 def test_a_hierarchy_of_thousands_of_communities_around_one_hub():
@@ -215,9 +238,9 @@ def test_unequal_groups_in_the_weights_are_not_taken_for_busy_nodes(sizes, last_
 
 def test_the_summary_shows_display_names(tmp_path):
     (tmp_path / "nodes.csv").write_text("id,name\n0,north\n1,south\n")
-    result = ct.detect(ct.Graph(nx.ring_of_cliques(4, 6), nodes=tmp_path / "nodes.csv"))
+    result = ct.detect(ct.Graph(nx.ring_of_cliques(6, 5), nodes=tmp_path / "nodes.csv"))
     assert "north, south" in result.summary()
-    assert result.key_members(0, 2) == [0, 1]
+    assert result.key_members(0)[:2] == [0, 1]
 
 
 @pytest.mark.parametrize("null", ["auto", "degree", "uniform"])

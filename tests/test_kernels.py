@@ -5,22 +5,19 @@ from unittest import mock
 import networkx as nx
 import numpy as np
 import pytest
-from graphs import assert_valid, ranked_level, reweighted, small_graphs
+from graphs import assert_valid, reweighted, small_graphs
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
-from coterie.kernels.evidence import EDGES
 from coterie.kernels.ranks import look_up
 from coterie.multilevel import moves, writing
 from coterie.multilevel.blocks import Blocks, subgraph
 from coterie.multilevel.leiden import form_level
 from coterie.multilevel.level import aggregate, connected_pieces
-from coterie.optimize import contest, ground, splitting
-from coterie.optimize.grouping import Grouping
-from coterie.optimize.models import Model
+from coterie.optimize import schedule, splitting
 from coterie.runtime.threads import ThreadPool
 
 seeds = st.integers(0, 1000)
@@ -81,26 +78,9 @@ def test_moves_end_where_no_node_can_gain(graph, seed):
     assert (by_group.max(axis=1) <= by_group[np.arange(graph.n_nodes), result[0]] + 1e-6).all()
 
 
-@given(small_graphs(), seeds, st.sampled_from(["degree", "uniform"]))
-def test_running_sums_match_a_fresh_count(graph, seed, null):
-    assume(graph.indices.size > 4)
-    base, labels = (
-        ranked_level(graph),
-        random_labels(graph, seed),
-    )
-    model, pool = Model.of(base, null), ThreadPool(1)
-    grouping = Grouping(model, labels, aggregate(base, labels, 4, pool).stats)
-    grouping.improve(base, moves.Context(pool, seed))
-    fresh = aggregate(base, grouping.labels, grouping.n_labels, pool).stats
-    assert grouping.groups[1:] == pytest.approx(fresh[1:], abs=1e-5)
-    inside = grouping.labels[:, None] == grouping.labels
-    assert fresh[:, EDGES].sum() == (dense(graph.indptr, graph.indices, None) * inside).sum() / 2
-
-
 @pytest.mark.parametrize("method", [ct.detect, ct.maximize_modularity])
 def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     monkeypatch.setattr(moves, "_WORK_WORTH_ROUNDS", 0)
-    monkeypatch.setattr(contest, "_TINY", 0)
     monkeypatch.setattr(moves, "_NODES_WORTH_ROUNDS", 0)
     monkeypatch.setattr(splitting, "_ENTRIES_A_BATCH", 500)
     graph, planted = ct.generators.sbm("SBM4", seed=0)
@@ -112,16 +92,13 @@ def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     assert_valid(method(star), star)
 
 
-@pytest.mark.parametrize(("tiny", "large"), [(300, 10**5), (0, 10**5), (0, 0)])
+@pytest.mark.parametrize("large", [10**5, 0])
 @given(small_graphs())
-def test_whole_searches_stay_in_bounds(tiny, large, graph):
-    with (
-        mock.patch.object(contest, "_TINY", tiny),
-        mock.patch.object(ground, "_LARGE", large),
-    ):
+def test_whole_searches_stay_in_bounds(large, graph):
+    with mock.patch.object(schedule, "_LARGE", large):
         result = ct.detect(graph)
     assert len(result.community_frame()) == result.n_communities
-    assert_valid(result.hierarchy.cut(result.hierarchy.fewest), graph, result.background is None)
+    assert_valid(result.hierarchy.cut(result.hierarchy.fewest), graph)
     assert_valid(ct.maximize_modularity(graph), graph)
 
 

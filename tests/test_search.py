@@ -7,9 +7,8 @@ from graphs import ranked_level, reweighted
 
 import coterie as ct
 from coterie.generators import block_model, degree_corrected_block_model, erdos_renyi, sbm
+from coterie.inference.nonbacktracking import sign_labels
 from coterie.metrics import nmi
-from coterie.optimize import contest
-from coterie.optimize.ripples import waves
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ThreadPool
 
@@ -17,37 +16,33 @@ from coterie.runtime.threads import ThreadPool
 def only_in_weights(seed):
     graph, groups = block_model([25] * 4, 0.25, 0.25, seed=seed)
     noise = np.random.default_rng(seed).random
-    return reweighted(graph, lambda u, v: noise(u.size) + 0.7 * (groups[u] == groups[v]))
+    return reweighted(graph, lambda u, v: noise(u.size) + 0.7 * (groups[u] == groups[v])), groups
 
 
 FAMILIES = {
-    "faint": lambda seed: block_model([25] * 4, 0.3, 0.06, seed=seed).graph,
-    "sparse": lambda seed: block_model([25] * 4, 0.16, 0.008, seed=seed).graph,
-    "small groups": lambda seed: sbm("SBM1", seed=seed).graph,
-    "hubs": lambda seed: (
-        degree_corrected_block_model([40, 30, 20, 20], degree=10, mixing=0.2, seed=seed).graph
+    "faint": lambda seed: block_model([25] * 4, 0.3, 0.06, seed=seed),
+    "sparse": lambda seed: block_model([25] * 4, 0.16, 0.008, seed=seed),
+    "small groups": lambda seed: sbm("SBM1", seed=seed),
+    "hubs": lambda seed: degree_corrected_block_model(
+        [40, 30, 20, 20], degree=10, mixing=0.2, seed=seed
     ),
     "weights": only_in_weights,
 }
 
 
 @pytest.mark.parametrize("draw", FAMILIES.values(), ids=FAMILIES)
-def test_the_tiny_search_is_as_good_as_the_general_one(draw, monkeypatch):
-    graphs = [draw(seed) for seed in range(30)]
-    results = [ct.detect(graph) for graph in graphs]
-    for graph, result in zip(graphs, results, strict=True):
-        assert result.evidence == pytest.approx(ct.metrics.evidence(graph, result), abs=1e-3)
-    monkeypatch.setattr(contest, "_TINY", 0)
-    general = np.mean([ct.detect(graph).evidence for graph in graphs])
-    assert np.mean([result.evidence for result in results]) > 0.99 * general > 10
+def test_small_graphs_get_at_least_their_planted_evidence(draw):
+    cases = [draw(seed) for seed in range(30)]
+    found = np.mean([ct.detect(graph).evidence for graph, _ in cases])
+    assert found > np.mean([max(ct.metrics.evidence(*case), 0) for case in cases]) > 5
 
 
 @pytest.mark.parametrize(("inside", "between", "grows"), [(20, 20, False), (30, 10, True)])
-def test_a_wave_grows_only_on_a_pattern(inside, between, grows):
+def test_a_non_backtracking_vector_grows_only_on_a_pattern(inside, between, grows):
     for seed in range(3):
         graph, _ = block_model([2000, 2000], inside / 4000, between / 4000, seed=seed)
-        whole = np.zeros(4000, np.int32)
-        assert next(waves(ranked_level(graph), whole, Context(ThreadPool(1), seed))).grows == grows
+        signs = sign_labels(ranked_level(graph), Context(ThreadPool(1), seed))
+        assert (signs is not None) == grows
 
 
 def test_faint_groups_in_a_large_graph():

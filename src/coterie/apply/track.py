@@ -1,5 +1,6 @@
 """Following communities through a table of timed edges."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from coterie.graph.graph import Graph, edges_of
 from coterie.io.edges import AUTO, Edges
 from coterie.io.request import Request
 from coterie.io.tables.times import Clock
-from coterie.methods.inquiry import Inquiry
-from coterie.optimize.contest import NULLS
+from coterie.methods.finding import detection, find
+from coterie.models.network import Network
+from coterie.models.selection import NULLS
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_whole
 from coterie.runtime.progress import Report, reporting
@@ -110,10 +112,10 @@ def track(
         for rows in windows:
             present, graph = _graph_of(edges, rows)
             with running("tracking", seed, threads, False) as context:
-                inquiry = Inquiry(graph, null, Limits.of(graph.nodes, None, None, None), context)
-                inquiry.search()
-            claims = lineage.claims(present, inquiry.result(seed).codes)
-            partitions.append(inquiry.result(seed, claims, lineage.next_id))
+                found = find(Network(graph, null, context.pool), context)
+                result = partial(detection, graph, found, {"null": null}, Limits.of(graph), seed)
+            claims = lineage.claims(present, result().codes)
+            partitions.append(result(claims, lineage.next_id))
             lineage.record(present, partitions[-1])
             report("tracking communities", len(partitions) / len(windows))
     notes = [note for note in edges.notes if not note.startswith("Read as two-mode")]

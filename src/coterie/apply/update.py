@@ -3,18 +3,19 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
+from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums
-from coterie.io.objects.graphs import is_instance
-from coterie.methods.inquiry import Inquiry, Start
-from coterie.results.detection import Detection
+from coterie.methods.finding import Start, bend, detection, find
+from coterie.models.network import Network
+from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW
 from coterie.results.saving import load
 from coterie.runtime.context import Context, running
@@ -23,9 +24,9 @@ from coterie.runtime.progress import Report
 from coterie.runtime.sharding import ShardedArray
 from coterie.runtime.threads import ThreadPool
 
-# Once this share of the nodes has changed, a fresh search is tried too. It moves many nodes for
+# Once updates have changed this share of the nodes, a fresh search is tried too. It moves many for
 # no reason that a user would see, so it must win by a share of the evidence.
-_UPHEAVAL, _FRESH_MARGIN = 0.2, 0.005
+_DRIFT, _FRESH_MARGIN = 0.2, 0.005
 # Two ways to bend one partition to limits differ far more, and by chance.
 _REBENDING_MARGIN = 0.2
 
@@ -68,42 +69,64 @@ def update(
     graph = as_graph(graph, threads=threads)
     if isinstance(previous, str | os.PathLike):
         previous = load(previous, graph=graph)
-    elif is_instance(previous, "coterie.bayes.posterior", "Posterior"):
-        previous = previous.partition
-    options = (
-        getattr(previous, "options", {}) if getattr(previous, "method", "") == "detect" else {}
-    )
-    sizes = (options.get(name) for name in ("k", "min_size", "max_size"))
-    limits = Limits.of(graph.nodes, *sizes)
-    start = Start.of(previous, graph.nodes)
+    previous = getattr(previous, "partition", previous)
+    options = _options_of(previous)
+    null, sizes = options.get("null", "auto"), (options.get(n) for n in ("min_size", "max_size"))
+    limits = Limits.of(graph, options.get("cut", options.get("k")), *sizes)
+    start = Start.of(previous, graph)
     with running("updating communities", seed, threads, progress) as context:
         changed = _changed_nodes(getattr(previous, "graph", None), graph, context.pool)
-        revised = partial(_revised, graph, start._replace(changed=changed), options, context)
-        bends = limits.bind and (start.codes != NEW).any()
-        inquiry = revised(replace(limits, earlier=start.codes) if bends else limits)
-        if bends and changed.mean() > _UPHEAVAL:
-            rival = revised(limits)
-            if rival.evidence - inquiry.evidence > _REBENDING_MARGIN * abs(rival.evidence):
-                inquiry = rival
+        drift = (previous._found.drift if isinstance(previous, Detection) else 0.0) + int(
+            changed.sum()
+        ) / max(changed.size, 1)
+        network = Network(graph, null, context.pool)
+        found = _revised(network, start._replace(changed=changed), limits, drift > _DRIFT, context)
     ids = start.communities
     if ids.dtype.kind not in "iu" or ids.min(initial=0) < 0:
         ids = np.arange(ids.size)
     next_id = max(getattr(previous, "next_id", None) or 0, int(ids.max(initial=-1)) + 1)
-    return inquiry.result(seed, np.append(ids, NEW)[start.codes], next_id)
+    found = found._replace(drift=0.0 if drift > _DRIFT else drift)
+    old_ids = np.append(ids, NEW)[start.codes]
+    return detection(graph, found, {"null": null}, limits, seed, old_ids, next_id)
+
+
+def _options_of(previous: Any) -> Mapping[str, Any]:
+    method = getattr(previous, "method", None)
+    if method not in (None, "detect"):
+        raise CoterieError(
+            f"update keeps the results of detect current, and this one is of {method}. Run that "
+            "method again on the new graph or, to go on with detect, pass only the labels "
+            "(result.to_dict(), or a CSV file)"
+        )
+    return getattr(previous, "options", {}) if method else {}
 
 
 def _revised(
-    graph: Graph, start: Start, options: Mapping[str, Any], context: Context, limits: Limits
-) -> Inquiry:
-    assert start.changed is not None
-    inquiry = Inquiry(graph, options.get("null", "auto"), limits, context)
+    network: Network, start: Start, limits: Limits, afresh: bool, context: Context
+) -> Finding:
+    """Mend the earlier communities; with ``afresh``, a new search may beat them."""
     known = (start.codes != NEW).any()
-    if known:
-        inquiry.search(start)
-    if not known or start.changed.mean() > _UPHEAVAL:
-        inquiry.search(margin=_FRESH_MARGIN * max(inquiry.evidence, 0))
-    inquiry.conform()
-    return inquiry
+    conformer = Conformer(network, limits) if limits.bind else None
+    found = find(network, context, start if known else None)
+    if known and afresh:
+        found = _better(found, find(network, context), _FRESH_MARGIN)
+    if conformer is None:
+        return found
+    if not known:
+        return bend(found, network, conformer, context)
+    mended = bend(
+        found,
+        network,
+        Conformer(network, replace(limits, earlier=start.codes, changed=start.changed)),
+        context,
+    )
+    if not afresh:
+        return mended
+    return _better(mended, bend(found, network, conformer, context), _REBENDING_MARGIN)
+
+
+def _better(kept: Finding, rival: Finding, margin: float) -> Finding:
+    return rival if rival.evidence - kept.evidence > margin * abs(rival.evidence) else kept
 
 
 def _changed_nodes(old: Graph | None, new: Graph, pool: ThreadPool) -> np.ndarray:

@@ -8,9 +8,9 @@ import numpy as np
 from coterie.bayes.checks import unweighted
 from coterie.graph.graph import Graph
 from coterie.methods.detect import detect
+from coterie.models.model import base_level
 from coterie.multilevel.clusters import resolve
 from coterie.multilevel.level import aggregate
-from coterie.optimize.models import base_level
 from coterie.results.detection import Detection
 from coterie.runtime.threads import ThreadPool
 

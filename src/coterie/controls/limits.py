@@ -2,17 +2,25 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.graph.graph import Graph
 from coterie.graph.labels import as_labelling, locate
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
 from coterie.multilevel.clusters import FREE
 from coterie.runtime.options import check_whole
+
+NO_SOLUTION = (
+    "found no connected communities within these limits, and the graph may have none "
+    "(leaves can only join their one neighbour): widen min_size, max_size or k"
+)
+# A component is minor beside one ten times its size, and tiny if it is also under 30 nodes.
+_DWARFED, _TINY = 10, 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,14 +34,15 @@ class Limits:
     ids: np.ndarray
     # Labels that met these limits before the graph changed, and are the better start; -1 if new.
     earlier: np.ndarray | None = None
+    changed: np.ndarray | None = None  # the nodes that then have cause to move
 
     @classmethod
     def of(
         cls,
-        nodes: np.ndarray,
-        k: Any,
-        min_size: Any,
-        max_size: Any,
+        graph: Graph,
+        k: Any = None,
+        min_size: Any = None,
+        max_size: Any = None,
         fixed: Any = None,
         initial: Any = None,
     ) -> "Limits":
@@ -42,7 +51,7 @@ class Limits:
         if least > most:
             raise CoterieError(f"min_size ({least}) is more than max_size ({most})")
         k = None if k is None else check_whole("k", k, 1)
-        return cls(k, least, most, *_anchors(nodes, fixed, initial))
+        return cls(k, least, most, *_anchors(graph, fixed, initial))
 
     @property
     def bind(self) -> bool:
@@ -61,6 +70,30 @@ class Limits:
     def are_met(self, sizes: np.ndarray) -> bool:
         fit = (sizes >= self.least) & (sizes <= self.most)
         return self.k in (None, sizes.size) and bool(fit.all())
+
+    def set_apart(self, component: np.ndarray) -> np.ndarray:
+        """Mark the components that ``k`` and ``min_size`` do not count.
+
+        They are the tiny ones, those under ``min_size``, and as many minor ones as ``k`` has no
+        room for. The largest always counts, as does one with a fixed node.
+        """
+        sizes = np.bincount(component)
+        if self.k is None and self.least == 1:
+            return np.zeros(sizes.size, np.bool_)
+        minor = (sizes * _DWARFED <= sizes.max()) | (sizes == 1) & (sizes.max() > 1)
+        apart = minor & (sizes < _TINY) | (sizes < self.least)
+        if self.k is not None:
+            apart |= minor & (np.argsort(np.argsort(-sizes, kind="stable")) >= self.k)
+            if self.k > (sizes[~apart] // self.least).sum():  # Such a k must mean all the nodes.
+                apart = sizes < self.least
+        apart[sizes.argmax()] = apart[component[self.anchors != FREE]] = False
+        return apart
+
+    def among(self, nodes: np.ndarray, counted: bool) -> "Limits":
+        """The limits on the marked nodes: all of them if these are ``counted``, or else the cap."""
+        earlier, changed = (None if v is None else v[nodes] for v in (self.earlier, self.changed))
+        limits = replace(self, anchors=self.anchors[nodes], earlier=earlier, changed=changed)
+        return limits if counted else replace(limits, k=None, least=1, ids=self.ids[:0])
 
     def counts(self, component: np.ndarray) -> tuple[int, int]:
         """The fewest and the most communities that could do, or an error that says why none can."""
@@ -91,8 +124,8 @@ class Limits:
         if self.k < sizes.size:
             raise CoterieError(
                 f"k={self.k} cannot be met: communities are connected, and the graph has "
-                f"{sizes.size:,} components ({(sizes == 1).sum():,} of them single nodes). "
-                "Raise k, or keep only the largest component"
+                f"{sizes.size:,} components that are too large to set apart. "
+                "Raise k, or keep only the largest (--largest-component, graph.largest_component())"
             )
         if self.k < low:
             cause = "fixed names" if low == self.ids.size else f"max_size={self.most} takes"
@@ -118,15 +151,16 @@ class Limits:
         return connected_components(links, directed=False)[1][pieces]
 
 
-def _anchors(nodes: np.ndarray, fixed: Any, initial: Any) -> tuple[np.ndarray, np.ndarray]:
+def _anchors(graph: Graph, fixed: Any, initial: Any) -> tuple[np.ndarray, np.ndarray]:
+    nodes = graph.nodes
     anchors = np.full(nodes.size, FREE, np.int32)
     if isinstance(fixed, Iterator):
         fixed = list(fixed)
     if fixed is None or (hasattr(fixed, "__len__") and not len(fixed)):
         return anchors, np.empty(0, np.int64)
-    if not _names_communities(fixed) and not (fixed := _as_in_initial(nodes, fixed, initial)):
+    if not _names_communities(fixed) and not (fixed := _as_in_initial(graph, fixed, initial)):
         return anchors, np.empty(0, np.int64)
-    codes, ids, names, _ = as_labelling(fixed)
+    codes, ids, names, _ = as_labelling(fixed, graph)
     if ids.dtype.kind not in "iu" or ids.min() < 0:
         raise CoterieError(f"fixed ids must be whole numbers from 0, not {listed(ids.tolist())}")
     anchors[_positions(np.arange(codes.size) if names is None else names, nodes)] = codes
@@ -137,7 +171,8 @@ def _names_communities(fixed: Any) -> bool:
     return isinstance(fixed, Mapping) or hasattr(fixed, "to_dict") or hasattr(fixed, "codes")
 
 
-def _as_in_initial(nodes: np.ndarray, fixed: Any, initial: Any) -> dict[Any, Any]:
+def _as_in_initial(graph: Graph, fixed: Any, initial: Any) -> dict[Any, Any]:
+    nodes = graph.nodes
     if initial is None or isinstance(fixed, str) or not isinstance(fixed, Iterable):
         raise CoterieError(
             "fixed must be a dict from node to community id or, with initial=, the nodes that "
@@ -153,7 +188,7 @@ def _as_in_initial(nodes: np.ndarray, fixed: Any, initial: Any) -> dict[Any, Any
             f"fixed has {counted(len(given), 'true or false value')}, but the graph has "
             f"{counted(nodes.size, 'node')}"
         )
-    codes, ids, known, _ = as_labelling(initial)
+    codes, ids, known, _ = as_labelling(initial, graph)
     labels = ids[codes[_positions(names, nodes if known is None else known)]]
     return dict(zip(names.tolist(), labels.tolist(), strict=True))
 

@@ -12,8 +12,9 @@ from coterie.runtime.context import Context
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# Give up after so many recombinations in a row that bring the sizes no nearer.
-_PATIENCE = 300
+# Give up after so many recombinations in a row that bring the sizes no nearer. One of many nodes
+# counts for several, so that a large graph is refused in about the same time.
+_PATIENCE, _NODES_A_TRY = 300, 3000
 
 
 def even_out(
@@ -31,7 +32,7 @@ def even_out(
     links = as_matrix(base)
     ordered, starts = sort_by_group(labels, sizes.size)
     members, labels = np.split(ordered, starts[1:-1]), labels.copy()
-    least_excess, failures = np.inf, 0
+    least_excess, failures = np.inf, 0.0
     while (excess := _excess(sizes, limits)).any():
         failures = 0 if excess.sum() < least_excess else failures + 1
         least_excess = min(least_excess, excess.sum())
@@ -44,6 +45,7 @@ def even_out(
             continue
         other = random.choice(around)
         pool = np.concatenate([members[one], members[other]])
+        failures += pool.size / _NODES_A_TRY
         side = _recut(links[pool][:, pool], labels[pool], limits.anchors[pool], limits, random)
         if side is not None:
             for group, nodes in ((one, pool[side]), (other, pool[~side])):

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from coterie.controls.limits import Limits
+from coterie.controls.limits import NO_SOLUTION, Limits
 from coterie.controls.recombine import even_out
 from coterie.errors import CoterieError
-from coterie.graph.crosstab import crosstab
-from coterie.kernels.evidence import SIZE
+from coterie.graph.crosstab import crosstab, heirs
+from coterie.kernels.statistics import SIZE
+from coterie.models.model import Model
 from coterie.multilevel.agglomerate import agglomerate
 from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.clusters import FREE, Clusters, link_volumes
@@ -17,52 +18,60 @@ from coterie.multilevel.level import (
     Level,
     aggregate,
     connected_pieces,
-    group_stats,
     lift,
     renumber,
 )
-from coterie.optimize.ground import Ground
-from coterie.optimize.grouping import Grouping
+from coterie.optimize.schedule import schedule_for
+from coterie.optimize.state import BlockState
+from coterie.optimize.sweeps import improve
+from coterie.runtime.context import Context
 
 
 class Reshaper:
     """Each step takes and gives labels from 0, of groups that are connected or anchored."""
 
-    def __init__(self, ground: Ground, limits: Limits, counts: tuple[int, int]) -> None:
-        self._ground, self._base, self._context = ground, ground.base, ground.context
+    def __init__(
+        self, base: Level, model: Model, limits: Limits, counts: tuple[int, int], context: Context
+    ) -> None:
+        """``base`` is the model's graph as `ranked_level` gives it."""
+        self._base, self._model, self._context = base, model, context
         self._limits, self._counts = limits, counts
         self._fixed = np.flatnonzero(limits.anchors != FREE)
 
     def run(self, labels: np.ndarray, has_structure: bool) -> np.ndarray:
         """Conform, move nodes within the limits, and mend any community that this parted."""
-        found = labels.max() + 1
-        if self._limits.earlier is not None:
-            labels = self._completed(self._limits.earlier)
+        limits, found = self._limits, labels.max() + 1
+        if limits.earlier is not None:
+            labels = self._completed(limits.earlier, labels)
         conformed = self._conform(self._pieces(self._anchored(labels)), mending=False)
         if conformed is None:
-            raise CoterieError(
-                "found no connected communities within these limits, and the graph may have none "
-                "(leaves can only join their one neighbour): widen min_size, max_size or k"
-            )
-        count = conformed.max() + 1
+            raise CoterieError(NO_SOLUTION)
         # Charging for the labels would melt away the groups that the evidence did not ask for.
-        model = self._ground.model.within(
-            self._limits.least, self._limits.most, has_structure and count <= found
+        charged = has_structure and conformed.max() < found
+        model = self._model.within(limits.least, limits.most, charged)
+        state = BlockState.of_labels(model, conformed + 1, self._context.pool)
+        settled = schedule_for(self._base.indices.size / 2).settled / 10
+        active = None if limits.changed is None else limits.changed.copy()
+        improve(
+            self._context, state, model.base, active, free=limits.anchors == FREE, settled=settled
         )
-        grouping = Grouping.of_pieces(model, group_stats(self._base, conformed, count), conformed)
-        free = self._limits.anchors == FREE
-        grouping.improve(self._base, self._context, free=free, settled=self._ground.settled / 10)
-        mended = self._conform(self._pieces(grouping.labels), mending=True)
+        mended = self._conform(self._pieces(state.labels), mending=True)
         return conformed if mended is None else mended
 
-    def _completed(self, earlier: np.ndarray) -> np.ndarray:
-        """Each new node alone or, where that would upset an exact k, with the nearest old one."""
+    def _completed(self, earlier: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """The earlier labels, with new nodes in the communities found for them where there is room.
+
+        Under an exact k they go with the nearest old node.
+        """
         labels = np.where(earlier < 0, FREE, earlier).astype(np.int32)
         if self._limits.k is not None and (labels == FREE).any():
             _extend_claims(self._base, np.zeros_like(labels), labels)
-        new = labels == FREE
-        labels[new] = labels.max() + 1 + np.arange(new.sum())
-        return _numbered(labels)
+        labels = self._pieces(np.where(labels == FREE, labels.max() + 1 + found, labels))
+        if self._limits.k is not None:
+            return labels
+        clusters = Clusters(self._groups(labels), self._limits.most)
+        clusters.merge_smallest_first(bounds=heirs(labels, found, labels.max() + 1))
+        return _numbered(clusters.labels().take(labels))
 
     def _conform(self, labels: np.ndarray, mending: bool) -> np.ndarray | None:
         limits, (fewest, most) = self._limits, self._counts

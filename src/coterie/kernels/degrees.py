@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from coterie.kernels.evidence import EDGES, RANKS, SIZE, STUB_PAIRS, VOLUME, log_choose
 from coterie.kernels.jit import helper, kernel
+from coterie.kernels.statistics import EDGES, SIZE, STUB_PAIRS, VOLUME, log_choose
 
 # A degree that is all but certain still has a bell of about this variance.
 _LEAST_VARIANCE = 0.16
@@ -24,12 +24,12 @@ def _binomial(size: float, stubs: float, n: float) -> float:
 
 @kernel
 def fill_stats(indptr: np.ndarray, stats: np.ndarray) -> None:
-    """The mass of each single node."""
+    """The statistics of each single node."""
     for node in range(stats.shape[0]):
         degree = np.float64(indptr[node + 1] - indptr[node])
+        stats[node, EDGES] = stats[node, -1] = 0
         stats[node, SIZE], stats[node, VOLUME] = 1, degree
         stats[node, STUB_PAIRS] = degree * (degree - 1)
-        stats[node, EDGES] = stats[node, RANKS] = 0
 
 
 @kernel

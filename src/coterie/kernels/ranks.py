@@ -56,3 +56,23 @@ def outer_moments(
             rank = either(is_outer, np.float64(ranks[entry]), 0.0)
             count, total, squares = count + is_outer, total + rank, squares + rank * rank
         out[0, node], out[1, node], out[2, node] = count, total, squares
+
+
+@kernel
+def count_moments(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    strengths: np.ndarray,
+    row_strengths: np.ndarray,
+) -> tuple[float, float]:
+    """The sums of each weight times itself and times both strengths; infinite if one is no count."""
+    squares = products = 0.0
+    for node in range(row_strengths.size):
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            weight = weights[entry]
+            if weight != np.floor(weight) or weight > 2**24:
+                return np.inf, 0.0
+            squares += weight * weight
+            products += weight * row_strengths[node] * strengths[np.uint32(indices[entry])]
+    return squares, products

@@ -1,212 +1,204 @@
-"""Changes to a partition, each scored by its exact change in evidence.
+"""Changes to a partition, each scored by its exact change in the objective."""
 
-``groups`` holds a mass for each label. ``scratch`` has three rows of totals.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
-from coterie.kernels.evidence import (
-    BACKGROUND,
-    BY_DEGREE,
-    COMMUNITIES,
-    EDGES,
-    FLOOR,
-    GROUPS,
-    INNER,
-    LEAD,
-    LEAD_STUBS,
-    LEAST_SIZE,
-    MOST_SIZE,
-    N_EDGES,
-    RANKS,
-    SIZE,
-    STAT_COLUMNS,
-    STUB_PAIRS,
-    VOLUME,
-    add_group,
-    add_mass,
-    copy_totals,
-    evidence_of,
-    is_community,
-)
+from coterie.kernels.groups import fill
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.links import fetch_ahead, gather_links, sum_up
+from coterie.kernels.objective import add_group, add_size, copy_totals, is_core, score_of
+from coterie.kernels.statistics import (
+    BACKGROUND,
+    COLUMNS_A_CHANNEL,
+    EDGES,
+    RANKS,
+    SIZE,
+    UNIFORM,
+    VOLUME,
+    Objective,
+    Rows,
+)
 
 # Nats that a change must gain: well above rounding, well below anything that matters.
 LEAST_GAIN = 1e-3
-ALL_NEIGHBOURS = 2**31
-# The neighbouring groups that a node usually tries, and the most sweeps over a level.
-TRIES, SWEEPS = 3, 20
+_NEW_GROUP, _TO_BACKGROUND = -2, -1
+
+
+class State(NamedTuple):
+    """``groups`` has the statistics of each label, and room for more; ``used[0]`` are in use."""
+
+    labels: np.ndarray
+    groups: np.ndarray
+    used: np.ndarray
+    totals: np.ndarray
+    active: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """One thread's buffers. ``links`` is zeros: a row for each channel, and one for the pull."""
+
+    links: np.ndarray
+    touched: np.ndarray
+    totals: np.ndarray  # three rows
+    stats: np.ndarray
+    pulls: np.ndarray  # for each term
 
 
 @helper
-def _outer(groups: np.ndarray, group: int) -> float:
-    return groups[group, VOLUME] - 2 * groups[group, EDGES]
-
-
-@helper
-def _add_changed(
-    totals: np.ndarray,
-    model: np.ndarray,
-    groups: np.ndarray,
-    group: int,
-    stats: np.ndarray,
-    node: int,
-    sign: float,
-    links: float,
-    ranks: float,
-) -> bool:
-    """Update ``totals`` as if a node joined (sign 1) or left (-1) a group that it links to.
-
-    Returns whether the group would then be a community.
-    """
-    add_mass(totals, -1.0, model, group, groups, group)
-    others = totals[COMMUNITIES]
-    add_group(
-        totals,
-        1.0,
-        model,
-        np.int64(group),
-        groups[group, SIZE] + sign * stats[node, SIZE],
-        groups[group, VOLUME] + sign * stats[node, VOLUME],
-        groups[group, EDGES] + sign * (stats[node, EDGES] + links),
-        groups[group, STUB_PAIRS] + sign * stats[node, STUB_PAIRS],
-        groups[group, RANKS] + sign * (stats[node, RANKS] + ranks),
+def gather(
+    rows: Rows, labels: np.ndarray, node: int, links: np.ndarray, touched: np.ndarray
+) -> int:
+    """Sum each channel of a node's links by group, and list those groups."""
+    indptr, indices, counts, channels = rows
+    count = gather_links(
+        indptr, indices, counts, labels, node, labels[node], links[0], 1, touched, 0
     )
-    return totals[COMMUNITIES] > others
+    sum_up(counts, links[0], 1, touched, count)
+    for channel in range(channels.shape[0]):
+        values, sums = channels[channel], links[channel + 1]
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            sums[np.uint32(labels[np.uint32(indices[entry])])] += values[entry]
+    return count
+
+
+@helper
+def _changed(
+    groups: np.ndarray, group: int, sign: float, stats: np.ndarray, scratch: Scratch
+) -> None:
+    """Write a group's statistics to the scratch, as if the node joined (1) or left (-1) it."""
+    for column in range(stats.size):
+        scratch.stats[column] = groups[group, column] + sign * stats[column]
+    for channel in range(scratch.links.shape[0] - 1):
+        scratch.stats[EDGES + COLUMNS_A_CHANNEL * channel] += sign * scratch.links[channel, group]
+
+
+@helper
+def _set_pulls(totals: np.ndarray, terms: np.ndarray, pulls: np.ndarray) -> float:
+    """Weigh each term's links by how much they tell, and return the weight of all outer links."""
+    outer = 0.0
+    for place in range(terms.size):
+        term, sums = terms[place], totals[place]
+        pulls[place] = term.sign * max(abs(sums.excess) / term.n_edges, 0.01)
+        if term.kind == RANKS:
+            pulls[place] = 2.0
+            outer += term.n_edges - sums.pairs
+        else:
+            outer += pulls[place] * (term.n_edges - sums.inner)
+    return outer
 
 
 @kernel
 def improve_nodes(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    counts: np.ndarray,
-    ranks: np.ndarray,
+    rows: Rows,
     stats: np.ndarray,
-    labels: np.ndarray,
-    groups: np.ndarray,
-    n_groups: int,
-    model: np.ndarray,
-    totals: np.ndarray,
-    active: np.ndarray,
+    state: State,
+    objective: Objective,
     nodes: np.ndarray,
-    links: np.ndarray,
-    rank_sums: np.ndarray,
-    touched: np.ndarray,
-    scratch: np.ndarray,
+    scratch: Scratch,
     tries: int,
     commit: bool,
-) -> tuple[int, int]:
-    """Move each of ``nodes`` to the group that raises the evidence most, and mark its neighbours.
+) -> int:
+    """Move each of ``nodes`` to the group that raises the score most, and mark its neighbours.
 
-    A node tries the background, a new group if it is a piece and not a single node, and the
-    ``tries`` groups that it links to furthest above chance. Without ``commit`` nothing moves, and
-    the nodes that would are marked instead. Returns the moves and the number of labels in use.
+    A node tries a new group if it is a piece and not a single node, the background, and the
+    ``tries`` groups that pull it most. Without ``commit`` nothing moves, and the nodes that would
+    are marked instead. Returns the number of moves.
     """
-    without, trial, best_totals = scratch[0], scratch[1], scratch[2]
-    x = VOLUME if model[BY_DEGREE] else SIZE
-    chance = model[FLOOR] * (1 - totals[INNER] / model[N_EDGES] if model[BY_DEGREE] else 1)
-    current = evidence_of(totals, model)
-    moved = 0
+    labels, groups, used, totals, active = state
+    terms, links, touched = objective.terms, scratch.links, scratch.touched
+    without, trial, best_totals = scratch.totals[0], scratch.totals[1], scratch.totals[2]
+    pull, n, limited = links[-1], terms[0].n_nodes, objective.least_size > 0
+    x = SIZE if terms[0].kind == UNIFORM else VOLUME
+    all_x = n if x == SIZE else objective.volume
+    chance = 2 * _set_pulls(totals, terms, scratch.pulls) / (all_x * all_x)
+    current, moved = score_of(totals, objective), 0
     for position in range(nodes.size):
-        fetch_ahead(indptr, indices, labels, nodes, position, nodes.size)
+        fetch_ahead(rows.indptr, rows.indices, labels, nodes, position, nodes.size)
         node = nodes[position]
-        if stats[node, SIZE] == 0:  # An empty background.
+        own, size = labels[node], stats[node, SIZE]
+        if size == 0 or groups[own, SIZE] - size < objective.least_size:
             continue
-        own = labels[node]
-        if groups[own, SIZE] - stats[node, SIZE] < model[LEAST_SIZE]:
-            continue
-        if ranks.size:
-            gather_links(indptr, indices, ranks, labels, node, own, rank_sums, 1, touched, 0)
-        count = gather_links(indptr, indices, counts, labels, node, own, links, 1, touched, 0)
-        sum_up(counts, links, 1, touched, count)
-        pull = rank_sums if ranks.size else links
-        expected = chance * stats[node, x] / (2 if ranks.size else 1)
+        count = gather(rows, labels, node, links, touched)
+        expected, own_pull = chance * stats[node, x], 0.0
+        for slot in range(count):
+            group = touched[slot]
+            pull[slot] = -expected * groups[group, x]
+            for place in range(terms.size):
+                channel = terms[place].column // COLUMNS_A_CHANNEL
+                pull[slot] += scratch.pulls[place] * links[channel, group]
+            if group == BACKGROUND:
+                pull[slot] = -np.inf
+            elif group == own:
+                own_pull, pull[slot] = pull[slot] + expected * stats[node, x], -np.inf
         # A group with far less pull than the node's own is not worth the logarithms.
-        least_pull = 0.0
-        if own != BACKGROUND:
-            least_pull = (pull[own] - expected * (groups[own, x] - stats[node, x])) / 4
-        alone = groups[own, SIZE] == stats[node, SIZE]
-        is_piece = stats[node, SIZE] > 1
+        least_pull = -np.inf if tries >= groups.shape[0] else min(own_pull, own_pull / 4)
+        alone = groups[own, SIZE] == size
 
-        best, best_evidence, best_leads, left = own, current + LEAST_GAIN, False, False
-        for attempt in range(0 if model[LEAST_SIZE] else -2, min(tries, count)):
-            if attempt == -2:
-                target = n_groups
-                if (alone and own != BACKGROUND) or not is_piece or n_groups == groups.shape[0] - 1:
+        best, best_score, left = own, current + LEAST_GAIN, False
+        for attempt in range(0 if limited else _NEW_GROUP, min(tries, count)):
+            if attempt == _NEW_GROUP:
+                target = used[0]
+                if (alone and own != BACKGROUND) or size == 1 or target == groups.shape[0]:
                     continue
-            elif attempt == -1:
+            elif attempt == _TO_BACKGROUND:
                 target = BACKGROUND
-                if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and is_piece)):
+                if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and size > 1)):
                     continue
-                # Under the degree null, one clear community would cost no more as the background.
-                size, volume = stats[node, SIZE], stats[node, VOLUME]
-                if size > groups[BACKGROUND, SIZE] and is_community(
-                    model, size, volume, stats[node, EDGES] / 1.5, stats[node, RANKS] / 1.5
-                ):
-                    continue
-            elif tries == ALL_NEIGHBOURS:
-                target = touched[attempt]
-                if target == own:
+                if size > groups[BACKGROUND, SIZE] and is_core(stats[node], n):
                     continue
             else:
-                found, most_pull = -1, least_pull
-                for slot in range(attempt, count):
-                    group = touched[slot]
-                    if group != own and pull[group] > most_pull and group != BACKGROUND:
-                        excess = pull[group] - expected * groups[group, x]
-                        if excess > most_pull:
-                            found, most_pull = slot, excess
-                if found < 0:
+                found = 0
+                for slot in range(1, count):
+                    found = slot if pull[slot] > pull[found] else found
+                if pull[found] <= least_pull:
                     break
-                target = touched[found]
-                touched[found] = touched[attempt]
-                touched[attempt] = target
-            if model[LEAST_SIZE] and groups[target, SIZE] + stats[node, SIZE] > model[MOST_SIZE]:
+                target, pull[found] = touched[found], -np.inf
+            if groups[target, SIZE] + size > objective.most_size:
                 continue
             if not left:
                 copy_totals(totals, without)
-                _add_changed(
-                    without, model, groups, own, stats, node, -1.0, links[own], rank_sums[own]
-                )
+                _move(without, terms, groups, np.int64(own), -1.0, stats[node], scratch)
                 left = True
             copy_totals(without, trial)
-            joins_community = _add_changed(
-                trial, model, groups, target, stats, node, 1.0, links[target], rank_sums[target]
-            )
-            outer = _outer(groups, target) + _outer(stats, node) - 2 * links[target]
-            takes_lead = outer > trial[LEAD_STUBS] and joins_community
-            if takes_lead:
-                trial[LEAD_STUBS] = outer
-            evidence = evidence_of(trial, model)
-            if evidence > best_evidence and trial[GROUPS] >= 2:
-                best, best_evidence, best_leads = target, evidence, takes_lead
+            _move(trial, terms, groups, np.int64(target), 1.0, stats[node], scratch)
+            score = score_of(trial, objective)
+            if score > best_score and trial[0].groups >= 2:
+                best, best_score = target, score
                 copy_totals(trial, best_totals)
 
-        if best != own:
-            moved += 1
-            if commit:
-                for group, sign in ((np.int64(own), -1.0), (np.int64(best), 1.0)):
-                    for column in range(STAT_COLUMNS):
-                        groups[group, column] += sign * stats[node, column]
-                    groups[group, EDGES] += sign * links[group]
-                    groups[group, RANKS] += sign * rank_sums[group]
-                labels[node] = best
-                if best_leads:
-                    model[LEAD] = best
-                n_groups += best == n_groups
-                copy_totals(best_totals, totals)
-                current = best_evidence
-                for entry in range(indptr[node], indptr[node + 1]):
-                    if labels[indices[entry]] != best:
-                        active[indices[entry]] = True
-            else:
-                active[node] = True
-        for slot in range(count):
-            links[touched[slot]] = 0
-            if ranks.size:
-                rank_sums[touched[slot]] = 0
-    return moved, n_groups
+        moved += best != own
+        if best != own and commit:
+            for changed, sign in ((np.int64(own), -1.0), (np.int64(best), 1.0)):
+                _changed(groups, changed, sign, stats[node], scratch)
+                for column in range(groups.shape[1]):
+                    groups[changed, column] = scratch.stats[column]
+            labels[node], current = best, best_score
+            used[0] += best == used[0]
+            copy_totals(best_totals, totals)
+            for entry in range(rows.indptr[node], rows.indptr[node + 1]):
+                active[rows.indices[entry]] |= labels[rows.indices[entry]] != best
+        elif best != own:
+            active[node] = True
+        for channel in range(links.shape[0] - 1):
+            for slot in range(count):
+                links[channel, touched[slot]] = 0
+    return moved
+
+
+@helper
+def _move(
+    totals: np.ndarray,
+    terms: np.ndarray,
+    groups: np.ndarray,
+    group: int,
+    sign: float,
+    stats: np.ndarray,
+    scratch: Scratch,
+) -> None:
+    add_group(totals, -1.0, terms, group, groups[group])
+    _changed(groups, group, sign, stats, scratch)
+    add_group(totals, 1.0, terms, group, scratch.stats)
 
 
 @kernel
@@ -215,90 +207,43 @@ def collapse(
     starts: np.ndarray,
     parents: np.ndarray,
     groups: np.ndarray,
-    model: np.ndarray,
+    objective: Objective,
     totals: np.ndarray,
-    scratch: np.ndarray,
+    trial: np.ndarray,
     merged_into: np.ndarray,
 ) -> int:
-    """Replace the groups under each parent by that parent, wherever the evidence rises."""
-    trial = scratch[0]
-    current = evidence_of(totals, model)
-    collapsed = 0
+    """Replace the groups under each parent by that parent, wherever the score rises."""
+    current, collapsed = score_of(totals, objective), 0
     for parent in range(starts.size - 1):
         family = children[starts[parent] : starts[parent + 1]]
         if family.size < 2:
             continue
         copy_totals(totals, trial)
-        heir = family[0]
+        heir = np.int64(family[0])
         for child in family:
-            add_mass(trial, -1.0, model, child, groups, child)
-            if groups[child, VOLUME] > groups[heir, VOLUME]:
-                heir = child
-        add_mass(trial, 1.0, model, heir, parents, parent)
-        evidence = evidence_of(trial, model)
-        if evidence > current + LEAST_GAIN and trial[GROUPS] >= 2:
+            add_group(trial, -1.0, objective.terms, np.int64(child), groups[child])
+        add_group(trial, 1.0, objective.terms, heir, parents[parent])
+        score = score_of(trial, objective)
+        if score > current + LEAST_GAIN and trial[0].groups >= 2:
             for child in family:
                 merged_into[child] = heir
-                for column in range(STAT_COLUMNS):
-                    groups[child, column] = parents[parent, column] if child == heir else 0.0
+                fill(groups[child], 0.0)
+            for column in range(groups.shape[1]):
+                groups[heir, column] = parents[parent, column]
             copy_totals(trial, totals)
-            current = evidence
-            collapsed += 1
+            current, collapsed = score, collapsed + 1
     return collapsed
 
 
 @kernel
-def evidence_alone(
-    groups: np.ndarray, whole: np.ndarray, model: np.ndarray, scratch: np.ndarray, out: np.ndarray
+def score_alone(
+    groups: np.ndarray, objective: Objective, empty: np.ndarray, trial: np.ndarray, out: np.ndarray
 ) -> None:
-    """The evidence for each group as the one community in a background; -inf if it is none."""
-    trial, out[BACKGROUND] = scratch[0], -np.inf
-    for group in range(1, groups.shape[0]):
-        size, volume = groups[group, SIZE], groups[group, VOLUME]
-        if not is_community(model, size, volume, groups[group, EDGES], groups[group, RANKS]):
-            out[group] = -np.inf
-            continue
-        for entry in range(trial.size):
-            trial[entry] = 0
-        add_mass(trial, 1.0, model, group, groups, group)
-        rest_pairs = whole[STUB_PAIRS] - groups[group, STUB_PAIRS]
-        add_group(trial, 1.0, model, np.int64(0), whole[SIZE] - size, 0.0, 0.0, rest_pairs, 0.0)
-        out[group] = evidence_of(trial, model)
-
-
-@kernel
-def merge_losses(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    counts: np.ndarray,
-    ranks: np.ndarray,
-    groups: np.ndarray,
-    model: np.ndarray,
-    totals: np.ndarray,
-    scratch: np.ndarray,
-    leaders: np.ndarray,
-    wanted: np.ndarray,
-    losses: np.ndarray,
-) -> None:
-    """Lower ``losses`` to the least evidence lost by merging each wanted group with a neighbour.
-
-    ``leaders`` are the three communities with the most outer links, as a merge may change the lead.
-    """
-    trial = scratch[0]
-    current = evidence_of(totals, model)
-    for position in range(wanted.size):
-        group = wanted[position]
-        for entry in range(indptr[group], indptr[group + 1]):
-            target = indices[entry]
-            rank_sum = np.float64(ranks[entry]) if ranks.size else 0.0
-            copy_totals(totals, trial)
-            add_mass(trial, -1.0, model, group, groups, group)
-            links = np.float64(counts[entry])
-            lead = 0.0
-            if _add_changed(trial, model, groups, target, groups, group, 1.0, links, rank_sum):
-                lead = _outer(groups, group) + _outer(groups, target) - 2 * links
-            for leader in leaders:
-                if leader != group and leader != target:
-                    lead = max(lead, _outer(groups, leader))
-            trial[LEAD_STUBS] = lead
-            losses[position] = min(losses[position], current - evidence_of(trial, model))
+    """Each group's score as the one community in a background; -inf if it is none."""
+    terms = objective.terms
+    for group in range(groups.shape[0]):
+        copy_totals(empty, trial)
+        out[group] = -np.inf
+        if add_group(trial, 1.0, terms, group, groups[group]):
+            add_size(trial, 1.0, terms[0].n_nodes - groups[group, SIZE])
+            out[group] = score_of(trial, objective)

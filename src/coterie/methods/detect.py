@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
 from coterie.graph.graph import as_graph
-from coterie.methods.inquiry import Inquiry, Start
-from coterie.optimize.contest import NULLS
+from coterie.methods.finding import Start, bend, detection, find
+from coterie.models.network import Network
+from coterie.models.selection import NULLS
 from coterie.results.detection import Detection
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_whole
@@ -65,10 +67,12 @@ def detect(
     graph = as_graph(
         graph, on_cluster=all(v is None for v in (k, min_size, max_size, fixed)), threads=threads
     )
-    limits = Limits.of(graph.nodes, k, min_size, max_size, fixed, initial)
-    start = None if initial is None else Start.of(initial, graph.nodes)
+    limits = Limits.of(graph, k, min_size, max_size, fixed, initial)
+    start = None if initial is None else Start.of(initial, graph)
     with running("finding communities", seed, threads, progress) as context:
-        inquiry = Inquiry(graph, null, limits, context)
-        inquiry.search(start)
-        inquiry.conform()
-    return inquiry.result(seed)
+        network = Network(graph, null, context.pool)
+        conformer = Conformer(network, limits) if limits.bind else None
+        found = find(network, context, start)
+        if conformer:
+            found = bend(found, network, conformer, context)
+    return detection(graph, found, {"null": null}, limits, seed)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from coterie.graph.graph import as_plain_graph
+from coterie.models.network import ranked_level
+from coterie.models.selection import NULLS
 from coterie.multilevel.leiden import form_level
-from coterie.optimize.contest import NULLS
-from coterie.optimize.subject import ranked_level
 from coterie.results.clique_tree import TreePartition
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_significance, check_whole

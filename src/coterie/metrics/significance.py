@@ -21,22 +21,16 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     True
     """
     # These load Numba, which the scores of agreement do without.
-    from coterie.optimize.contest import NULLS, Contest
-    from coterie.optimize.subject import Subject
-    from coterie.runtime.context import Context
-    from coterie.runtime.threads import ThreadPool
+    from coterie.inference.judging import background_of, judge
+    from coterie.models.network import Network
+    from coterie.models.selection import NULLS
+    from coterie.runtime.context import running
 
     check_choice("null", null, NULLS)
     graph = as_graph(graph, on_cluster=True)
-    codes, communities, *_ = align(labels, graph)
-    groups = codes.astype(np.int32) + 1
-    if (background := getattr(labels, "background", None)) is not None:
-        groups[communities[codes] == background] = 0
-    with ThreadPool() as pool:
-        subject = Subject(graph, pool)
-        subject.drop_minor_components(groups)
-        if subject.base.n_nodes <= 2:
-            return 0.0
-        groups = groups[subject.searched]
-        subject.discount_busy_nodes(groups)
-        return Contest(subject.base, null, Context(pool, 0)).judge(groups).evidence
+    labelling = align(labels, graph)
+    groups = np.where(background_of(labels, labelling)[labelling.codes], 0, labelling.codes + 1)
+    with running("weighing evidence", 0, None, False) as context:
+        network = Network(graph, null, context.pool)
+        fit = judge(network, groups[network.searched], context)
+    return fit.evidence if fit else 0.0

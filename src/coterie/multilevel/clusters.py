@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from coterie.graph.sums import row_sums
-from coterie.kernels.evidence import SIZE
+from coterie.kernels.statistics import SIZE
 from coterie.multilevel.level import Level
 
 FREE = -1

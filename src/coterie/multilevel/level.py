@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 NO_WEIGHTS = np.empty(0, np.float32)
+# What a channel holds for a link that it lacks. Aggregation takes a sum of 0 for a group not seen.
+ABSENT = np.float32(1e-20)
 
 
 @dataclass(frozen=True, slots=True)

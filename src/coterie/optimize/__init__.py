@@ -1,1 +1,1 @@
-"""The evidence for a partition, and the search for the most of it."""
+"""The search for the partition with the most evidence, under any model. Start at search.py."""

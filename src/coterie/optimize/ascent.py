@@ -1,89 +1,50 @@
-"""The climb from a start to the most evidence near it."""
-
-from collections.abc import Iterator
-from itertools import islice
+"""The ascent from a start to the highest score near it: move, split and merge."""
 
 import numpy as np
 
-from coterie.kernels.evidence import SIZE
-from coterie.optimize.ground import Ground
-from coterie.optimize.grouping import Grouping
-from coterie.optimize.merging import Summit, connect_and_merge, merge_and_polish
-from coterie.optimize.ripples import waves
-from coterie.optimize.splitting import halves, split, trees
-from coterie.optimize.starts import (
-    from_dense_spots,
-    from_modularity,
-    from_ripples,
-    from_scratch,
-)
-from coterie.optimize.tree import FIRST, FIRST_IF_LARGE, SECOND
+from coterie.kernels.regroup import LEAST_GAIN
+from coterie.kernels.statistics import SIZE
+from coterie.optimize.merging import connect_and_merge
+from coterie.optimize.optimizer import Optimizer
+from coterie.optimize.splitting import split
+from coterie.optimize.state import BlockState
 
-_SIZE_WORTH_RIPPLES = 300
-_WAVES = 5
-_ROUNDS, _WORTH_A_ROUND = 8, 0.002
+# A round that gains under this share of the score is the last.
+_WORTH_A_ROUND = 0.002
 # A group with this share of the graph is large enough to have swallowed a small one.
 _GIANT = 0.05
-_FEW, _SAMPLE_EVERY, _WORTH_THE_REST = 50, 10, 0.1
 
 
-class Climber:
-    """The three ways in which a `Contest` tries a model."""
-
-    def afresh(self, ground: Ground) -> Summit | None:
-        return self.onward(ground, from_scratch(ground, FIRST_IF_LARGE if ground.large else FIRST))
-
-    def onward(
-        self, ground: Ground, start: Grouping | None, polished: bool = False
-    ) -> Summit | None:
-        if start is None:
-            return None
-        if not polished:
-            start = ground.with_pool(ground.polished(start))
-        return _climb(ground, start) if start.evidence > 0 or not ground.large else None
-
-    def restarts(self, ground: Ground) -> Iterator[Summit | None]:
-        if not ground.large:
-            yield self.onward(ground, from_scratch(ground, SECOND))
-        if ground.guide:
-            yield self.onward(ground, from_modularity(ground))
-        else:
-            more = waves(ground.base, np.zeros(ground.base.n_nodes, np.int32), ground.context)
-            # Where a wave finds no pattern, there are no groups but perhaps a few small ones.
-            if (first := next(more)).grows or not ground.large:
-                yield self.onward(ground, from_modularity(ground))
-                yield self.onward(ground, from_ripples(ground, [first, *islice(more, _WAVES - 1)]))
-        yield self.onward(ground, from_dense_spots(ground))
-
-
-def _climb(ground: Ground, grouping: Grouping) -> Summit:
-    """Split, move and merge while the evidence rises enough to be worth the time."""
-    if ground.large and not ground.is_weak(grouping.evidence):
-        changed = _split_where_it_pays(ground, grouping)
-        return connect_and_merge(ground, ground.with_pool(grouping) if changed else grouping)
-    grouping, summit = merge_and_polish(ground, grouping)
-    for _ in range(_ROUNDS):
-        before = grouping.evidence
-        changed = split(ground, grouping, trees, crossing=True)
-        if grouping.groups[:, SIZE].max() >= _SIZE_WORTH_RIPPLES:
-            changed |= split(ground, grouping, halves)
-        if not changed:
+def ascend(optimizer: Optimizer, state: BlockState, active: np.ndarray | None = None) -> BlockState:
+    """Connected communities. Given ``active`` nodes, the work stays around them."""
+    schedule = optimizer.schedule
+    state = optimizer.pooled(optimizer.polished(state, None if active is None else active.copy()))
+    for rounds_left in reversed(range(schedule.rounds)):
+        before, labels = state.score, state.labels
+        changed = _split(optimizer, state, active)
+        near = None if active is None else active | (state.labels != labels)
+        unmerged = optimizer.pooled(state) if changed else state
+        state = connect_and_merge(optimizer, unmerged, near)
+        if not rounds_left or state.score - before <= _WORTH_A_ROUND * abs(before):
             break
-        grouping, summit = merge_and_polish(ground, ground.with_pool(grouping))
-        if grouping.evidence - before < _WORTH_A_ROUND * abs(before):
-            break
-    summit = summit or connect_and_merge(ground, grouping)
-    ground.note_balanced(summit.grouping)
-    return summit
+        if abs(state.score - unmerged.score) > LEAST_GAIN:
+            state = optimizer.polished(state, near)
+    return state
 
 
-def _split_where_it_pays(ground: Ground, grouping: Grouping) -> bool:
+def _split(optimizer: Optimizer, state: BlockState, active: np.ndarray | None) -> bool:
     """Search the giants and a sample of the rest; then all, if the sample hid much."""
-    shares = grouping.groups[:, SIZE] / ground.base.n_nodes
-    chosen = shares >= _GIANT
-    chosen[1 :: _SAMPLE_EVERY if chosen.size > _FEW else 1] = True
-    before = grouping.evidence
-    changed, share = split(ground, grouping, trees, chosen=chosen), shares[chosen].sum()
-    if share < 0.9 and grouping.evidence - before > _WORTH_THE_REST * share * before:
-        split(ground, grouping, trees)
+    sizes, count = state.groups[:, SIZE], state.n_labels
+    shares = sizes / optimizer.base.n_nodes
+    chance = np.maximum(optimizer.schedule.split_share, np.maximum(shares / _GIANT, 50 / count))
+    if active is not None:  # The work follows the change, and many small ones add up to a search.
+        stirred = np.bincount(state.labels[active], minlength=count) / np.maximum(sizes, 1)
+        chance = np.square(stirred / 0.3)
+    chosen = chance * count > optimizer.context.order(count) + 0.5
+    before, share = state.score, shares[chosen].sum()
+    changed = split(optimizer, state, chosen)
+    if active is None and share < 0.9 and state.score - before > 0.1 * share * before:
+        split(optimizer, state, np.ones(state.n_labels, np.bool_))
+    if optimizer.schedule.bisects:
+        changed |= split(optimizer, state, np.ones(state.n_labels, np.bool_), bisecting=True)
     return changed

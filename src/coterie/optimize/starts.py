@@ -1,102 +1,131 @@
-"""Partitions to climb from."""
-
-from collections.abc import Iterable
+"""Partitions to ascend from."""
 
 import numpy as np
 
+from coterie.graph.crosstab import crosstab
 from coterie.graph.sums import neighbour_sums, row_sums
-from coterie.kernels.evidence import STUB_PAIRS, VOLUME
+from coterie.kernels.statistics import BACKGROUND, SIZE, STUB_PAIRS, VOLUME
+from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.leiden import leiden
-from coterie.multilevel.level import group_stats
+from coterie.multilevel.level import Level, group_stats
 from coterie.multilevel.moves import Form, move_nodes
-from coterie.optimize.ground import Ground
-from coterie.optimize.grouping import Grouping
-from coterie.optimize.merging import connect_and_merge
-from coterie.optimize.ripples import Wave
-from coterie.optimize.splitting import rippled
-from coterie.optimize.tree import Growth, best_cut, flat_cuts, grow_tree
+from coterie.optimize.dendrogram import FINE, best_cut, grow
+from coterie.optimize.optimizer import Optimizer
+from coterie.optimize.state import BlockState
+from coterie.runtime.sharding import by_entries
 
+# Below this resolution, whole graphs have merged into a few pieces.
+_FLOOR = 0.1
 # A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05
 # A loose node has under this share of the degree that its group's links lead to.
-_LOOSE, _FEW = 0.45, 0.02
-_CORE_STEPS = 5
+_LOOSE = 0.45
 
 
-def from_scratch(ground: Ground, growth: Growth) -> Grouping | None:
-    """Cut a tree of pieces, then move pieces. None if nothing would merge apart."""
-    tree = grow_tree(ground, ground.base, ground.x(ground.base), growth)
-    tiers, flat = flat_cuts(tree, ground.model, ground.strong_evidence)
-    if not tiers:
+def from_dendrogram(optimizer: Optimizer) -> BlockState | None:
+    """Cut a dendrogram of pieces, then move pieces. None if nothing would merge."""
+    base, sweeps = optimizer.base, optimizer.schedule.sweeps
+    cut = best_cut(optimizer, grow(optimizer, base, optimizer.x(base), FINE, _FLOOR, sweeps))
+    if cut is None:
         return None
-    ground.keep_pieces(*tiers[0])
-    for cut in flat:
-        ground.note_balanced(cut, tiers[0].holder)
-    grouping = best_cut(tiers, flat)
-    ground.improve(grouping, tiers[0].level)
-    grouping.labels = grouping.compacted().labels.take(tiers[0].holder)
-    return grouping
+    (pieces, parent), state = cut
+    if 20 * pieces.indices.size < base.indices.size:  # They take little memory.
+        optimizer.pieces = pieces, parent
+    optimizer.improve(state, pieces)
+    state.labels = state.compacted().labels.take(parent)
+    return state
 
 
-def from_modularity(ground: Ground) -> Grouping:
-    """Start from Leiden's answer, whose moves on the way down mend noisy pieces."""
-    base, weights = ground.base, ground.sharpened()
+def from_modularity(optimizer: Optimizer, resolution: float = 1.0) -> BlockState:
+    """Leiden's answer, whose moves on the way down mend noisy pieces."""
+    base, weights = optimizer.base, _sharpened(optimizer, optimizer.base)
     degrees = row_sums(base.indptr, weights)
-    plain = base.plain(weights, degrees)
-    return _from_pieces(ground, *leiden(plain, 1 / degrees.sum(), ground.context))
+    pieces, _ = leiden(base.plain(weights, degrees), resolution / degrees.sum(), optimizer.context)
+    return _state(optimizer, pieces + 1)
 
 
-def from_ripples(ground: Ground, by: Iterable[Wave]) -> Grouping:
-    """Start from the graph's leading eigenvectors, roughly."""
-    base, whole = ground.base, np.zeros(ground.base.n_nodes, np.int32)
-    return _from_pieces(ground, *rippled(ground, base, whole, ground.x(base), by))
+def from_dense_spots(optimizer: Optimizer) -> BlockState | None:
+    """Small dense pieces in a background, which larger pieces would dilute."""
+    spots = _dense_spots(optimizer, optimizer.base)
+    return spots if spots.n_labels > 1 else None
 
 
-def from_dense_spots(ground: Ground) -> Grouping | None:
-    """Start from small dense pieces in a background, which larger pieces would dilute."""
-    n, weights = ground.base.n_nodes, ground.sharpened()
-    density = row_sums(ground.base.indptr, weights).sum() / n**2
-    charge = np.clip(3 * density, _SPOT_DENSITY, (1 + density) / 2)
-    pieces, count = move_nodes(
-        ground.context, ground.base, Form(weights, np.ones(n), charge), sweeps=5
+def with_new_spots(optimizer: Optimizer, state: BlockState, active: np.ndarray) -> BlockState:
+    """Make a group of each dense spot among the active nodes that spans groups, if that pays.
+
+    No move or split finds one: its part in each group may be too small to leave.
+    """
+    pool = optimizer.context.pool
+    blocks = Blocks(optimizer.base, active.astype(np.int32), 2, np.array([False, True]))
+    if blocks.members.size < 2:
+        return state
+    spots = _dense_spots(optimizer, blocks.cut_out(blocks.starts, pool))
+    spot, _, shared = crosstab(spots.labels, state.labels[blocks.members])
+    spanning = np.ones(spots.n_labels, np.bool_)
+    spanning[BACKGROUND] = spanning[spot[2 * shared > spots.groups[spot, SIZE]]] = False
+    if not spanning.any():
+        return state
+    labels, taken = state.labels.copy(), spanning[spots.labels]
+    labels[blocks.members[taken]] = state.n_labels + spots.labels[taken]
+    carved, state = (
+        optimizer.polished(s, active.copy()) for s in (_state(optimizer, labels), state)
     )
-    stats = group_stats(ground.base, pieces, count)
-    return Grouping.of_pieces(ground.model, stats, pieces).with_background()
+    return carved if carved.score > state.score else state
 
 
-def from_core(ground: Ground) -> Grouping | None:
-    """Start from one community in a background: busy nodes that link to busy nodes.
+def from_core(optimizer: Optimizer) -> BlockState | None:
+    """One community in a background: nodes of high degree that link to each other.
 
     Its links may be too few for any piece of it to show, yet they add to its nodes' degrees.
     """
-    base, pool = ground.base, ground.context.pool
+    base = optimizer.base
+    if optimizer.guide.x != SIZE:  # To a model that keeps the degrees, such a core is chance.
+        return None
     lead = base.stats[:, VOLUME] - base.indices.size / base.n_nodes
-    for _ in range(_CORE_STEPS):
+    for _ in range(5):
         votes = np.maximum(lead, 0)
         if not (total := votes.sum()):
             return None
-        lead = neighbour_sums(base.indptr, base.indices, votes / total, pool)
+        lead = neighbour_sums(base.indptr, base.indices, votes / total, optimizer.context.pool)
         lead -= lead.sum() / lead.size
     votes = np.maximum(lead, 0)
     # The core's nodes lead by at least half as much as the voters do.
-    labels = (2 * votes.sum() * lead > (votes * lead).sum()).astype(np.int32)
-    return Grouping(ground.model, labels, group_stats(base, labels, 2, pool))
+    core = _state(optimizer, (2 * votes.sum() * lead > (votes * lead).sum()).astype(np.int32))
+    return core if core.score > 0 else None
 
 
-def without_loose_nodes(ground: Ground, grouping: Grouping) -> Grouping | None:
-    """Put the nodes with far fewer links than their group's in the background; None if few are.
+def without_loose_nodes(optimizer: Optimizer, labels: np.ndarray, groups: np.ndarray) -> BlockState:
+    """Put the nodes with far fewer links than their group's in the background.
 
     The degree model has no cause to keep such a node out of the group that it links to.
     """
-    base, groups = ground.base, grouping.groups
     usual = groups[:, STUB_PAIRS] / np.maximum(groups[:, VOLUME], 1)
-    firm = base.stats[:, VOLUME] >= (_LOOSE * usual).take(grouping.labels)
-    if np.count_nonzero(firm) > (1 - _FEW) * base.n_nodes:
-        return None
-    labels = grouping.labels * firm
-    return Grouping(ground.model, labels, group_stats(base, labels, len(groups))).compacted()
+    return _state(optimizer, labels * (optimizer.base.stats[:, VOLUME] >= (_LOOSE * usual)[labels]))
 
 
-def _from_pieces(ground: Ground, pieces: np.ndarray, count: int) -> Grouping:
-    stats = group_stats(ground.base, pieces, count)
-    return connect_and_merge(ground, Grouping.of_pieces(ground.model, stats, pieces)).grouping
+def _dense_spots(optimizer: Optimizer, level: Level) -> BlockState:
+    """Of a level's nodes, which are the graph's or some of them."""
+    base, weights, n = optimizer.base, _sharpened(optimizer, level), level.n_nodes
+    density = row_sums(base.indptr, _sharpened(optimizer, base)).sum() / base.n_nodes**2
+    form = Form(weights, np.ones(n), np.clip(FINE * density, _SPOT_DENSITY, (1 + density) / 2))
+    pieces, count = move_nodes(
+        optimizer.context, level, form, sweeps=optimizer.schedule.sweeps // 2
+    )
+    stats = group_stats(level, pieces, count, optimizer.context.pool)
+    return BlockState.of_pieces(optimizer.model, stats, pieces).with_background(0)
+
+
+def _state(optimizer: Optimizer, labels: np.ndarray) -> BlockState:
+    return BlockState.of_labels(optimizer.model, labels, optimizer.context.pool)
+
+
+def _sharpened(optimizer: Optimizer, level: Level) -> np.ndarray:
+    """The guide's weights, with the top ranks set well apart from the rest."""
+    weights = level.channels[optimizer.guide.channel]
+    return (
+        by_entries(_fourth_powers, level.indptr, [weights]) if optimizer.guide.channel else weights
+    )
+
+
+def _fourth_powers(first: int, stop: int, indptr: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    return np.maximum(np.square(np.square(ranks)), np.finfo(np.float32).tiny)

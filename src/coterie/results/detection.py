@@ -8,19 +8,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.optimize.merging import Summit
+from coterie.inference.assessment import Assessment
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
+from coterie.runtime.sharding import ShardedArray
+
+# A node whose confidence is under this is called unsure.
+UNSURE = 0.8
 
 
 class Finding(NamedTuple):
-    """The best split of the ``searched`` nodes, whatever its evidence."""
+    """What a search found, for every node of the graph."""
 
-    summit: Summit
-    evidence: float
-    searched: np.ndarray
-    groups: np.ndarray  # for every node of the graph, with small components set apart
-    background: int | None  # one node of it
+    groups: np.ndarray
+    null: str
+    evidence: float = 0.0
+    in_background: np.ndarray | None = None
+    confidence: np.ndarray | None = None  # if the search has it already
+    best_split: "Finding | None" = None  # where there is no evidence
+    n_set_apart: int = 0
+    drift: float = 0.0  # the share of the nodes that updates have changed since a fresh search
 
 
 class Detection(Partition):
@@ -36,8 +43,11 @@ class Detection(Partition):
         and negative where limits forced a partition that chance explains better.
     null
         What chance keeps of the graph: ``"degree"`` or ``"uniform"``.
+    in_background
+        For each node, whether it is in no community. Each connected piece of such nodes has an id
+        of its own.
     background
-        The label of the nodes that are in no community, or None.
+        The id of the largest such piece, or None.
     next_id
         The id that `update` would give the next new community. No id is ever used twice.
     """
@@ -47,33 +57,35 @@ class Detection(Partition):
     null: str
     background: int | None
     next_id: int
-    _finding: Finding | None
-    _shown: bool
+    in_background: np.ndarray
+    _found: Finding
 
     def __init__(
         self,
         graph: Graph,
-        groups: np.ndarray,
-        finding: Finding | None,
-        null: str,
+        found: Finding,
         options: Mapping[str, Any],
         seed: int,
         ids: np.ndarray | None = None,
         next_id: int = 0,
     ) -> None:
-        """``groups`` are the finding's own, or else the components, if it has no evidence."""
-        super().__init__(graph, groups, "detect", options, seed, ids)
-        shown = finding if finding is not None and finding.groups is groups else None
-        in_background = shown.background if shown else None
+        super().__init__(graph, found.groups, "detect", options, seed, ids)
+        loose, background = np.zeros(graph.n_nodes, np.bool_), None
+        if found.in_background is not None:
+            loose = found.in_background
+            background = int(self.ids[np.bincount(self.codes[loose]).argmax()])
+        loose.flags.writeable = False
         self.__dict__.update(
-            has_structure=shown is not None and shown.evidence > 0,
-            evidence=shown.evidence if shown else 0.0,
-            null=null,
-            background=None if in_background is None else int(self.labels[in_background]),
+            has_structure=found.evidence > 0,
+            evidence=found.evidence,
+            null=found.null,
+            in_background=loose,
+            background=background,
             next_id=max(next_id, int(self.ids.max(initial=-1)) + 1),
-            _finding=finding,
-            _shown=shown is not None,
+            _found=found,
         )
+        if isinstance(graph.indices, ShardedArray):
+            _ = self._assessment  # Now, since the cluster may be gone when it is wanted.
 
     @property
     def p_value(self) -> float:
@@ -88,31 +100,37 @@ class Detection(Partition):
     @cached_property
     def hierarchy(self) -> Hierarchy:
         """The coarser levels; without structure, those of the best split found."""
-        groups, ids = self.codes, self.ids
-        if self._finding is None or self._shown:
-            leaves = Partition(self.graph, groups, self.method, self.options, self.seed, ids)
-        else:
-            leaves = Partition(
-                self.graph, self._finding.groups, self.method, self.options, self.seed
-            )
-        return Hierarchy(leaves)
+        groups = self.codes
+        ids: np.ndarray | None = self.ids
+        if (split := self._found.best_split) is not None:
+            groups, ids = split.groups, None
+        return Hierarchy(Partition(self.graph, groups, self.method, self.options, self.seed, ids))
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """For each node, the probability that it belongs where it is."""
+        confidence = self._found.confidence
+        if confidence is None:
+            confidence = self._assessment.confidence()
+        confidence.flags.writeable = False
+        return confidence
+
+    @cached_property
+    def _assessment(self) -> Assessment:
+        labels = np.where(self.in_background, 0, self.codes + 1)
+        return Assessment(self.graph, labels * (self.evidence != 0), self.null, self.seed or 0)
 
     def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
-        """Adds the evidence lost by merging each into its best neighbour; NaN if it has none."""
-        own = np.full(codes.size, np.nan)
-        if self._finding is not None and self._shown:
-            grouping, level = self._finding.summit
-            group_of_code = np.full(self.n_communities, -1, np.int32)
-            group_of_code[self.codes[self._finding.searched]] = grouping.labels
-            linked = (group_of_code[codes] >= 0) & (self._tally.cut[codes] > 0)
-            own[linked] = grouping.merge_losses(level, group_of_code[codes[linked]])
-        return {**super()._columns(codes), "evidence": np.where(np.isinf(own), np.nan, own)}
+        """Adds each community's own evidence."""
+        own = np.full(self.n_communities, np.nan)
+        own[self.codes] = self._assessment.own_evidence
+        return {**super()._columns(codes), "evidence": own[codes]}
 
     def _findings(self) -> dict[str, Any]:
         best_split = None
-        if self._finding is not None and not self._shown:
+        if (split := self._found.best_split) is not None:
             count = self.hierarchy.leaves.n_communities
-            best_split = {"n_communities": count, "evidence": self._finding.evidence}
+            best_split = {"n_communities": count, "evidence": split.evidence}
         return {
             "has_structure": self.has_structure,
             "evidence": self.evidence,
@@ -120,5 +138,10 @@ class Detection(Partition):
             "log10_p": self.log10_p,
             "null": self.null,
             "background": self.background,
+            "n_background": int(np.count_nonzero(self.in_background)),
+            "n_set_apart": self._found.n_set_apart,
+            "unsure_share": float(
+                np.count_nonzero(self.confidence < UNSURE) / max(self.nodes.size, 1)
+            ),
             "best_split": best_split,
         }

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.models.network import ranked_level
 from coterie.multilevel.agglomerate import agglomerate
 from coterie.multilevel.clusters import Clusters, resolve
 from coterie.multilevel.level import aggregate
-from coterie.optimize.subject import ranked_level
 from coterie.results.partition import Partition
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from coterie.graph.crosstab import best_by_owner, heirs
-from coterie.kernels.evidence import VOLUME
+from coterie.graph.crosstab import heirs
+from coterie.models.selection import ModelSelection
+from coterie.multilevel.fragments import join_neighbours
 from coterie.multilevel.level import Level, aggregate, connected_pieces, renumber
-from coterie.optimize.grouping import Grouping
-from coterie.optimize.models import Model
-from coterie.optimize.referee import Referee
+from coterie.optimize.state import BlockState
+from coterie.optimize.sweeps import improve
 from coterie.runtime.context import Context
 from coterie.spectra.bisection import Division
 
@@ -23,11 +23,10 @@ def return_strays(base: Level, division: Division, null: str, context: Context) 
     top = aggregate(base, leaves, renumber(leaves, division.size.size), context.pool)
     if not top.indices.size:
         return leaves
-    if null == "auto":
-        null = "degree" if Referee(base.indptr).misfit(top.stats) > 0 else "uniform"
-    grouping = Grouping.of_pieces(Model.of(base, null), top.stats, leaves)
-    grouping.improve(base, context)
-    pieces, count = connected_pieces(base.indptr, base.indices, grouping.labels, grouping.n_labels)
+    groups = np.concatenate([np.zeros_like(top.stats[:1]), top.stats])
+    state = BlockState(ModelSelection(base, null).likeliest(groups), leaves + 1, groups)
+    improve(context, state, base, settled=1e-4)
+    pieces, count = connected_pieces(base.indptr, base.indices, state.labels, state.n_labels)
 
     # A crumb is a twig that a cut left loose beside a larger part: no rule ever chose it.
     parent = np.maximum(division.parent, 0)
@@ -37,22 +36,4 @@ def return_strays(base: Level, division: Division, null: str, context: Context) 
     settled = np.zeros(count, np.bool_)
     settled[home[(home >= 0) & ~crumb]] = True
     settled &= np.bincount(pieces) > 1
-    return _join_neighbours(aggregate(base, pieces, count, context.pool), settled)[pieces]
-
-
-def _join_neighbours(top: Level, settled: np.ndarray) -> np.ndarray:
-    """Give each unsettled piece to its best settled neighbour, working outwards."""
-    labels, x = np.arange(top.n_nodes), top.stats[:, VOLUME]
-    sources, targets, weights = labels.repeat(np.diff(top.indptr)), top.indices, top.channels[0]
-    while True:
-        open_ = ~settled[sources]
-        sources, targets, weights = sources[open_], targets[open_], weights[open_]
-        reach = settled[targets]
-        if not reach.any():
-            # What is left are whole components without a settled piece.
-            pooled = np.where(settled, labels, x.size).astype(np.int32)
-            return connected_pieces(top.indptr, top.indices, pooled, x.size + 1)[0]
-        source, target = sources[reach], labels[targets[reach]]
-        gains = weights[reach] - x[source] * x[target] / x.sum()
-        labels[source] = best_by_owner(source, target, gains, x.size)[source]
-        settled[source] = True
+    return join_neighbours(aggregate(base, pieces, count, context.pool), settled)[pieces]

@@ -11,6 +11,8 @@ import numpy as np
 
 from coterie.graph.sums import neighbour_sums, row_sums
 from coterie.kernels.ranks import look_up, outer_moments, pair_sums
+from coterie.kernels.statistics import RANKS
+from coterie.models.term import Guide, Term
 from coterie.multilevel.level import Level, identity
 from coterie.runtime.sharding import by_entries, by_nodes, by_rows
 
@@ -18,6 +20,18 @@ from coterie.runtime.sharding import by_entries, by_nodes, by_rows
 _CLASSES, _SAMPLE = 1024, 50_000
 _FITTING_ROUNDS = 12
 _LEAST_SCORE = _LEAST_VARIANCE = 1e-3
+
+
+class RankTerm(Term):
+    """The term whose null shuffles the ranks over the edges."""
+
+    kind = RANKS
+
+    def guide(self, x: int) -> Guide:
+        return Guide(self.channel, x, self.n_edges)
+
+    def pair_factors(self, stats: np.ndarray) -> np.ndarray:
+        return np.zeros((len(stats), 2))
 
 
 def rank_weights(
@@ -38,14 +52,14 @@ def rank_weights(
     return by_entries(_values, indptr, [classes], np.maximum(middles, np.float32(1e-12)))
 
 
-def some_nodes_are_busier(base: Level, labels: np.ndarray) -> bool:
+def strengths_vary(base: Level, labels: np.ndarray) -> bool:
     """Whether some nodes have heavier edges than others, even outside their communities.
 
     Inside one, heavy edges may be the very sign of it. Label 0 is the background.
     """
     labels = np.where(labels, labels, -1 - identity(labels.size))
     counts, sums, squares = by_nodes(
-        _outer_moments, base.indptr, [base.indices, base.channels[1]], labels
+        _outer_moments, base.indptr, [base.indices, base.channels[-1]], labels
     )
     n, entries = np.count_nonzero(counts), max(counts.sum(), 1)
     mean = sums.sum() / entries
@@ -62,7 +76,7 @@ def with_adjusted_ranks(base: Level, weights: np.ndarray) -> Level:
     """
     from scipy.optimize import isotonic_regression
 
-    indptr, ranks = base.indptr, base.channels[1]
+    indptr, ranks = base.indptr, base.channels[-1]
     effects = _node_effects(base, weights)
     predicted = by_entries(_pair_sums, indptr, [base.indices], effects, dtype=np.float64)
     # Classes of prediction, each with enough edges for its mean rank to be steady.
@@ -74,7 +88,7 @@ def with_adjusted_ranks(base: Level, weights: np.ndarray) -> Level:
     usual = isotonic_regression(sums / counts, weights=counts).x.astype(np.float32)
     scores = by_entries(_excess, indptr, [classes, ranks], usual)
     scores = by_entries(_times, indptr, [scores], scores.size / 2 / row_sums(indptr, scores).sum())
-    return replace(base, channels=(base.channels[0], scores))
+    return replace(base, channels=(*base.channels[:-1], scores))
 
 
 def _node_effects(base: Level, weights: np.ndarray) -> np.ndarray:

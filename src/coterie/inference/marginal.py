@@ -1,0 +1,94 @@
+"""Summing over partitions, where no single one has clear evidence. See docs/evidence.md."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from coterie.graph.crosstab import heirs
+from coterie.inference.nonbacktracking import sign_labels
+from coterie.inference.sampler import Sampler
+from coterie.kernels.statistics import BACKGROUND, SIZE
+from coterie.multilevel.fragments import join_neighbours
+from coterie.multilevel.level import aggregate, connected_pieces
+from coterie.optimize import starts
+from coterie.optimize.dendrogram import FINE
+from coterie.optimize.search import Search
+from coterie.optimize.state import BlockState
+from coterie.runtime.sharding import ShardedArray
+
+# The sweeps that faint groups need on a graph of this many nodes and edges. A smaller one mixes
+# sooner, and a larger one gets fewer, so that the time grows more slowly than the edges.
+_SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
+
+
+def sum_over_partitions(search: Search) -> np.ndarray | None:
+    """Replace the search's best by each node's likeliest group, if the sum has more evidence.
+
+    Returns the nodes' confidence if it did.
+    """
+    base = search.selection.base
+    if not search.doubt or isinstance(base.indices, ShardedArray):
+        return None
+    size = min(base.n_nodes / _NODES, 1) * min(2 * _EDGES / base.indices.size, 1)
+    step = math.ceil(_SWEEPS * search.doubt * math.sqrt(size) / 20)
+    step = max(step, min(_EDGES // 5 // base.indices.size, 8))  # These cost next to nothing.
+    # The chains race. One that is still gaining is credited with what it may yet gain.
+    promise, sampler = 0.0, None
+    for labels in _starts(search):
+        rival = Sampler(search.best.model, labels, search.context)
+        hopes = []
+        for steps in (1, 4):
+            rival.burn_in(steps * step)
+            rival.record(step)
+            hopes.append(_estimate(search, rival, step))
+        early, late = hopes
+        if early > -math.inf and (hope := late + max(late - early, 0)) > promise:
+            promise, sampler = hope, rival
+    if sampler is None:
+        return None
+    sampler.burn_in(8 * step)
+    sampler.record(4 * step)
+    likeliest = sampler.likeliest()
+    search.offer(fit := search.judge(_connected(search, likeliest)))
+    # Only this last estimate counts, so choosing among the others cannot inflate it.
+    evidence = _estimate(search, sampler, 4 * step)
+    if evidence > max(search.best.evidence, 0) and fit.evidence > -math.inf:
+        search.best = fit._replace(evidence=evidence)
+    if search.best.labels is not fit.labels:
+        return None
+    return sampler.confidence(heirs(fit.labels, likeliest, len(fit.groups))[fit.labels])
+
+
+def _starts(search: Search) -> Iterator[np.ndarray]:
+    """The best partition; and if the graph shows a pattern, a few large groups and many small ones."""
+    if search.best.evidence > 0:
+        yield search.best.labels
+    optimizer = search.optimizer(search.best.model)
+    if search.doubt > 0.5 and (signs := sign_labels(optimizer.base, search.context)) is not None:
+        yield signs + 1
+        yield starts.from_modularity(optimizer, FINE).labels
+
+
+def _estimate(search: Search, sampler: Sampler, sweeps: int) -> float:
+    """The evidence of the sum over the partitions around the chain, but for the best one."""
+    weight = sampler.anneal(sweeps)
+    groups = sampler.groups()
+    drawn = search.selection.fit(sampler.chain.labels, groups, search.context.pool, pooling=False)
+    if math.isclose(drawn.evidence, search.best.evidence):  # That partition is counted already.
+        return drawn.evidence
+    # A partition has up to k! labellings, and any of its groups may be no community.
+    k = len(groups) - 1 - np.count_nonzero(groups[1:, SIZE] == 0)
+    return float(drawn.evidence + weight - math.lgamma(k + 1) - k * math.log(2))
+
+
+def _connected(search: Search, labels: np.ndarray) -> BlockState:
+    """Keep each group's largest piece in each component, and give the rest to their neighbours."""
+    base, pool, n_labels = search.selection.base, search.context.pool, int(labels.max()) + 1
+    pieces, count = connected_pieces(base.indptr, base.indices, labels, n_labels, pool)
+    settled, loose = np.zeros((2, count), np.bool_)
+    largest = heirs(labels, pieces, n_labels)
+    settled[largest[largest >= 0]] = loose[pieces[labels == BACKGROUND]] = True
+    joined = join_neighbours(aggregate(base, pieces, count, pool), settled | loose)
+    joined = np.where(np.isin(joined, joined[loose]), BACKGROUND, joined + 1)
+    return BlockState.of_labels(search.best.model, joined[pieces], pool)

@@ -1,0 +1,1 @@
+"""The models that `detect` compares: a module for each kind of term, and the choice among them."""

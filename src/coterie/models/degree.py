@@ -1,0 +1,59 @@
+"""The term whose null is uniform over the simple graphs with the same degrees."""
+
+from functools import cached_property
+
+import numpy as np
+
+from coterie.graph.sums import inner_and_outer
+from coterie.kernels.statistics import DEGREE
+from coterie.models.pairings import log_choices, log_inner, log_outer, log_whole
+from coterie.models.term import Guide, Term
+from coterie.multilevel.level import sort_by_group
+from coterie.runtime.threads import ThreadPool
+
+
+class DegreeTerm(Term):
+    kind = DEGREE
+    simple = True
+
+    def start_totals(self, totals: np.ndarray) -> None:
+        totals["loose"] = self.base.stats[:, self.column + 2].sum()
+
+    def guide(self, x: int) -> Guide:
+        return Guide(self.channel, self.column + 1, 2 * self.n_edges)
+
+    def pair_factors(self, stats: np.ndarray) -> np.ndarray:
+        return stats[:, [self.column + 1] * 2] / (2 * self.n_edges**0.5)
+
+    def exact_fit(self, labels: np.ndarray, groups: np.ndarray, pool: ThreadPool) -> float:
+        """Each community picks its inner stubs; then the inner and the outer stubs each pair up."""
+        inner = self.inner_degrees(labels, pool) * (labels > 0)
+        outer = self.degrees(self.base.stats) - inner
+        grouped = sort_by_group(labels, len(groups))
+        stubs = self.degrees(groups[1:])
+        inner_stubs = groups[1:, self.column] * 2 / len(stubs)
+        return (
+            self._null_count
+            - log_choices(stubs, inner_stubs)
+            - log_inner(inner, grouped, self.simple, pool)
+            - log_outer(outer, grouped, self.simple)
+        )
+
+    @cached_property
+    def _null_count(self) -> float:
+        return log_whole(self.degrees(self.base.stats), self.simple)
+
+    def degrees(self, stats: np.ndarray) -> np.ndarray:
+        """A row for each kind of stub."""
+        return stats[None, :, self.column + 1]
+
+    def inner_degrees(self, labels: np.ndarray, pool: ThreadPool) -> np.ndarray:
+        base = self.base
+        links = base.channels[self.channel]
+        return inner_and_outer(base.indptr, base.indices, links, labels, pool)[:1]
+
+
+class MultigraphTerm(DegreeTerm):
+    """For counts, where an edge may be repeated."""
+
+    simple = False

@@ -1,0 +1,77 @@
+"""Dendrograms of ever larger pieces, and the cut through one with the highest score."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from coterie.multilevel.level import Level, aggregate, identity, sum_rows
+from coterie.multilevel.moves import Form, move_nodes
+from coterie.optimize.optimizer import Optimizer
+from coterie.optimize.state import BlockState
+
+# The first pieces are finer than modularity's, so that few of them span two communities.
+FINE = 3.0
+# Once merging stalls, the resolution falls by this factor.
+_FALL, _STALLED = 0.7, 0.3
+# Pieces are good enough when this share of the nodes still moves.
+_SETTLED = 0.03
+
+
+class Coarsening(NamedTuple):
+    """A level, and which of its nodes holds each node of the level below."""
+
+    level: Level
+    parent: np.ndarray
+
+
+def grow(
+    optimizer: Optimizer, level: Level, x: np.ndarray, resolution: float, floor: float, sweeps: int
+) -> Iterator[Coarsening]:
+    """Merge nodes into pieces, level by level, as the resolution falls to ``floor``."""
+    context, channel, height = optimizer.context, optimizer.guide.channel, 0
+    # In a dense graph a pair may cost about as much as its one edge can earn, so none would join.
+    if not level.channels[channel].size and resolution * x.min() ** 2 > 0.8:
+        resolution = 1.0
+    while level.indices.size and resolution >= floor:
+        form = Form(level.channels[channel], x, resolution)
+        parent, count = move_nodes(context, level, form, sweeps=sweeps, settled=_SETTLED)
+        if count == 1:
+            break
+        if resolution > 1:
+            resolution = 1.0
+        elif count > _STALLED * level.n_nodes or height >= 2:
+            resolution *= _FALL
+        if count < level.n_nodes:
+            level = aggregate(level, parent, count, context.pool)
+            yield Coarsening(level, parent)
+            x, height = sum_rows(x.reshape(-1, 1), parent, count).reshape(-1), height + 1
+
+
+def best_cut(
+    optimizer: Optimizer, dendrogram: Iterable[Coarsening]
+) -> tuple[Coarsening, BlockState] | None:
+    """The lowest level, and the best grouping of its nodes; None if nothing merged.
+
+    Each flat cut near the peak merges its branches wherever that pays. Merging only from the
+    bottom can stall: while many links run between pieces, one more looks like chance.
+    """
+    steps: list[Coarsening] = []
+    flat: list[BlockState] = []
+    for step in dendrogram:
+        labels = step.parent.take(flat[-1].labels - 1) if flat else identity(step.level.n_nodes)
+        steps.append(step)
+        flat.append(BlockState.of_pieces(optimizer.model, step.level.stats, labels))
+        if len(flat) > 1 and flat[-2].score > max(flat[-1].score, optimizer.clear_evidence):
+            break
+    if not steps:
+        return None
+    peak = max(range(len(flat)), key=lambda height: flat[height].score)
+    cuts = []
+    for start in sorted({0, max(peak - 1, 0), peak}):
+        cut = flat[start].copy()
+        for step, above in zip(steps[start + 1 :], flat[start + 1 :], strict=True):
+            if not cut.collapse(above.labels - 1, step.level.stats) and cut.score > 0:
+                break
+        cuts.append(cut)
+    return steps[0], max(cuts, key=lambda cut: cut.score)

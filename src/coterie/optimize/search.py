@@ -1,0 +1,126 @@
+"""The one driver: ascend from a start, and from other starts only while the evidence is in doubt."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from coterie.kernels.objective import is_core
+from coterie.kernels.statistics import BACKGROUND, SIZE
+from coterie.models.model import Model
+from coterie.models.selection import Fit, ModelSelection
+from coterie.models.term import Guide
+from coterie.multilevel.level import connected_pieces
+from coterie.optimize import starts
+from coterie.optimize.ascent import ascend
+from coterie.optimize.merging import connect
+from coterie.optimize.optimizer import Optimizer
+from coterie.optimize.schedule import IN_DOUBT, schedule_for
+from coterie.optimize.state import BlockState
+from coterie.runtime.context import Context
+
+
+class Search:
+    """``best`` is the partition with the most evidence so far, which is at first no partition."""
+
+    def __init__(self, selection: ModelSelection, context: Context) -> None:
+        self.selection, self.context = selection, context
+        self.schedule = schedule_for(selection.base.indices.size / 2)
+        self._first = self.optimizer(selection.models[0])
+        whole = np.zeros(selection.base.n_nodes, np.int32)
+        self.best = Fit(whole, np.zeros((1, 0)), self._first.model, -np.inf)
+        self.modular: Fit | None = None  # Leiden's split, if the search has needed it
+
+    @property
+    def doubt(self) -> float:
+        """The share of clear evidence that the best partition lacks."""
+        return max(1 - max(self.best.evidence, 0) / self._first.clear_evidence, 0)
+
+    def run(self, labels: np.ndarray | None = None, active: np.ndarray | None = None) -> Fit:
+        """Search afresh, or from ``labels``; with ``active``, only around those nodes."""
+        first = self._first
+        if labels is None:
+            start = starts.from_dendrogram(first)
+        else:
+            start = BlockState.of_labels(first.model, labels, self.context.pool)
+            if active is None:
+                self.offer(self.judge(connect(first, start)))
+        if start and start.score > first.clear_evidence:
+            first.model = self.selection.likeliest(start.groups)
+            if self.schedule.thorough:  # In dense groups the plain score is too low.
+                calibrated = first.model.calibrated(start.labels, start.groups, self.context.pool)
+                first.model = calibrated.steepened()
+            first.guide, start = first.model.guides[0], start.copy(first.model)
+        if start and active is not None:
+            start = starts.with_new_spots(first, start, active)
+        self._ascend(first, start, active)
+        if self.best.evidence > 0 and active is None:
+            self._follow_up()
+        if self.doubt:
+            self._restart()
+        return self.best
+
+    def optimizer(self, model: Model, guide: Guide | None = None) -> Optimizer:
+        return Optimizer(self.context, model, guide or model.guides[0], self.schedule)
+
+    def judge(self, state: BlockState) -> Fit:
+        """The evidence for a partition as it stands, but for a core in its background."""
+        base, pool, state = self.selection.base, self.context.pool, state.with_background()
+        if state.groups[BACKGROUND, SIZE] and is_core(
+            state.groups[BACKGROUND], float(base.n_nodes)
+        ):
+            labels = state.labels
+            pieces, _ = connected_pieces(base.indptr, base.indices, labels, state.n_labels, pool)
+            core = pieces == np.bincount(pieces[labels == BACKGROUND]).argmax()
+            state = BlockState.of_labels(state.model, np.where(core, state.n_labels, labels), pool)
+        return self.selection.fit(state.labels.copy(), state.groups.copy(), pool)
+
+    def offer(self, fit: Fit) -> None:
+        if fit.evidence > self.best.evidence:
+            self.best = fit
+
+    def _ascend(
+        self, optimizer: Optimizer, start: BlockState | None, active: np.ndarray | None = None
+    ) -> None:
+        # From a start with no evidence, an ascent mostly melts the groups, which is slow if large.
+        if start and (
+            start.score > 0 or self.schedule.thorough or optimizer.polished(start).score > 0
+        ):
+            self.offer(self.judge(ascend(optimizer, start, active)))
+
+    def _follow_up(self) -> None:
+        """Go on from the best partition, under each other model and each other guide."""
+        for model in self.selection.models[1:] if self.schedule.thorough else ():
+            optimizer = self.optimizer(model)
+            start = starts.without_loose_nodes(optimizer, self.best.labels, self.best.groups)
+            if model in self.selection.contenders(start.groups):
+                self._ascend(optimizer, start)
+        model = self._first.model
+        for guide in model.guides[1:]:
+            if self.schedule.thorough or model.gains_by(guide, self.best.groups):
+                self._ascend(self.optimizer(model, guide), _state(model, self.best))
+
+    def _restart(self) -> None:
+        self.modular = modular = self.judge(starts.from_modularity(self._first))
+        self.offer(modular)
+        for model in self.selection.contenders(
+            (self.best if self.best.evidence > 0 else modular).groups
+        ):
+            # In a dense graph the plain score is too low, and would melt real groups.
+            model = modular.model.steepened() if model.null == modular.model.null else model
+            self._ascend(self.optimizer(model), _state(model, modular))
+            for guide in model.guides:
+                optimizer = self.optimizer(model, guide)
+                for start in (starts.from_core, starts.from_dendrogram, starts.from_dense_spots):
+                    if self.doubt:
+                        self._ascend(optimizer, start(optimizer))
+                if self.doubt and guide.channel:
+                    self._ascend(optimizer, starts.from_modularity(optimizer))
+        if self.best.evidence > 0:
+            model = self.best.model.steepened()
+            self._ascend(
+                replace(self.optimizer(model), schedule=IN_DOUBT), _state(model, self.best)
+            )
+
+
+def _state(model: Model, fit: Fit) -> BlockState:
+    return BlockState(model, fit.labels.copy(), fit.groups.copy())
