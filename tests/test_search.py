@@ -7,8 +7,8 @@ from graphs import ranked_level, reweighted
 
 import coterie as ct
 from coterie.generators import block_model, degree_corrected_block_model, erdos_renyi, sbm
-from coterie.inference.nonbacktracking import sign_labels
 from coterie.metrics import nmi
+from coterie.optimize.nonbacktracking import sign_labels
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ThreadPool
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from coterie.graph.crosstab import heirs
-from coterie.inference.nonbacktracking import sign_labels
 from coterie.inference.sampler import Sampler
 from coterie.kernels.statistics import BACKGROUND, SIZE
 from coterie.multilevel.fragments import join_neighbours
 from coterie.multilevel.level import aggregate, connected_pieces
 from coterie.optimize import starts
 from coterie.optimize.dendrogram import FINE
+from coterie.optimize.nonbacktracking import sign_labels
 from coterie.optimize.search import Search
 from coterie.optimize.state import BlockState
 from coterie.runtime.sharding import ShardedArray
@@ -61,7 +61,7 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
 
 
 def _starts(search: Search) -> Iterator[np.ndarray]:
-    """The best partition; and if the graph shows a pattern, a few large groups and many small ones."""
+    """The best partition; and if there is a pattern, a few large groups and many small ones."""
     if search.best.evidence > 0:
         yield search.best.labels
     optimizer = search.optimizer(search.best.model)

@@ -24,7 +24,7 @@ def add_outer_stubs(totals: Any, sign: float, stubs: float) -> None:
 def log_outer_pairings(totals: Any, stubs: float) -> float:
     """Ways to pair the outer stubs with no pair inside a community, and none on one node.
 
-    The community with the most stubs chooses its partners first, and the rest pair among themselves.
+    The community with the most stubs picks its partners first; the rest pair among themselves.
     """
     if stubs < 1:
         return 0.0

@@ -1,4 +1,4 @@
-"""The score of a partition: its prior, and the model's terms. Only this file dispatches on those."""
+"""The score of a partition: its prior and the model's terms, on whose kind it dispatches."""
 
 import math
 

@@ -12,7 +12,7 @@ import numpy as np
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.statistics import log_choose
 
-# ``degree`` is a class's mean, ``spread`` its sum of squared deviations, and ``x`` its fitted factor.
+# ``degree`` is a class's mean, ``spread`` the sum of squared deviations, ``x`` the fitted factor.
 CLASS = np.dtype(
     [(name, np.int32) for name in ("key", "side", "block", "group")]
     + [(name, np.float64) for name in ("count", "degree", "spread", "x")]

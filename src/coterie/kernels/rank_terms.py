@@ -1,4 +1,4 @@
-"""The terms of the weights, whose null shuffles their ranks over the edges. See docs/evidence.md."""
+"""The terms of the weights, whose null shuffles their ranks. See docs/evidence.md."""
 
 import math
 from typing import Any

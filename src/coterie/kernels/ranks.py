@@ -66,7 +66,7 @@ def count_moments(
     strengths: np.ndarray,
     row_strengths: np.ndarray,
 ) -> tuple[float, float]:
-    """The sums of each weight times itself and times both strengths; infinite if one is no count."""
+    """Sum each weight times itself, and times both strengths; infinite if one is no count."""
     squares = products = 0.0
     for node in range(row_strengths.size):
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):

@@ -26,7 +26,7 @@ class Layer(NamedTuple):
 
 
 def disjoint_layers(graph: Graph) -> list[Layer]:
-    """Each tie goes to the sparsest relation that has it, and mutual ties apart from one-way ones."""
+    """Each tie goes to the sparsest relation that has it; mutual ones apart from one-way ones."""
     if not graph.relations:
         return list(_by_direction(graph, 1, np.ones(graph.indices.size, np.bool_), None))
     mirror = _mirror(graph) if graph.is_directed else None

@@ -14,7 +14,7 @@ from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import ABSENT, Level, components
 from coterie.runtime.threads import ONE_THREAD, ThreadPool
 
-# Sparse random graphs have many trees beside their giant. One under this size is too small to split.
+# Sparse random graphs have many trees beside their giant. Under this size, none can split.
 _SMALL_TREE = 30
 
 

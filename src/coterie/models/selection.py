@@ -48,7 +48,7 @@ class ModelSelection:
     def __init__(
         self, base: Level, null: str, terms: Sequence[Term] = (), guard: Model | None = None
     ) -> None:
-        """A graph of another kind brings its own ``terms``. No evidence may exceed the ``guard``'s."""
+        """Other kinds of graph bring their own ``terms``. No evidence exceeds the ``guard``'s."""
         self.base, self._guard, self._n = base, guard, float(base.n_nodes)
         self._chooses = null == "auto" and not terms
         if terms:

@@ -11,7 +11,7 @@ from coterie.runtime.threads import ThreadPool
 
 
 class Guide(NamedTuple):
-    """A quadratic form ``A_ij - resolution * x_i * x_j`` that proposes pieces for a model to judge."""
+    """A quadratic form ``A_ij - resolution * x_i * x_j`` that proposes pieces to a model."""
 
     channel: int  # of A
     x: int  # a column of the statistics

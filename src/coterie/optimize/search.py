@@ -1,4 +1,4 @@
-"""The one driver: ascend from a start, and from other starts only while the evidence is in doubt."""
+"""The one driver: ascend from a start, and from others only while the evidence is in doubt."""
 
 from dataclasses import replace
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from coterie.kernels.statistics import SIZE
 from coterie.multilevel.blocks import Blocks
-from coterie.multilevel.level import Level, aggregate, lift
-from coterie.multilevel.moves import Form, move_nodes
+from coterie.multilevel.level import Level, aggregate, lift, renumber
 from coterie.optimize.dendrogram import FINE, Coarsening, grow
+from coterie.optimize.nonbacktracking import leading_signs
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
 
@@ -27,7 +27,7 @@ def split(
         inner = blocks.cut_out(starts, pool)
         x = optimizer.x(inner, groups, state.labels)
         if bisecting:
-            steps = [_halves(optimizer, inner, state.labels, x)]
+            steps = [_halves(optimizer, inner, state.labels)]
         else:
             steps = list(
                 grow(optimizer, inner, x, FINE, schedule.split_floor, schedule.sweeps // 2)
@@ -54,9 +54,9 @@ def split(
     return moves > 0
 
 
-def _halves(optimizer: Optimizer, inner: Level, labels: np.ndarray, x: np.ndarray) -> Coarsening:
-    """Local moves from a random bisection of each group."""
-    context, form = optimizer.context, Form(inner.channels[optimizer.guide.channel], x, 1.0)
-    halves = 2 * labels + context.order(labels.size) % 2
-    pieces, count = move_nodes(context, inner, form, (halves, int(halves.max()) + 1))
+def _halves(optimizer: Optimizer, inner: Level, labels: np.ndarray) -> Coarsening:
+    """The signs of each group's leading vector."""
+    context = optimizer.context
+    pieces = 2 * labels + leading_signs(inner, labels, context)[0]
+    count = renumber(pieces, int(pieces.max()) + 1)
     return Coarsening(aggregate(inner, pieces, count, context.pool), pieces)

@@ -1,4 +1,4 @@
-"""Sweeps of moves that raise the score. Threads pick out the nodes that would move; one moves them."""
+"""Sweeps of moves that raise the score. Threads pick out the nodes to move, and one moves them."""
 
 from collections.abc import Iterator
 from typing import Any
