@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import coterie as ct
 from coterie.apply import links as scoring
+from coterie.apply import regression
 from coterie.apply.recommend import reasons, recommend_positions
 from coterie.apply.sides import sides_of
 
@@ -192,3 +193,55 @@ def test_more_hidden_edges_are_found_than_by_resource_allocation(shared):
 def test_a_mask_is_not_taken_for_nodes_0_and_1(option, form):
     with pytest.raises(ct.CoterieError, match="not true or false"):
         ct.recommend(karate(), **{option: form(np.arange(34) > 20)})
+
+
+def test_two_mode_scores_match_a_regression_that_leaves_each_customer_out():
+    random = np.random.default_rng(0)
+    table = random.integers(1, 6, (30, 20)) * (random.random((30, 20)) < 0.3)
+    table[np.arange(30), np.arange(30) % 20] = 1
+    graph = ct.Graph(table, two_mode=True)
+    frame = ct.recommend(graph, top=20, partition=np.arange(50))
+
+    held = table > 0
+    values = (table / (table.sum(1) / held.sum(1))[:, None]) ** 0.25 * held.sum(0) ** (-1 / 6)
+    squares = (values**2).sum(axis=1)
+    values /= (squares * squares.mean())[:, None] ** 0.25
+    alike = values @ values.T
+    for user in range(30):
+        others, kernel = np.arange(30) != user, alike + alike**2
+        penalised = kernel[others][:, others] + regression.RIDGE * np.eye(29)
+        fitted = np.linalg.solve(penalised, kernel[user, others]) @ values[others]
+        walked = scoring.THIRD_STEP * alike[user, others] ** 2 @ values[others]
+        scores = (fitted.clip(min=0) + scoring.WALK_SHARE * walked) * ~held[user] * (walked > 0)
+        rows = frame[frame["node"] == user]
+        assert rows["score"].tolist() == pytest.approx(np.sort(scores[scores > 0])[::-1], abs=1e-6)
+        assert rows["score"].tolist() == pytest.approx(scores[rows["candidate"]], abs=1e-6)
+
+
+def test_two_mode_ids_go_in_and_come_out_as_given():
+    rows = pd.DataFrame({"user": [1, 1, 2, 2, 2, 3], "item": [1, 2, 1, 2, 9, 9]})
+    graph = ct.Graph(rows, two_mode=True)
+    for nodes in 1, [1], ("user", 1):
+        found = ct.recommend(graph, nodes).values.tolist()
+        assert [row[:2] for row in found] == [[1, 9]]
+        assert found[0][3].startswith("goes with 1: 2 is linked to both")
+    assert ct.recommend(graph, candidates=[2])[["node", "candidate"]].values.tolist() == [[3, 2]]
+    buyers = ct.recommend(graph, ("item", 9))
+    assert buyers[["node", "candidate"]].values.tolist() == [[("item", 9), ("user", 1)]]
+    with pytest.raises(ct.CoterieError, match=r"lacks: 9\. Its nodes are 1, 2, 3"):
+        ct.recommend(graph, 9)
+
+
+def test_blocks_of_customers_do_not_depend_on_threads_or_on_who_asks(monkeypatch):
+    monkeypatch.setattr(regression, "BLOCK", 100)
+    graph, labels = ct.generators.two_mode_block_model([150] * 3, [60] * 3, degree=8, mixing=0.1)
+    whole = ct.recommend(graph, partition=labels, threads=1)
+    assert whole.equals(ct.recommend(graph, partition=labels, threads=3))
+    expected = pd.concat([whole[whole["node"] == node] for node in (377, 0)], ignore_index=True)
+    assert ct.recommend(graph, [377, 0], partition=labels).equals(expected)
+    assert np.mean(whole["node"] // 150 == whole["candidate"] // 60) > 0.9
+
+
+def test_directions_are_refused():
+    with pytest.raises(ct.CoterieError, match="recommend does not take a directed graph"):
+        ct.recommend(ct.Graph([(0, 1), (1, 2)], directed=True))

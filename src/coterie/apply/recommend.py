@@ -9,7 +9,7 @@ import numpy as np
 from coterie.apply.links import Links, find_links
 from coterie.apply.sides import sides_of
 from coterie.errors import CoterieError
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_plain_graph
 from coterie.graph.labels import align, locate
 from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
@@ -35,52 +35,61 @@ def recommend(
 ) -> "pd.DataFrame":
     """Recommend new links: a frame of ``node``, ``candidate``, ``score`` and ``reason``.
 
-    A candidate scores by the chance that a random walk from the node reaches it in two or three
-    steps, and more if it is in the node's community. A graph with two sides, such as a table of
-    customers and products, gets links across them only.
+        A candidate scores by the chance that a random walk from the node reaches it in two or three
+        steps, and more if it is in the node's community. A graph with two sides, such as a table of
+        customers and products, gets links across them only. There a regression of each customer on up
+        to 2,047 others ranks the walk's best 100 candidates.
 
-    A node costs at most ``(degree + 64) * max(128, 2 * top)`` steps of the walk, and each reason a
-    merge of two nodes' links. So time is about linear in the edges, and memory is O(edges + rows).
+        A node costs at most ``(degree + 64) * max(128, 2 * top)`` steps of the walk, and each reason a
+        merge of two nodes' links. So time is about linear in the edges, and memory is O(edges + rows).
 
-    Parameters
-    ----------
-    graph
-        A `Graph`, or anything that makes one.
-    nodes
-        The node or nodes to recommend to. By default all, or all the customers.
-    top
-        The most candidates for each node. The best comes first.
-    partition
-        Communities, as a result or as labels. By default `detect` finds them.
-    candidates
-        The only nodes that may be recommended.
-    seed, threads, progress
-        As in `detect`.
+        Parameters
+        ----------
+        graph
+            A `Graph` without directions, signs or layers, or anything that makes one.
+        nodes
+            The node or nodes to recommend to. By default all, or all the customers. On a two-mode
+            graph these are ids of the first side; name any other node as ``(side, id)``.
+        top
+            The most candidates for each node. The best comes first.
+        partition
+            Communities, as a result or as labels. By default `detect` finds them.
+        candidates
+            The only nodes that may be recommended. On a two-mode graph, ids of the second side.
+        seed, threads, progress
+            As in `detect`.
 
-    Returns
-    -------
-    pandas.DataFrame
-        A row for each recommendation, with each node's best first.
+        Returns
+        -------
+        pandas.DataFrame
+    <<<<<<< HEAD
+            A row for each recommendation, with each node's best first.
+    =======
+            A row for each recommendation: by node, in the order asked for, and the best first.
 
-    Examples
-    --------
-    >>> friends = [("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Di")]
-    >>> recommend(friends, "Ann")[["candidate", "reason"]].values.tolist()
-    [['Di', 'both are linked to Bo and Cy']]
+        References
+        ----------
+        Steck (2019). Embarrassingly shallow autoencoders for sparse data. The Web Conference, 3251.
+    >>>>>>> d774101 (Recommend between two sides by a regression on similar customers)
+
+        Examples
+        --------
+        >>> friends = [("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Di")]
+        >>> recommend(friends, "Ann")[["candidate", "reason"]].values.tolist()
+        [['Di', 'both are linked to Bo and Cy']]
     """
     import pandas as pd
 
-    graph = as_graph(graph, threads=threads)
-    sources = _positions("nodes", nodes, graph)
-    targets = _positions("candidates", candidates, graph)
+    graph = as_plain_graph(graph, "recommend", threads)
+    sources = _positions("nodes", nodes, graph, second=False)
+    targets = _positions("candidates", candidates, graph, second=True)
     links = recommend_positions(
         graph, sources, top, partition, targets, seed=seed, threads=threads, progress=progress
     )
     texts, codes = reasons(graph, links)
-    names = pd.Series(graph.nodes).array
     columns = {
-        "node": names.take(links.node),
-        "candidate": names.take(links.candidate),
+        "node": _names(graph, links.node, second=False),
+        "candidate": _names(graph, links.candidate, second=True),
         "score": links.score,
         "reason": pd.Series(texts, dtype=str).array.take(codes),
     }
@@ -167,8 +176,8 @@ def _reason(one: str | None, other: str | None, shared: int, together: bool, acr
 
 
 def _display_names(graph: Graph, positions: np.ndarray) -> list[str]:
-    ids = graph.nodes[positions].tolist()
-    names = graph.attributes.get("name", graph.nodes)[positions].tolist()
+    ids = graph.node_ids[positions].tolist()
+    names = graph.attributes.get("name", graph.node_ids)[positions].tolist()
     return [
         str(node if name is None or name != name or name == "" else name)
         for node, name in zip(ids, names, strict=True)
@@ -183,32 +192,50 @@ def _communities(partition: Any, graph: Graph) -> np.ndarray:
         codes, ids, *_ = align(partition, graph)
     if not getattr(partition, "has_structure", True):
         return np.full(graph.n_nodes, -1)
-    background = getattr(partition, "background", None)
-    return codes if background is None else np.where(ids[codes] == background, -1, codes)
+    in_background = getattr(partition, "in_background", None)
+    if in_background is None or not in_background.any():
+        return codes
+    return np.where(np.isin(ids, partition.labels[in_background])[codes], -1, codes)
+
+
+def _names(graph: Graph, positions: np.ndarray, *, second: bool) -> Any:
+    """A column of ids, if all are of the side that it usually holds; else of the graph's names."""
+    import pandas as pd
+
+    if graph.sides is None or (graph.sides[positions] != second).any():
+        return pd.Series(graph.nodes).array.take(positions)
+    members = graph.sides == second
+    ids = pd.Series(name_array(graph.node_ids[members])).array
+    return ids.take((np.cumsum(members) - 1)[positions])
 
 
 def _are_truths(names: np.ndarray) -> bool:
     return all(isinstance(name, bool | np.bool_) for name in names)
 
 
-def _positions(option: str, names: Any, graph: Graph) -> np.ndarray | None:
-    """Find one name or several among the nodes, each once."""
+def _positions(option: str, names: Any, graph: Graph, *, second: bool) -> np.ndarray | None:
+    """Find one name or several, each once. Where sides share ids, a bare id is of the given one."""
     if names is None:
         return None
     is_one = isinstance(names, str | bytes) or not isinstance(names, Iterable)
     try:
-        if isinstance(names, tuple) and graph.nodes.dtype == object:
-            is_one = names in set(graph.nodes.tolist())
+        if isinstance(names, tuple):
+            is_sided = len(names) == 2 and names[0] in (graph.side_names or ())
+            is_one = is_sided or names in set(graph.nodes.tolist())
         wanted = name_array(dict.fromkeys([names] if is_one else names).keys())
     except TypeError:
         raise CoterieError(f"{option} must be a node or a list of nodes") from None
     if wanted.size and _are_truths(wanted) and not _are_truths(graph.nodes):  # True equals 1.
         raise CoterieError(f"{option} takes names, not true or false: give graph.nodes[mask]")
-    positions = locate(wanted, graph.nodes)
+    positions, known = locate(wanted, graph.nodes), graph.nodes
+    if graph.modes is not None:
+        by_id, by_pair = graph.modes.find(wanted, second), locate(wanted, graph.modes.pairs())
+        positions = np.maximum.reduce([positions, by_id, by_pair])
+        known = graph.node_ids[graph.sides == second]
     if (positions < 0).any():
         missing = wanted[positions < 0]
         raise CoterieError(
             f"{option} has {counted(missing.size, 'name')} that the graph lacks: "
-            f"{listed(missing[:9].tolist())}. Its nodes are {listed(graph.nodes[:9].tolist())}"
+            f"{listed(missing[:9].tolist())}. Its nodes are {listed(known[:9].tolist())}"
         )
     return np.sort(positions) if isinstance(names, set | frozenset) else positions

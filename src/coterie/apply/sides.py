@@ -14,20 +14,11 @@ class Sides(NamedTuple):
 
 
 def sides_of(graph: Graph) -> Sides | None:
-    """The sides that the nodes' attributes state, or a table's columns, or else the links show."""
+    """The sides of a two-mode graph, or a table's columns, or else the links show."""
     if graph.sides is not None:
         return Sides(graph.sides, True)
     columns = None if graph.second_column is None else Sides(graph.second_column, True)
-    return _stated(graph) or columns or _shown(graph)
-
-
-def _stated(graph: Graph) -> Sides | None:
-    for name, value in ("side", 2), ("bipartite", 1):
-        if name in graph.attributes:
-            second = np.asarray(graph.attributes[name] == value)
-            if (np.repeat(second, np.diff(graph.indptr)) != second[graph.indices]).all():
-                return Sides(second, True)
-    return None
+    return columns or _shown(graph)
 
 
 def _shown(graph: Graph) -> Sides | None:

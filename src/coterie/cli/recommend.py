@@ -1,6 +1,6 @@
 """coterie recommend"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -31,8 +31,9 @@ def recommend(
 
     Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
     """
+    from coterie.graph.modes import spellings
     from coterie.io.edges import counted
-    from coterie.io.names import spelled
+    from coterie.io.names import name_array
     from coterie.io.output.cells import printable
     from coterie.io.output.destination import check_destinations, write_outputs
     from coterie.io.output.results import write_columns
@@ -52,11 +53,12 @@ def recommend(
         graph = options.read_graph(context, file)
         arguments = options.given(context, ("top", "seed", "threads"))
         if node:
-            arguments["nodes"] = spelled(node, graph.nodes)
+            arguments["nodes"] = _nodes(node, graph, second=False)
         if partition is not None:
             arguments["partition"] = coterie.load(partition, graph=graph, encoding=encoding)
         if candidates is not None:
-            arguments["candidates"] = read_names(candidates, graph.nodes, encoding)
+            names = read_names(candidates, name_array(spellings(graph).keys()), encoding)
+            arguments["candidates"] = _nodes(names, graph, second=True)
         links = coterie.recommend(graph, progress=progress, **arguments)
 
     columns = {name: links[name].to_numpy() for name in links}
@@ -65,3 +67,13 @@ def recommend(
         tell(f"{counted(len(links), 'link')} for {counted(links['node'].nunique(), 'node')}.")
         for note in graph.notes:
             tell(printable(note))
+
+
+def _nodes(texts: list[str], graph: Any, *, second: bool) -> list[Any]:
+    """The nodes that are written so. On a two-mode graph, the given side's ids come first."""
+    from coterie.graph.modes import spellings
+
+    known = spellings(graph)
+    if graph.is_two_mode:
+        known |= {str(name): name for name in graph.node_ids[graph.sides == second].tolist()}
+    return [known.get(text, text) for text in texts]

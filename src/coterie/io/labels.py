@@ -161,10 +161,10 @@ def _from_network(source: Opened, form: str) -> Stored:
         raise CoterieError(
             f"the nodes have no attribute 'community', only {listed(names) or 'ids'}"
         )
-    columns: Columns = {"node": edges.nodes, "community": edges.attributes[names[found]].tolist()}
+    table: Columns = {"node": edges.nodes, "community": edges.attributes[names[found]].tolist()}
     if edges.sides is not None:
-        columns["side"] = Modes(edges.nodes, edges.sides, edges.side_names).side_column().tolist()
-    return columns, {}
+        table["side"] = Modes(edges.nodes, edges.sides, edges.side_names).side_column().tolist()
+    return table, {}
 
 
 def _is_ours(name: Any) -> bool:

@@ -1,5 +1,7 @@
 """Kernels that score new links by short walks, and find the nodes that explain each one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from coterie.kernels.jit import helper, kernel
@@ -9,6 +11,47 @@ NONE = -1
 # A node's part in the walks from the present source.
 _UNSEEN, _REACHED, _LINKED = 0, 1, 3
 _ONE = np.uint64(1)
+
+
+class Rows(NamedTuple):
+    """CSR rows, with the chance that a walk takes each link."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    chances: np.ndarray
+
+
+class Walk(NamedTuple):
+    """Where a walk may go, and what its steps count for."""
+
+    rows: Rows
+    short_rows: Rows  # for the second and third steps, with those of hubs cut short
+    allowed: np.ndarray  # the candidates
+    leads_on: np.ndarray  # their neighbours
+    across: bool  # whether two steps end on the wrong side
+    squared: bool  # whether the third step starts with the square of a node's score
+    beam: int
+    third_step: float
+    boost: float
+
+
+class Pools(NamedTuple):
+    """The nodes of one community and side are a pool."""
+
+    own: np.ndarray  # each node's pool
+    wanted: np.ndarray  # the pool that it draws on
+    starts: np.ndarray  # of each pool in `leaders`
+    leaders: np.ndarray  # the candidates by pool, the strongest first
+    pulls: np.ndarray  # what each node's share of its pool adds to a score
+
+
+class Scratch(NamedTuple):
+    """``scores`` and ``states`` come and are left all zero."""
+
+    scores: np.ndarray
+    states: np.ndarray
+    lists: np.ndarray
+    values: np.ndarray
 
 
 @helper
@@ -57,8 +100,9 @@ def _sort(values: np.ndarray, slots: np.ndarray, size: int) -> None:
 
 
 @helper
-def _fetch_row(starts: np.ndarray, ends: np.ndarray, chances: np.ndarray, node: int) -> None:
+def _fetch_row(rows: Rows, node: int) -> None:
     """Ask for the start of a row, so that the waits for a walk's scattered rows overlap."""
+    starts, ends, chances = rows
     entry = starts[node]
     prefetch(ends, entry)
     prefetch(ends, entry + 16)
@@ -67,20 +111,11 @@ def _fetch_row(starts: np.ndarray, ends: np.ndarray, chances: np.ndarray, node: 
 
 
 @helper
-def _step(
-    starts: np.ndarray,
-    ends: np.ndarray,
-    chances: np.ndarray,
-    node: int,
-    mass: float,
-    origin: int,
-    scores: np.ndarray,
-    states: np.ndarray,
-    reached: np.ndarray,
-    origins: np.ndarray,
-    count: int,
-) -> int:
+def _step(rows: Rows, node: int, mass: float, origin: int, scratch: Scratch, count: int) -> int:
     """Spread ``mass`` from a node, listing with ``origin`` the nodes that are reached anew."""
+    starts, ends, chances = rows
+    scores, states, lists, _ = scratch
+    reached, origins = lists[0], lists[1]
     for entry in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
         end = np.uint32(ends[entry])
         scores[end] += mass * chances[entry]
@@ -92,37 +127,19 @@ def _step(
 
 @kernel
 def best_links(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    first_chances: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    chances: np.ndarray,
-    allowed: np.ndarray,
-    leads_on: np.ndarray,
-    pools: np.ndarray,
-    wanted_pools: np.ndarray,
-    leader_starts: np.ndarray,
-    leaders: np.ndarray,
-    pulls: np.ndarray,
-    across: bool,
-    beam: int,
-    third_step: float,
-    boost: float,
+    walk: Walk,
+    pooled: Pools,
+    scratch: Scratch,
     sources: np.ndarray,
-    scores: np.ndarray,
-    states: np.ndarray,
-    lists: np.ndarray,
-    values: np.ndarray,
     found: np.ndarray,
     found_scores: np.ndarray,
     paths: np.ndarray,
 ) -> None:
-    """Fill a row of ``found`` for each source, and ``paths`` with the inner nodes of each walk.
-
-    ``starts``, ``ends`` and ``chances`` are the rows with those of hubs cut short. ``scores`` and
-    ``states`` come and are left all zero. With ``across``, two steps end on the wrong side.
-    """
+    """Fill a row of ``found`` for each source, and ``paths`` with the inner nodes of each walk."""
+    rows, short_rows, allowed, leads_on, across, squared, beam, third_step, boost = walk
+    indptr, indices, first_chances = rows
+    pools, wanted_pools, leader_starts, leaders, pulls = pooled
+    scores, states, lists, values = scratch
     # At two steps a node's origin is a neighbour of the source; at three, a slot of `reached`.
     reached, origins, ranking = lists[0], lists[1], lists[2]
     top = found.shape[1]
@@ -132,13 +149,11 @@ def best_links(
         states[source] = _LINKED
         for entry in range(first, stop):
             states[indices[entry]], reached[entry - first] = _LINKED, indices[entry]
-            _fetch_row(starts, ends, chances, np.int64(indices[entry]))
+            _fetch_row(short_rows, np.int64(indices[entry]))
         in_one = count = stop - first
         for entry in range(first, stop):
             node, mass = np.int64(indices[entry]), first_chances[entry]
-            count = _step(
-                starts, ends, chances, node, mass, node, scores, states, reached, origins, count
-            )
+            count = _step(short_rows, node, mass, node, scratch, count)
         in_two = count
 
         size, least = np.int64(0), 0.0
@@ -148,14 +163,13 @@ def best_links(
                 size = _keep_best(values, ranking, size, beam, scores[end], slot)
                 least = values[0] if size == beam else 0.0
         for rank in range(size):
-            _fetch_row(starts, ends, chances, np.int64(reached[ranking[rank]]))
+            _fetch_row(short_rows, np.int64(reached[ranking[rank]]))
         _sort(values, ranking, size)
         for rank in range(size):
             slot, mass = int(ranking[rank]), third_step * values[rank]
+            mass *= values[rank] if squared else 1.0
             node = np.int64(reached[slot])
-            count = _step(
-                starts, ends, chances, node, mass, slot, scores, states, reached, origins, count
-            )
+            count = _step(short_rows, node, mass, slot, scratch, count)
         in_three = count
 
         pool, most_pull = wanted_pools[source], 0.0
@@ -198,9 +212,7 @@ def best_links(
 
 @kernel
 def shared_neighbours(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    chances: np.ndarray,
+    rows: Rows,
     inverse_strengths: np.ndarray,
     sources: np.ndarray,
     found: np.ndarray,
@@ -208,10 +220,11 @@ def shared_neighbours(
     paths: np.ndarray,
 ) -> None:
     """Count the neighbours of both ends of each link; if any, put the best two in ``paths``."""
+    indptr, indices, chances = rows
     for row in range(sources.size):
         for slot in range(found.shape[1]):
             if found[row, slot] != NONE:
-                _fetch_row(indptr, indices, chances, np.int64(found[row, slot]))
+                _fetch_row(rows, np.int64(found[row, slot]))
         for slot in range(found.shape[1]):
             small, large = sources[row], found[row, slot]
             if large == NONE:
