@@ -288,6 +288,8 @@ def test_signs_directions_and_layers_together(signs, layers):
         ("u,v\n1,2\n", {"layer": "v"}, "no two columns of nodes"),
         (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", {"layer": "tie"}, "for the layer"),
         ("u,v\n1,2\n", {"directed": "no"}, "directed is True or False"),
+        (",a,b,c,d,note\nx,1,0,2,0,ok\ny,0,3,0,1,ok\n", {}, "column 'note'"),
+        ("u,v\n1,2\n2,1.000\n", {}, "line 3: the node '1.000'"),
         ("port,oil,gas,tea\nx,1,2,3\ny,4,5,6\n", {}, "--two-mode.*--source"),
     ],
 )

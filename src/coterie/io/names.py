@@ -20,11 +20,12 @@ INTEGER = re.compile(r"0|-?[1-9][0-9]*")  # as Python would write it back
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 _GAPS = {"na", "n/a", "nan", "<na>", "null", "none", "-", "?", r"\n"}  # A database writes \N.
 # A whole number that passed through a float: pandas writes 101.0, and R 1e+05.
-_WHOLE = re.compile(r"-?(0|[1-9]\d*)\.0+|-?\d(\.\d{1,4}|\.\d{14,})?e\+\d\d")
-_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
+_WHOLE = re.compile(r"-?(0|[1-9]\d*)(\.(?!000$)0+|,0)|-?\d(\.\d{1,4}|\.\d{14,})?e\+\d\d")
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d|\d+[.,]000")  # or open to two readings
 _UNSEEN = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF], "")
 _UNSEEN |= dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
 _UNSEEN |= {0x2010: "-", 0x2011: "-", 0x2019: "'"}
+_UNSEEN |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
 
 
 def name_array(names: Collection[Any]) -> np.ndarray:
@@ -89,8 +90,8 @@ def plain_name(name: str) -> str:
 
 def _plain_number(name: str) -> str:
     """The digits of a whole number that was written as a float. Any other name stays."""
-    is_whole = _WHOLE.fullmatch(name) and float(name).is_integer() and abs(float(name)) <= 2**53
-    return str(int(float(name))) if is_whole else name
+    value = float(name.replace(",", ".")) if _WHOLE.fullmatch(name) else 0.5
+    return str(int(value)) if value.is_integer() and abs(value) <= 2**53 else name
 
 
 def _plain_text(name: str) -> str:
@@ -114,7 +115,7 @@ def merge_spellings(edges: Edges, place: Callable[[int], str]) -> Edges:
         row = int(np.argmax((edges.source == bad[0]) | (edges.target == bad[0])))
         raise CoterieError(
             f"{place(row)}: the node {names[bad[0]]!r} looks like a whole number that was saved "
-            "as a decimal one, and rounded. Save both columns of nodes as integers or as text"
+            "as a decimal one, and perhaps rounded. Save the nodes as integers or as text"
         )
     if keys == names or (not are_numbers and len(set(keys)) == len(keys)):
         return edges

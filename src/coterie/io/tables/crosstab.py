@@ -33,9 +33,13 @@ def is_crosstab(
     filled = {
         c: [row[c] for row in body if c < len(row) and not _EMPTY.fullmatch(row[c])] for c in judged
     }
-    if not all(is_numeric(cells) or set(cells) <= {"True"} for cells in filled.values()):
+    # A stray column of text makes no table of edges of it: reading will name that column.
+    texts = [c for c, cells in filled.items() if not (is_numeric(cells) or set(cells) <= {"True"})]
+    if 4 * len(texts) > len(judged) or set(texts) & set(ends):
         return False
-    is_sparse = 4 * sum(map(len, filled.values())) <= 3 * len(body) * len(judged)
+    filled = {column: cells for column, cells in filled.items() if column not in texts}
+    top = [name for column, name in enumerate(top, 1) if column not in texts]
+    is_sparse = 4 * sum(map(len, filled.values())) <= 3 * len(body) * len(filled)
     is_series = len(top) > 2 and len({re.sub(r"\d+", "0", name) for name in top}) == 1
     is_usual = headings.may_name_the_ends(heading) or any(map(headings.names_a_quantity, top))
     is_wide = len(top) > _FEW_COLUMNS  # Among so many, some are named like ends by chance.

@@ -140,7 +140,7 @@ def _find_start(
                 return start, True
         # Headings of groups of columns, as NodeXL has, leave gaps that no edge could.
         if start and headings.may_name_the_ends(row.cells) and len(row.cells) > 2:
-            is_grouped = all("" in above.cells for above in rows[:start])
+            is_grouped = all("" in above.cells or len(above.cells) < 2 for above in rows[:start])
             if is_grouped and not any(map(is_numeral, row.cells)) and not _comes_again(row, rows):
                 return start, True
 

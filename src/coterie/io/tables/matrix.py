@@ -74,6 +74,8 @@ def from_rows(rows: Iterable[Row], request: Request) -> Edges:
         node = position.get(label, loosely.get(_loose(label))) if is_square else len(left)
         if is_marked and (node is None if is_square else not is_numeric(cells)):
             continue
+        if not label or label.startswith("```"):
+            raise CoterieError(f"line {line}: {shown(label)} is no name for a row of the matrix")
         if node is None:
             raise CoterieError(f"line {line}: the matrix row {shown(label)} has no column{_FIX}")
         if label in left or own_columns.setdefault(node, label) != label:
