@@ -134,6 +134,8 @@ def test_a_crosstab_is_two_mode(ids):
 def test_the_titles_of_a_crosstab_tell_its_kind():
     first, second = pd.Series([1, 1, 2, 3]), pd.Series([1, 2, 3, 3])
     assert ct.Graph(pd.crosstab(first.rename("user"), second.rename("item"))).n_nodes == 6
+    square = pd.DataFrame([[np.nan, 2], [2, np.nan]], [7, 3], [7, 3])
+    assert ct.Graph(square.rename_axis(index="from", columns="to")).nodes.tolist() == [7, 3]
     graph = ct.Graph(pd.crosstab(first.rename("from"), second.rename("to") + 1))
     assert ties(graph) == dict.fromkeys([(1, 2), (1, 3), (2, 4), (3, 4)], 1)
 
@@ -204,6 +206,14 @@ def test_graphs_that_state_their_sides():
     assert ct.Graph(nx.path_graph(3), two_mode=True).sides.tolist() == [False, True, False]
     with pytest.raises(ct.CoterieError, match="not two-mode"):
         ct.Graph(nx.cycle_graph(3), two_mode=True)
+
+
+@pytest.mark.parametrize("name", ["a.graphml", "a.gexf"])
+def test_a_saved_network_reads_as_it_was(tmp_path, name):
+    graph = ct.Graph(ratings().set_axis(["user", "item"], axis=1))
+    ct.save(ct.maximize_modularity(graph), tmp_path / name)
+    again = ct.read(tmp_path / name)
+    assert (again.side_names, ties(again)) == (("user", "item"), ties(graph))
 
 
 LAYERED = {(1, 2, "likes"): 1, (1, 2, "calls"): 3}

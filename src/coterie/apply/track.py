@@ -10,7 +10,8 @@ from coterie.apply.timeline import Timeline
 from coterie.apply.windows import Window
 from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
-from coterie.graph.graph import Graph, edges_of
+from coterie.graph.graph import Graph
+from coterie.graph.inputs import edges_of
 from coterie.io.edges import AUTO, Edges
 from coterie.io.request import Request
 from coterie.io.tables.times import Clock

@@ -237,7 +237,7 @@ def read_graph(context: Context, file: str) -> "Graph":
     else:
         check_one_pipe(file, context.params["nodes"])
         graph = read(file, threads=context.params.get("threads"), **file_arguments(context))
-    return graph.largest_component() if context.params["largest_component"] else graph
+    return graph.largest_component() if context.params.get("largest_component") else graph
 
 
 def file_arguments(context: Context) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import SIDE_NAMES, Edges, Hint, two_sided
+from coterie.io.edges import AXIS_NAMES, SIDE_NAMES, Edges, Hint, two_sided
 from coterie.io.names import locate, name_array
 
 _SIDE_ATTRIBUTES = "bipartite", "side", "type"  # as NetworkX, Pajek and igraph have them
@@ -70,7 +70,9 @@ def with_node_sides(edges: Edges, two_mode: bool | None) -> Edges:
         if len(edges.source) and (sides[edges.source] != sides[edges.target]).all():
             note = f"Read as two-mode, by the nodes' attribute {name!r}."
             names = (kinds[0], kinds[1]) if are_words else SIDE_NAMES
-            return edges._replace(sides=sides, side_names=names, notes=(*edges.notes, note))
+            return _as_saved(
+                edges._replace(sides=sides, side_names=names, notes=(*edges.notes, note))
+            )
     if not two_mode:
         return edges
     colours = _colours(edges) if not edges.is_matrix or _is_symmetric(edges) else None
@@ -80,8 +82,21 @@ def with_node_sides(edges: Edges, two_mode: bool | None) -> Edges:
         raise CoterieError("this graph is not two-mode: no two sides have every edge between them")
     attributes = {name: np.tile(values, 2) for name, values in edges.attributes.items()}
     return two_sided(edges, edges.nodes, edges.nodes)._replace(
-        attributes=attributes, is_matrix=False
+        attributes=attributes, is_matrix=False, side_names=AXIS_NAMES
     )
+
+
+def _as_saved(edges: Edges) -> Edges:
+    """A saved network names the sides in ``side``, and has ids that they share in ``node``."""
+    words, ids = edges.attributes.get("side"), edges.attributes.get("node")
+    if words is None or edges.sides is None or words.dtype != object:
+        return edges
+    names = words[edges.sides.argmin()], words[edges.sides.argmax()]
+    if None in names or names[0] == names[1] or (words != np.take(names, edges.sides)).any():
+        return edges
+    if ids is not None and edges.nodes.tolist() == list(map("{}:{}".format, words, ids)):
+        edges = edges._replace(nodes=name_array(ids))
+    return edges._replace(side_names=(str(names[0]), str(names[1])))
 
 
 def _is_two_mode(edges: Edges) -> bool:

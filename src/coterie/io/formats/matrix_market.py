@@ -38,7 +38,7 @@ def read(source: Opened, request: Request) -> Edges:
                 f"it claims {n_entries:,} entries, and is cut short at {n_lines:,} lines"
             )
         _check_lines(data, layout, field)
-        with threadpool_limits(ThreadPool().size, "scipy"):
+        with threadpool_limits(ThreadPool().shares(n_entries), "scipy"):
             matrix = coo_array(mmread(io.BytesIO(data), spmatrix=False))
     except (ValueError, OverflowError) as error:
         if isinstance(error, CoterieError):

@@ -3,12 +3,12 @@
 from typing import Any
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, Hint
+from coterie.io.edges import Edges
 from coterie.io.objects.graphs import is_instance, matrix_entries, unique_names
 from coterie.io.request import Request
 from coterie.io.tables.columns import SAMPLE_ROWS
-from coterie.io.tables.crosstab import is_crosstab, with_axes
-from coterie.io.tables.headings import column_key, hint_of, named_ends, names_the_ends
+from coterie.io.tables.crosstab import FEW_COLUMNS, is_crosstab, with_axes
+from coterie.io.tables.headings import names_the_ends
 
 
 def is_matrix(frame: Any) -> bool:
@@ -18,9 +18,11 @@ def is_matrix(frame: Any) -> bool:
 
 def _is_pivot(frame: Any) -> bool:
     """pandas titles the columns of a crosstab or a pivot table."""
-    keys = list(map(column_key, frame.columns)) if frame.columns.name is not None else []
-    is_numeric = bool(keys) and all(kind.kind in "biuf" for kind in frame.dtypes)
-    return is_numeric and (len(keys) > 10 or not named_ends(keys))
+    has_labels = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    if frame.columns.name is None or frame.index.nlevels > 1 or not has_labels:
+        return False
+    is_numeric = all(kind.kind in "biuf" for kind in frame.dtypes)
+    return is_numeric and (frame.shape[1] > FEW_COLUMNS or not names_the_ends(frame.columns))
 
 
 def as_crosstab(frame: Any, names: list[Any], heads: list[list[str]], request: Request) -> Any:
@@ -48,11 +50,7 @@ def as_crosstab(frame: Any, names: list[Any], heads: list[list[str]], request: R
 def to_edges(frame: Any, request: Request) -> Edges:
     """The edges of a matrix whose index and columns name the nodes."""
     rows, titles = unique_names(frame.index.tolist()), (frame.index.name, frame.columns.name)
-    are_titled_apart = None not in titles and hint_of(*titles) in (
-        Hint.DIFFERENT_WORDS,
-        Hint.TWO_KINDS,
-    )
-    if not are_titled_apart and list(map(str, rows)) == list(map(str, frame.columns)):
+    if titles[1] is None and list(map(str, rows)) == list(map(str, frame.columns)):
         return matrix_entries(frame.to_numpy(), request)._replace(nodes=rows)
     try:  # A pivot table has NaN where there is no edge.
         edges = matrix_entries(frame.astype(float).fillna(0).to_numpy(), request)

@@ -92,12 +92,12 @@ def _number_by_table(
             position.take(ids - low, out=ends[side, start : start + len(ids)], mode="clip")
             start += len(ids)
 
-    pool.run(mark, 2)
+    pool.run_each([partial(mark, side) for side in (0, 1)], ends.size)
     nodes = np.flatnonzero(is_node)
     check_size(len(nodes), ends.shape[1])
     position = np.empty(len(is_node), np.int32)
     position[nodes] = np.arange(len(nodes), dtype=np.int32)
-    pool.run(look_up, 2)
+    pool.run_each([partial(look_up, side) for side in (0, 1)], ends.size)
     return nodes + low, ends[0], ends[1]
 
 

@@ -13,7 +13,7 @@ from coterie.io.tables.columns import is_numeral, is_numeric
 
 _EMPTY = re.compile(r"|-|na|n/a|nan|none|<na>|false|0([.,]0*)?", re.IGNORECASE)
 _ROWS, _COLUMNS = 200, 50  # enough to judge by
-_FEW_COLUMNS = 10
+FEW_COLUMNS = 10
 
 
 def is_crosstab(
@@ -42,7 +42,7 @@ def is_crosstab(
     is_sparse = 4 * sum(map(len, filled.values())) <= 3 * len(body) * len(filled)
     is_series = len(top) > 2 and len({re.sub(r"\d+", "0", name) for name in top}) == 1
     is_usual = headings.may_name_the_ends(heading) or any(map(headings.names_a_quantity, top))
-    is_wide = len(top) > _FEW_COLUMNS  # Among so many, some are named like ends by chance.
+    is_wide = len(top) > FEW_COLUMNS  # Among so many, some are named like ends by chance.
     # Read as edges, a row with both ends empty would be a self-loop on the node 0.
     n_void = sum(all(c >= len(row) or _EMPTY.fullmatch(row[c]) for c in ends) for row in body)
     if len(top) > 3 and is_sparse and 10 * n_void > len(body) and (is_wide or not is_usual):
@@ -73,6 +73,8 @@ def with_axes(edges: Edges, rows: np.ndarray, columns: np.ndarray, *titles: Any)
     given = [None if title is None or headings.is_index(title) else str(title) for title in titles]
     if None not in given:
         hint = headings.hint_of(*given)
+    elif set(rows.tolist()) == set(columns.tolist()):
+        hint = Hint.ONE_KIND
     else:  # Equal numbers mean little, but equal names mean the same nodes.
         hint = Hint.DIFFERENT_WORDS if rows.dtype == columns.dtype == object else Hint.TWO_KINDS
     names = given[0] or AXIS_NAMES[0], given[1] or AXIS_NAMES[1]

@@ -15,14 +15,16 @@ from coterie.io.tables.dialect import shown
 
 
 def parse_weights(
-    cells: pa.ChunkedArray, request: Request, place: Callable[[int], str]
+    cells: pa.ChunkedArray,
+    request: Request,
+    place: Callable[[int], str],
+    advice: str = "weight=None (--no-weight) ignores weights",
 ) -> np.ndarray:
     """Convert a column of text, or name its first bad cell by ``place(its row)``."""
     numbers, bad = parse_numbers(cells, request, lambda row: f"{place(row)}: the weight")
     if bad is not None:
         raise CoterieError(
-            f"{place(bad)}: the weight {shown(cells[bad].as_py())} is not a number; "
-            "weight=None (--no-weight) ignores weights"
+            f"{place(bad)}: the weight {shown(cells[bad].as_py())} is not a number; {advice}"
         )
     return checked_weights(numbers, place)
 

@@ -63,7 +63,8 @@ def from_rows(rows: Iterable[Row], request: Request) -> Edges:
     crosstab.refuse_margins(top, [""])
     position = _positions(top, head[max(start - 1, 0)].line)
     loosely = {_loose(name): node for name, node in position.items()}
-    is_square = bool(square) and not request.two_mode
+    labels = {row.cells[0] for row in head[start:]}
+    is_square = bool(square) and (not request.two_mode or labels == set(top))
     left: dict[str, int] = {}  # each row's line
     sources: list[int] = []
     targets: list[int] = []
@@ -104,20 +105,21 @@ def from_rows(rows: Iterable[Row], request: Request) -> Edges:
     def place(cell: int) -> str:
         return f"line {left[names[sources[cell]]]}, column {shown(top[targets[cell]])}"
 
-    values = parse_weights(pa.chunked_array([texts], pa.string()), request, place)
+    advice = "a matrix with text among its values is not read, so remove any column of text"
+    values = parse_weights(pa.chunked_array([texts], pa.string()), request, place, advice)
     kept = values != 0
     source, target = (np.array(end, np.int32)[kept] for end in (sources, targets))
     weights = None if request.weight is None or (values[kept] == 1).all() else values[kept]
-    if is_square or (not found and len(left) == len(top) and not request.two_mode):
+    if is_square or (not found and len(left) == len(top)):
         notes = ("Read as an adjacency matrix.",)
         edges = Edges(
             typed_names(names if found else top), source, target, weights, notes, is_matrix=True
         )
         # Under a corner such as user, the numbers along the top may be those of items.
-        is_open = found and edges.nodes.dtype != object and names_a_kind(head[start - 1].cells[0])
-        return (
-            edges._replace(hint=Hint.DIFFERENT_WORDS, side_names=AXIS_NAMES) if is_open else edges
-        )
+        is_open = found and request.two_mode is None and names_a_kind(head[start - 1].cells[0])
+        if is_open and edges.nodes.dtype != object:
+            return edges._replace(hint=Hint.DIFFERENT_WORDS, side_names=AXIS_NAMES)
+        return edges
     heading = head[start - 1].cells
     corner = heading[0] if found and len(heading) > len(top) else None
     edges = Edges(np.empty(0), source, target, weights, is_matrix=True)
