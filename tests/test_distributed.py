@@ -191,6 +191,15 @@ def test_folder_keys_and_an_index_are_columns(client, tmp_path):
         assert ct.Graph(read_parquet(str(path))).strengths.tolist() == [5, 10, 12, 7]
 
 
+def test_two_sides_are_not_merged_on_a_cluster(client):
+    table = dd.from_pandas(pd.DataFrame({"user": [1, 2, 2], "item": [2, 1, 3]}), 1)
+    with pytest.raises(ct.CoterieError, match="two-mode"):
+        ct.Graph(table)
+    assert ct.Graph(table, two_mode=False).n_nodes == 3
+    with pytest.raises(ct.CoterieError, match="signed"):
+        ct.Graph(table.assign(sign=-1), two_mode=False)
+
+
 def test_what_is_not_parquet(tmp_path):
     (tmp_path / "edges.csv").write_text("source,target\n1,2\n")
     for path, cause in (tmp_path, "holds no Parquet"), (tmp_path / "edges.csv", "not a Parquet"):

@@ -258,6 +258,7 @@ ARCS = {(1, 2): 1, (2, 1): 1, (2, 3): 1}
             {"format": "sif", "layer": "interaction"},
             {(1, 2, "pp"): 1, (1, 2, "pd"): 1},
         ),
+        (",a,b,c\nx,TRUE,FALSE,FALSE\ny,FALSE,FALSE,TRUE\n", {}, {("x", "a"): 1, ("y", "c"): 1}),
         ("1 2 +\n2 3 -\n", {}, {(1, 2): 1, (2, 3): -1}),
         ("u,v,type\n1,2,Friend\n2,3,Enemy\n", {}, {(1, 2): 1, (2, 3): -1}),
         ("source,target,rating\n1,2,4\n2,3,\u22122\n", {}, {(1, 2): 4, (2, 3): -2}),
@@ -315,6 +316,8 @@ def test_a_node_table_names_one_side_or_both():
     assert graph.sides.tolist() == [False, False, True, True, True]
     graph = parse(text, nodes=io.StringIO("node,side,name\n1,movieId,Up\n1,userId,Ann\n"))
     assert graph.attributes["name"].tolist() == ["Ann", "2", "Up", "2"]
+    graph = parse(text + "2,3\n", nodes=io.StringIO("id,name\n1,Up\n2,Jaws\n3,Ran\n"))
+    assert graph.attributes["name"].tolist() == ["1", "2", "Up", "Jaws", "Ran"]
     with pytest.raises(ct.CoterieError, match="both sides have a node '1'"):
         parse(text, nodes=io.StringIO("id,name\n1,Up\n"))
 

@@ -124,6 +124,7 @@ SAME = {
         "a b,é\ne\u0301,c\u200b\nc,a\xa0b\n",
         {("a b", "é"): 1, ("c", "é"): 1, ("a b", "c"): 1},
     ),
+    "quotes inside a name": ('from\tto\n"Al" Y\tb\n', {('"Al" Y', "b"): 1}),
     "double colons": (numbers("{u}::{v}::{w}"), NUMBERED_WEIGHTED),
     "counts with thousands": ("from,to,count\na,b,1 200\n", {("a", "b"): 1200}),
     "biogrid": (

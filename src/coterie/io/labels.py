@@ -153,8 +153,8 @@ def _from_workbook(source: Opened) -> Stored:
 
 def _from_network(source: Opened, form: str) -> Stored:
     if any(signature in source.start for signature in networks.SIGNATURES):
-        facts, columns = networks.read_columns(source.binary)
-        return columns, parse_facts(facts)
+        facts, saved = networks.read_columns(source.binary)
+        return saved, parse_facts(facts)
     edges = read_as(form, source, Request(weight=None))
     names = list(edges.attributes)
     if (found := find_named(names, _LABEL_WORDS.removesuffix(" label"))) is None:

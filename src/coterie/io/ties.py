@@ -78,7 +78,7 @@ def with_direction(edges: Edges, request: Request, are_arcs: Any) -> Edges:
 
 def _distinct(values: Any) -> tuple[list[Any], np.ndarray]:
     """The different values of an Arrow column or a sequence, and each row's position in them."""
-    if hasattr(values, "chunks"):
+    if hasattr(values, "chunks") and not values.type.num_fields:
         encoded = values.combine_chunks().dictionary_encode(null_encoding="encode")
         return encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices)
     position: dict[str, int] = {}

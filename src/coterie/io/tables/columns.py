@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import combinations
+from operator import eq
 from typing import Any, NamedTuple
 
 from coterie.errors import CoterieError
@@ -224,6 +225,8 @@ def _guess_ends(
     if not shared and (is_triple or (pairs and (is_named or str in kinds[:2]))):
         # Beside two columns of names, numbers that look alike are more likely to be counts.
         likely = [p for p in pairs if _kind(sample[p[0]]) is str or kinds[:2] != [str, str]]
+        copies = [(a, b) for a, b in likely if 2 * sum(map(eq, sample[a], sample[b])) > len(first)]
+        likely = [pair for pair in likely if pair not in copies]
         example = "".join(f", such as --source {a + 1} --target {b + 1}" for a, b in likely[:1])
         example += " --no-weight" * bool(example and not is_named and len(free) > 3)
         raise CoterieError(f"{doubt}: {_PICK_ENDS}{example}")

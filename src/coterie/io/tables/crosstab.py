@@ -34,7 +34,11 @@ def is_crosstab(
         c: [row[c] for row in body if c < len(row) and not _EMPTY.fullmatch(row[c])] for c in judged
     }
     # A stray column of text makes no table of edges of it: reading will name that column.
-    texts = [c for c, cells in filled.items() if not (is_numeric(cells) or set(cells) <= {"True"})]
+    texts = [
+        c
+        for c, cells in filled.items()
+        if not (is_numeric(cells) or set(cells) <= {"True", "TRUE"})
+    ]
     if 4 * len(texts) > len(judged) or set(texts) & set(ends):
         return False
     filled = {column: cells for column, cells in filled.items() if column not in texts}

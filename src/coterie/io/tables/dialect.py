@@ -42,11 +42,12 @@ def split_rows(text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:
         try:
             cells = split_line(line, delimiter, iter(()) if is_marked else lines)
         except csv.Error:
-            if not is_marked:
+            is_literal = delimiter == "\t" and not line.count('"') % 2  # as in "Weird Al" Yankovic
+            if not (is_marked or is_literal):
                 raise CoterieError(
                     f"line {number}: a quote is not closed, or text follows it, in {shown(line)}"
                 ) from None
-            cells = [line]
+            cells = [line] if is_marked else [cell.strip() for cell in line.rstrip().split("\t")]
         if cells:
             yield Row(number, cells, is_marked)
 

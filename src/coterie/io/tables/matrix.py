@@ -20,7 +20,8 @@ from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, find_delimiter, given
 from coterie.io.tables.headings import names_a_kind
 from coterie.io.tables.node_rows import text_rows
 
-_NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-"])
+_NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-", "False", "FALSE"])
+_TRUE = {"True": "1", "TRUE": "1"}
 _NOT_GIVEN = ("na", "n/a", "nan", "x")  # usual on a diagonal
 _FIX = "; if rows and columns name different things, pass two_mode=True (--two-mode)"
 
@@ -96,7 +97,7 @@ def from_rows(rows: Iterable[Row], request: Request) -> Edges:
             filled.remove(node)
         sources += [node] * len(filled)
         targets += filled
-        texts += [cells[column] for column in filled]
+        texts += [_TRUE.get(cells[column], cells[column]) for column in filled]
     if is_square and len(left) < len(top):
         missing = next(name for node, name in enumerate(top) if node not in own_columns)
         raise CoterieError(f"the matrix has a column {shown(missing)} but no such row{_FIX}")

@@ -148,6 +148,8 @@ def _sides(edges: Edges, header: list[str], columns: list[list[str]], key: int) 
     if stems[0] in stems[1:] and stems[1] != stems[2]:
         return [stems[0] == stems[2]] * len(ids)
     first, second = ({name for side, name in _keys(edges) if side == s} for s in (False, True))
+    if first != second and set(ids) in (first, second):
+        return [set(ids) == second] * len(ids)
     if both := first.intersection(second, ids):
         raise CoterieError(
             f"both sides have a node {shown(min(both))}: head the ids with the name of one side, "
