@@ -35,48 +35,44 @@ def recommend(
 ) -> "pd.DataFrame":
     """Recommend new links: a frame of ``node``, ``candidate``, ``score`` and ``reason``.
 
-        A candidate scores by the chance that a random walk from the node reaches it in two or three
-        steps, and more if it is in the node's community. A graph with two sides, such as a table of
-        customers and products, gets links across them only. There a regression of each customer on up
-        to 2,047 others ranks the walk's best 100 candidates.
+    A candidate scores by the chance that a random walk from the node reaches it in two or three
+    steps, and more if it is in the node's community. A graph with two sides, such as a table of
+    customers and products, gets links across them only. There a regression of each customer on up
+    to 2,047 others ranks the walk's best 100 candidates.
 
-        A node costs at most ``(degree + 64) * max(128, 2 * top)`` steps of the walk, and each reason a
-        merge of two nodes' links. So time is about linear in the edges, and memory is O(edges + rows).
+    A node costs at most ``(degree + 64) * max(128, 2 * top)`` steps of the walk, and each reason a
+    merge of two nodes' links. So time is about linear in the edges, and memory is O(edges + rows).
 
-        Parameters
-        ----------
-        graph
-            A `Graph` without directions, signs or layers, or anything that makes one.
-        nodes
-            The node or nodes to recommend to. By default all, or all the customers. On a two-mode
-            graph these are ids of the first side; name any other node as ``(side, id)``.
-        top
-            The most candidates for each node. The best comes first.
-        partition
-            Communities, as a result or as labels. By default `detect` finds them.
-        candidates
-            The only nodes that may be recommended. On a two-mode graph, ids of the second side.
-        seed, threads, progress
-            As in `detect`.
+    Parameters
+    ----------
+    graph
+        A `Graph` without directions, signs or layers, or anything that makes one.
+    nodes
+        The node or nodes to recommend to. By default all, or all the customers. On a two-mode
+        graph these are ids of the first side; name any other node as ``(side, id)``.
+    top
+        The most candidates for each node. The best comes first.
+    partition
+        Communities, as a result or as labels. By default `detect` finds them.
+    candidates
+        The only nodes that may be recommended. On a two-mode graph, ids of the second side.
+    seed, threads, progress
+        As in `detect`.
 
-        Returns
-        -------
-        pandas.DataFrame
-    <<<<<<< HEAD
-            A row for each recommendation, with each node's best first.
-    =======
-            A row for each recommendation: by node, in the order asked for, and the best first.
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each recommendation, with each node's best first.
 
-        References
-        ----------
-        Steck (2019). Embarrassingly shallow autoencoders for sparse data. The Web Conference, 3251.
-    >>>>>>> d774101 (Recommend between two sides by a regression on similar customers)
+    References
+    ----------
+    Steck (2019). Embarrassingly shallow autoencoders for sparse data. The Web Conference, 3251.
 
-        Examples
-        --------
-        >>> friends = [("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Di")]
-        >>> recommend(friends, "Ann")[["candidate", "reason"]].values.tolist()
-        [['Di', 'both are linked to Bo and Cy']]
+    Examples
+    --------
+    >>> friends = [("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Di")]
+    >>> recommend(friends, "Ann")[["candidate", "reason"]].values.tolist()
+    [['Di', 'both are linked to Bo and Cy']]
     """
     import pandas as pd
 
