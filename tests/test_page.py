@@ -488,3 +488,14 @@ def test_levels_and_confidence_are_shown(page):
     ]
     page.search("3", "3")
     assert page.texts("#confidence")[0].startswith("55% confidence")
+
+
+def test_the_background_and_small_pieces_are_grey_and_have_no_key_members(page):
+    noise = nx.compose(nx.fast_gnp_random_graph(300, 0.1, seed=0), nx.complete_graph(20))
+    page.open(ct.detect(nx.disjoint_union_all([noise, nx.path_graph(2), nx.path_graph(3)])))
+    assert page.texts("#figures div")[0] == "Communities1"
+    assert page.texts("#parts a") == ["Around 0 and 1", "Background", "2 small pieces"]
+    assert [bool(cell) for cell in page.column("Key members")] == [True, False, False, False]
+    page.follow("#parts a", "Background")
+    assert "These nodes are in no community." in page.visible_text()
+    assert page.find("#map .point")[0].get_attribute("fill") == palette.BACKGROUND

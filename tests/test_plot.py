@@ -52,10 +52,13 @@ def render(ax):
     ax.figure.savefig(io.BytesIO(), format="png", dpi=30)
 
 
-def test_colours_follow_ids_and_only_the_background_is_grey():
+def test_colours_follow_ids_and_only_what_is_no_community_is_grey(ax):
     colours = palette.colours(np.arange(20))
     assert len(set(colours)) == 20 and palette.BACKGROUND not in colours
-    assert palette.colours(np.array([7, 3]), background=3) == [colours[7], palette.BACKGROUND]
+    assert palette.colours(np.array([7, 3])) == [colours[7], colours[3]]
+    network = nx.disjoint_union(nx.ring_of_cliques(3, 8), nx.path_graph(2))
+    dots = ct.plot.network(ct.detect(network), ax=ax).collections[1]
+    assert [fill == palette.BACKGROUND for fill in fills(dots)] == [False] * 24 + [True] * 2
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
@@ -120,7 +123,7 @@ def test_the_matrix_is_the_adjacency_in_the_order_of_its_labels(novel, ax):
 
 
 def test_a_binned_matrix_shows_density(ax):
-    graph = ct.Graph(nx.complete_bipartite_graph(300, 300))
+    graph = ct.Graph(nx.complete_multipartite_graph(300, 300))
     ct.plot.matrix(partition(graph, np.arange(600) // 300), ax=ax)
     expected = np.kron([[0, 1], [1, 0]], np.ones((150, 150)))
     assert np.array_equal(ax.images[0].get_array().filled(0), expected)

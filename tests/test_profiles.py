@@ -8,6 +8,7 @@ import pytest
 
 import coterie as ct
 from coterie.results.profiles import Profiles
+from coterie.results.remarks import remarks
 from coterie.results.traits import traits
 from coterie.results.verdict import verdict_of
 
@@ -123,4 +124,42 @@ def test_notes_lose_their_advice_on_options():
         "Directions were added up.",
         "Read the column 'a'. Skipped 2 rows.",
         "Merged 3 repeats.",
+    ]
+
+
+def with_strays():
+    """A clique in a random background, two separate pairs and a lone node."""
+    loose = nx.compose(nx.fast_gnp_random_graph(300, 0.1, seed=0), nx.complete_graph(20))
+    return nx.disjoint_union_all([loose, nx.path_graph(2), nx.path_graph(2), nx.empty_graph(1)])
+
+
+def test_the_background_and_small_pieces_are_not_counted_as_communities(tmp_path):
+    network = with_strays()
+    result, small = ct.detect(network), nx.number_connected_components(network) - 1
+    loose = int(result.in_background.sum())
+    assert loose == 280
+    for text in " ".join(result.summary().split()), " ".join(verdict_of(result).remarks):
+        assert f"Not counted as communities: {small} small pieces" in text
+        assert f"In no community: {loose} nodes" in text
+    assert result.summary().startswith("1 community among 305 nodes")
+    table = sheets(result, tmp_path / "found.xlsx")["by community"]
+    assert [bool(cell) for cell in table["key members"]] == [True] + [False] * 4
+    assert table["name"].tolist()[1:] == ["Background", "Piece 2", "Piece 3", "Piece 4"]
+    asked = ct.detect(network, k=2).summary()
+    assert f"asked for: {small} small pieces" in asked
+
+
+def test_doubt_levels_and_layers_are_put_into_words():
+    facts = staffed().describe() | {
+        "unsure_share": 0.004,
+        "levels": [{"n_communities": count} for count in (12, 6, 3, 2)],
+        "layers": [
+            {"layer": layer, "sign": 1, "evidence": evidence}
+            for layer, evidence in {"noise": -3, "lunch": 25, "work": 75}.items()
+        ],
+    }
+    assert remarks(facts) == [
+        "Under 1% of the nodes may belong elsewhere: their confidence is under 80%.",
+        "The communities join into 2 larger groups, and divide into 6, then 12 subgroups.",
+        "How much each kind of link tells of the communities: work 75%; lunch 25%; noise 0%.",
     ]

@@ -11,10 +11,8 @@ from coterie.graph.graph import Graph
 from coterie.inference.assessment import Assessment
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
+from coterie.results.remarks import SURE_FROM
 from coterie.runtime.sharding import ShardedArray
-
-# A node whose confidence is under this is called unsure.
-UNSURE = 0.8
 
 
 class Finding(NamedTuple):
@@ -141,7 +139,7 @@ class Detection(Partition):
             "n_background": int(np.count_nonzero(self.in_background)),
             "n_set_apart": self._found.n_set_apart,
             "unsure_share": float(
-                np.count_nonzero(self.confidence < UNSURE) / max(self.nodes.size, 1)
+                np.count_nonzero(self.confidence < SURE_FROM) / max(self.nodes.size, 1)
             ),
             "best_split": best_split,
         }

@@ -12,7 +12,7 @@ from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
 from coterie.results.notebook import html
-from coterie.results.roles import ROLES, roles_of
+from coterie.results.roles import PIECE, ROLES, roles_of
 from coterie.results.summary import count_communities, summarize
 from coterie.results.tables import node_table
 from coterie.results.ties import kind_facts, net_strengths
@@ -273,6 +273,8 @@ class Partition:
 
     def __repr__(self) -> str:
         nodes = counted(self.nodes.size, "node")
+        if not getattr(self, "has_structure", True) and set(roles_of(self)) == {PIECE}:
+            return f"<{type(self).__name__}: {nodes} without communities>"
         return f"<{type(self).__name__}: {nodes} in {count_communities(self.n_communities)}>"
 
 

@@ -20,7 +20,7 @@ def is_noise(facts: dict[str, Any]) -> bool:
 
 
 def remarks(facts: dict[str, Any]) -> list[str]:
-    topics = [_pieces, _background, _set_apart, _doubt, _levels, _sides, _signs, _layers]
+    topics = [_pieces, _background, _doubt, _levels, _sides, _signs, _layers]
     sentences = (say(facts) for say in ([_noise, _sides] if is_noise(facts) else topics))
     return list(filter(None, sentences))
 
@@ -43,9 +43,13 @@ def _noise(facts: dict[str, Any]) -> str:
 
 
 def _pieces(facts: dict[str, Any]) -> str:
-    if not (count := facts["roles"][PIECE]):
-        return ""
-    return f"Not counted as communities: {counted(count, 'small piece')} with no link to the rest."
+    if count := facts.get("n_set_apart"):
+        return f"Set apart from the number and sizes asked for: {counted(count, 'small piece')}."
+    if count := facts["roles"][PIECE]:
+        return (
+            f"Not counted as communities: {counted(count, 'small piece')}, cut off from the rest."
+        )
+    return ""
 
 
 def _background(facts: dict[str, Any]) -> str:
@@ -55,12 +59,6 @@ def _background(facts: dict[str, Any]) -> str:
     where = f", in {pieces:,} pieces" if pieces > 1 else ""
     share = _percent(count / facts["n_nodes"])
     return f"In no community: {counted(count, 'node')} ({share}). This is the background{where}."
-
-
-def _set_apart(facts: dict[str, Any]) -> str:
-    if not (count := facts.get("n_set_apart")):
-        return ""
-    return f"Set apart from the number and sizes asked for: {counted(count, 'small component')}."
 
 
 def _doubt(facts: dict[str, Any]) -> str:

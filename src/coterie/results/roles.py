@@ -1,22 +1,27 @@
 """Which groups of a result are communities, and which only hold the nodes that are in none."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from coterie.results.partition import Partition
 
 COMMUNITY, BACKGROUND, PIECE = ROLES = "community", "background", "piece"
 
 
-def roles_of(result: "Partition") -> np.ndarray:
-    """For each group, by its code: a community, part of the background, or a disconnected piece."""
+def roles_of(result: Any) -> np.ndarray:
+    """For each group, by its code: a community, part of the background, or a disconnected piece.
+
+    Only `detect` tells them apart. Its pieces are the components that it did not weigh.
+    """
     roles = np.full(result.n_communities, COMMUNITY, object)
     if not hasattr(result, "has_structure"):
         return roles
-    is_detached = result._tally.cut == 0
-    if getattr(result, "evidence", None) == 0 and is_detached.all():
+    detached = np.flatnonzero(result._tally.cut == 0)
+    if result.evidence == 0 and detached.size == roles.size:
         return np.full_like(roles, PIECE)
-    roles[result.ids == getattr(result, "background", None)] = BACKGROUND
+    if result.options.get("k") or result._found.n_set_apart:
+        by_size = detached[np.argsort(result.sizes[detached], kind="stable")]
+        roles[by_size[: result._found.n_set_apart]] = PIECE
+    elif not (unweighed := np.isnan(result._columns(np.arange(roles.size))["evidence"])).all():
+        roles[detached[unweighed[detached]]] = PIECE
+    roles[result.codes[result.in_background]] = BACKGROUND
     return roles

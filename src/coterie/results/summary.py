@@ -127,12 +127,8 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
         return verdict
     shown = figures(facts)
     if facts["evidence"] < WEAK_EVIDENCE:
-        verdict = [f"Weak evidence ({shown}): {chance} could show as much. Take it as a hint."]
-    else:
-        verdict = [f"Strong evidence ({shown}): {chance} would hardly ever show as much."]
-    if facts["background"] is not None:
-        verdict.append(f"Group {facts['background']} is the background: nodes in no community.")
-    return verdict
+        return [f"Weak evidence ({shown}): {chance} could show as much. Take it as a hint."]
+    return [f"Strong evidence ({shown}): {chance} would hardly ever show as much."]
 
 
 def _cut(facts: dict[str, Any]) -> str:

@@ -24,8 +24,7 @@ _JUDGEMENTS = {
     "strong": "{} would hardly ever show groups as clear.",
     "untested": "",
 }
-# A note's advice on options is for whoever ran the program.
-_ADVICE = re.compile(r"(?:[;:.] |^)[^;:.]*?(?:\b\w+=|(?<!\w)--[a-z]).*?(?=\. |\.?$)")
+_OPTION = re.compile(r"[ (]--[a-z]")
 
 
 class Verdict(NamedTuple):
@@ -47,7 +46,6 @@ def verdict_of(result: Partition) -> Verdict:
     given = grade(facts["evidence"]) if "evidence" in facts else "untested"
     noun = "Groups" if given == "none" and not is_noise(facts) else "Communities"
     counts = {noun: facts["roles"][COMMUNITY], "Nodes": facts["n_nodes"], "Links": facts["n_edges"]}
-    notes = (_ADVICE.sub("", note).lstrip(". ") for note in facts["notes"])
     return Verdict(
         given,
         "No communities were found" if is_noise(facts) else _HEADLINES[given],
@@ -55,7 +53,7 @@ def verdict_of(result: Partition) -> Verdict:
         remarks(facts),
         counts,
         _details(facts, given),
-        [printable(note) for note in notes if note],
+        list(filter(None, map(_without_advice, facts["notes"]))),
     )
 
 
@@ -72,6 +70,12 @@ def _finding(facts: dict[str, Any], given: str) -> str:
         f"The network has {count_communities(count)}. A community is a group of nodes with "
         f"{links} links among them. {judgement}"
     ).strip()
+
+
+def _without_advice(note: str) -> str:
+    """A clause that names an option is for whoever ran the program."""
+    clauses = [clause for clause in re.split(r"(?<=[.;]) ", note) if not _OPTION.search(clause)]
+    return printable(re.sub(r";$", ".", " ".join(clauses)))
 
 
 def _details(facts: dict[str, Any], given: str) -> dict[str, str]:

@@ -95,10 +95,6 @@ def wrong_kind(given: Any, needed: str) -> CoterieError:
     return CoterieError(f"this plot needs {needed}, not a {type(given).__name__}")
 
 
-def background_of(result: Partition) -> int | None:
-    return getattr(result, "background", None)
-
-
 def axes(ax: "Axes | None", width: float, height: float) -> "Axes":
     """The caller's Axes, or those of a new figure of this many inches."""
     if ax is not None:

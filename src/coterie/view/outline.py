@@ -20,7 +20,7 @@ _CLOSED = -1  # The level of an item that no level opens.
 class Outline(NamedTuple):
     """Items are the result's groups by their codes, then all others, with the root last."""
 
-    children: list[list[int]]  # the largest first
+    children: list[list[int]]  # the largest first, and communities before what is none
     kind: list[str]  # a role, GROUP or SUBGROUP; for a pool, that of its first part
     pooled: list[bool]  # whether an item only gathers parts that are too small to show
     level: list[int]  # the finest level at which it is whole; past the last, if it is of none
@@ -132,12 +132,13 @@ class _Tree:
 
     def _few(self, parts: list[int]) -> list[int]:
         """The parts, largest first, with lone nodes and those past the limit gathered in pools."""
-        parts = sorted(parts, key=lambda part: (self.pooled[part], -self.size[part], part))
+        parts = sorted(parts, key=lambda part: (-self.size[part], part))
+        parts.sort(key=lambda part: (self.pooled[part], self.kind[part] in (BACKGROUND, PIECE)))
         pools = [part for part in parts if self.pooled[part]]
-        alone = [part for part in parts if self.size[part] == 1]
         parts = parts[: len(parts) - len(pools)]
+        alone = [part for part in parts if self.size[part] == 1]
         if _FEW_ALONE < len(alone) < len(parts):
-            parts = parts[: -len(alone)]
+            parts = [part for part in parts if self.size[part] > 1]
             pools.append(self.add(alone, pooled=True, level=_CLOSED))
         if len(parts) + len(pools) > MOST_PARTS:
             shown = MOST_PARTS - _MOST_POOLS - len(pools)

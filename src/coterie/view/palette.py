@@ -29,12 +29,9 @@ def _tint(colour: str) -> str:
 COLOURS = (*DISTINCT, *map(_tint, DISTINCT))
 
 
-def colours(ids: np.ndarray, background: int | None = None) -> list[str]:
+def colours(ids: np.ndarray) -> list[str]:
     """A ``#rrggbb`` for each community id. It follows from the id alone, so updates keep it."""
-    return [
-        BACKGROUND if label == background else COLOURS[label % len(COLOURS)]
-        for label in np.asarray(ids).tolist()
-    ]
+    return [COLOURS[label % len(COLOURS)] for label in np.asarray(ids).tolist()]
 
 
 def text_colour(fill: str) -> str:

@@ -14,9 +14,9 @@ from coterie.results.detection import Detection
 from coterie.results.hierarchy import Hierarchy, forks_of
 from coterie.results.partition import Partition
 from coterie.results.summary import count_communities
-from coterie.view.canvas import axes, background_of, names, wrong_kind
+from coterie.view.canvas import axes, divided, names, wrong_kind
 from coterie.view.fonts import lettering
-from coterie.view.palette import INK, colours
+from coterie.view.palette import INK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,15 +53,17 @@ def tree(result: Any, *, ax: "Axes | None" = None) -> "Axes":
     matplotlib.axes.Axes
         The Axes that were drawn in.
     """
+    leaves: Any
     if isinstance(result, TreePartition):
         branches, roots = _splits(result)
-        graph, members = result.graph, _block_members(result)
+        graph, members, leaves = result.graph, _block_members(result), result
         title, measure = "Splits, with the density of each block", "depth"
     elif isinstance(result, Hierarchy | Partition):
         hierarchy = result.hierarchy if isinstance(result, Detection) else result
         hierarchy = hierarchy if isinstance(hierarchy, Hierarchy) else Hierarchy(hierarchy)
         branches, roots = _merges(hierarchy)
         graph, members = hierarchy.leaves.graph, _leaf_members(hierarchy.leaves)
+        leaves = result if getattr(result, "has_structure", False) else hierarchy.leaves
         title = f"Hierarchy of {count_communities(hierarchy.leaves.n_communities)}"
         measure = "communities after the split"
         if not getattr(result, "has_structure", True):
@@ -76,7 +78,8 @@ def tree(result: Any, *, ax: "Axes | None" = None) -> "Axes":
         title += f"\n{counted(len(roots) - room, 'smaller component')} not drawn"
     rows, forks = _unfold(branches, roots[:room], by_size=isinstance(result, TreePartition))
     ax = axes(ax, 8, 1.6 + 0.22 * len(rows))
-    _add_branches(ax, branches, rows, forks, background_of(result))
+    fills = dict(zip(leaves.ids.tolist(), divided(leaves, None).fills, strict=True))
+    _add_branches(ax, branches, rows, forks, fills)
     labels, style = lettering(
         _describe(branches[row], graph, partial(members, row)) for row in rows
     )
@@ -133,7 +136,7 @@ def _unfold(
 
 
 def _add_branches(
-    ax: "Axes", branches: list[_Branch], rows: list[int], forks: list[int], background: int | None
+    ax: "Axes", branches: list[_Branch], rows: list[int], forks: list[int], fills: dict[Any, str]
 ) -> None:
     from matplotlib.ticker import MaxNLocator
 
@@ -145,13 +148,8 @@ def _add_branches(
         ax.plot([x1, x, x, x2], [y1, y1, y2, y2], color=INK, lw=0.9)
         if note := branches[fork].note:
             ax.annotate(note, point[fork], (-2, 2), textcoords="offset points", ha="right", size=7)
-    tips = [branches[place] for place in rows]
-    ids = np.array([tip.community or 0 for tip in tips], np.int64)
-    fills = [
-        "white" if tip.community is None else fill
-        for tip, fill in zip(tips, colours(ids, background), strict=True)
-    ]
-    ax.scatter(np.full(len(rows), end), np.arange(len(rows)), 60, fills, ec=INK, lw=0.6, zorder=3)
+    tips = [fills.get(branches[place].community, "white") for place in rows]
+    ax.scatter(np.full(len(rows), end), np.arange(len(rows)), 60, tips, ec=INK, lw=0.6, zorder=3)
     ax.tick_params(axis="y", length=0, labelleft=False, labelright=True)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.spines[["left", "right", "top"]].set_visible(False)

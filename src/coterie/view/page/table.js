@@ -79,6 +79,7 @@ function fillTable(leastRows = 0) {
     .map((row) => [key(row), row])
     .sort(([a, first], [b, second]) => (a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b)) || first - second)
     .map(([, row]) => row);
+  if (list !== "members") listing.rows.sort((a, b) => isCommunity(b) - isCommunity(a)); // The sort is stable.
   drawTable(Math.max(leastRows, FIRST_ROWS[list]));
 }
 
