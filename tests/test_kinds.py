@@ -147,6 +147,10 @@ def test_labels_follow_their_side_from_one_graph_to_another():
         assert labelling.communities[labelling.codes].tolist() == expected
     one_side = pd.DataFrame({"node": [1], "side": "item", "community": 0})
     assert as_labelling(one_side, shared).nodes.tolist() == [("item", 1)]
+    with pytest.raises(ct.CoterieError, match="both sides have a node 1"):
+        as_labelling(one_side.assign(side="film"), shared)
+    as_text = {"left:2": 0, "right:1": 0, "item:3": 0}
+    assert as_labelling(as_text, shared).nodes.tolist() == [("user", 2), ("item", 1), ("item", 3)]
 
 
 @pytest.mark.parametrize(

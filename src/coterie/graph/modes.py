@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import listed
+from coterie.io.edges import SIDE_NAMES, listed
 from coterie.io.names import locate, name_array, spelled
 
 
@@ -23,11 +23,11 @@ class Modes(NamedTuple):
 
     @classmethod
     def of_columns(cls, ids: np.ndarray, side: Any) -> "Modes | None":
-        """From a table's columns ``node`` and ``side``; None unless that holds two names."""
+        """From a table's columns ``node`` and ``side``; None unless that holds one or two names."""
         names = list(dict.fromkeys(side))
         if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
             return None
-        first, second = [*names, ""][:2]
+        first, second = SIDE_NAMES if set(names) == set(SIDE_NAMES) else [*names, ""][:2]
         return cls(ids, np.asarray(side, object) != first, (first, second))
 
     def side_column(self) -> np.ndarray:
@@ -75,7 +75,7 @@ class Modes(NamedTuple):
         return positions
 
     def find_names(self, names: np.ndarray) -> np.ndarray:
-        """The position of each pair ``(side, id)`` or bare id, or -1."""
+        """The position of each bare id, pair ``(side, id)`` or text ``side:id``, or -1."""
         on_first, on_second = self.find(names, False), self.find(names, True)
         if (on_both := (on_first >= 0) & (on_second >= 0)).any():
             name = names.item(int(on_both.argmax()))
@@ -83,8 +83,19 @@ class Modes(NamedTuple):
             raise CoterieError(f"both sides have a node {name!r}: give its side too, as in {pairs}")
         positions = np.maximum(on_first, on_second)
         if (unknown := positions < 0).any() and names.dtype == object:
-            positions[unknown] = locate(names[unknown], self.pairs())
+            pairs_by_text = self.pairs_by_text()
+            asked = [pairs_by_text.get(name, name) for name in names[unknown].tolist()]
+            positions[unknown] = locate(name_array(asked), self.pairs())
         return positions
+
+    def pairs_by_text(self) -> dict[str, tuple[str, Any]]:
+        """Each pair under ``side:id``, and under ``left:id`` or ``right:id`` as saved files have."""
+        pairs, sides = self.pairs().tolist(), self.sides.tolist()
+        return {
+            f"{names[second]}:{pair[1]}": pair
+            for names in (("left", "right"), self.side_names)
+            for pair, second in zip(pairs, sides, strict=True)
+        }
 
 
 def renamed(names: np.ndarray, modes: Modes | None, target: Any) -> np.ndarray:
@@ -94,6 +105,9 @@ def renamed(names: np.ndarray, modes: Modes | None, target: Any) -> np.ndarray:
     """
     if target.modes is None or names is target.nodes:
         return names
+    if modes is not None and not modes.side_names[1]:
+        # A table of one side has no order of sides to go by, so only its name can place it.
+        modes = modes if modes.side_names[0] in target.modes.side_names else None
     positions = target.modes.find_names(names) if modes is None else target.modes.find_sided(modes)
     if (found := positions >= 0).all():
         return target.nodes[positions]
@@ -107,9 +121,8 @@ def spellings(target: Any) -> dict[str, Any]:
     nodes = target.nodes.tolist()
     if target.modes is None:
         return {str(node): node for node in nodes}
-    pairs = target.modes.pairs().tolist()
-    sided = {f"{side}:{name}": (side, name) for side, name in pairs}
-    return {str(node): node for node in nodes} | sided | {str(name): name for _, name in pairs}
+    ids = {str(name): name for name in target.modes.ids.tolist()}
+    return {str(node): node for node in nodes} | target.modes.pairs_by_text() | ids
 
 
 def node_columns(nodes: np.ndarray, modes: Modes | None) -> dict[str, np.ndarray]:
