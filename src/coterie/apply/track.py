@@ -73,6 +73,11 @@ def track(
     null, seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Timeline
+        Each window's communities, and their births, deaths, merges and splits.
+
     Examples
     --------
     >>> import networkx as nx, pandas as pd

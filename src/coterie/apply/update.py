@@ -55,6 +55,11 @@ def update(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    Detection
+        The communities of the graph as it is now.
+
     Examples
     --------
     >>> import networkx as nx

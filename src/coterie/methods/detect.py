@@ -56,6 +56,19 @@ def detect(
     progress
         True for a bar in a terminal, or a function of ``(stage, fraction)``.
 
+    Returns
+    -------
+    Detection
+        The communities, with their evidence.
+
+    References
+    ----------
+    Karrer and Newman (2011). Stochastic blockmodels and community structure in networks. Physical
+    Review E 83, 016107.
+
+    Zhang and Peixoto (2020). Statistical inference of assortative community structures. Physical
+    Review Research 2, 043271.
+
     Examples
     --------
     >>> from coterie.generators import ring_of_cliques

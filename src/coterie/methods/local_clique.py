@@ -57,6 +57,16 @@ def local_clique(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    TreePartition
+        The communities, with the ``tree`` of splits that made them.
+
+    References
+    ----------
+    Ouyang (2015). Social Network Community Detection. PhD thesis, University of Connecticut,
+    section 4.4.
+
     Examples
     --------
     >>> from coterie.generators import ring_of_cliques

@@ -48,6 +48,16 @@ def cluster_points(
     seed, threads, progress
         As in `detect`.
 
+    Returns
+    -------
+    SpectralPartition
+        The cluster of each row, in the order given.
+
+    References
+    ----------
+    Ng, Jordan and Weiss (2001). On spectral clustering: analysis and an algorithm. Advances in
+    Neural Information Processing Systems 14, 849.
+
     Examples
     --------
     >>> angle = np.linspace(0, 2 * np.pi, 200, endpoint=False)

@@ -16,6 +16,25 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     result of `detect`. One group alone scores 0. ``exp(-evidence)`` bounds the p-value, however the
     labels were chosen.
 
+    Parameters
+    ----------
+    graph, labels
+        As in `modularity`.
+    null
+        As in `coterie.detect`.
+
+    Returns
+    -------
+    float
+        The log of the odds of this partition against no communities.
+
+    References
+    ----------
+    Zhang and Peixoto (2020). Statistical inference of assortative community structures. Physical
+    Review Research 2, 043271.
+
+    Examples
+    --------
     >>> from coterie.generators import ring_of_cliques
     >>> evidence(*ring_of_cliques(10, 5)) > 100
     True

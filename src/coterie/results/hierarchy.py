@@ -68,7 +68,18 @@ class Hierarchy:
         return self._tree[1]
 
     def cut(self, k: int) -> Cut:
-        """The level with exactly ``k`` communities."""
+        """The level with exactly ``k`` communities.
+
+        Parameters
+        ----------
+        k
+            The number of communities, from ``fewest`` to that of the ``leaves``.
+
+        Returns
+        -------
+        Cut
+            A `Partition` with its own evidence.
+        """
         leaves = self.leaves
         if not isinstance(k, Integral) or isinstance(k, bool):
             raise CoterieError(f"k must be a whole number, not {k!r}")
