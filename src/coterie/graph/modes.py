@@ -89,7 +89,7 @@ class Modes(NamedTuple):
         return positions
 
     def pairs_by_text(self) -> dict[str, tuple[str, Any]]:
-        """Each pair under ``side:id``, and under ``left:id`` or ``right:id`` as saved files have."""
+        """Each pair under ``side:id``, and under ``left:id`` or ``right:id`` as in saved files."""
         pairs, sides = self.pairs().tolist(), self.sides.tolist()
         return {
             f"{names[second]}:{pair[1]}": pair

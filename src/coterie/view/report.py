@@ -16,6 +16,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
+from coterie.graph.modes import renamed
 from coterie.io.output.cells import printable
 from coterie.io.output.destination import STANDARD, check_destinations, write_outputs
 from coterie.results.partition import Partition
@@ -110,7 +111,7 @@ def _attributes(graph: Graph, divided: Graph) -> Mapping[str, np.ndarray]:
     """The attributes of both graphs, in the order of the divided one's nodes."""
     if graph is divided:
         return graph.attributes
-    positions = locate(divided.nodes, graph.nodes)
+    positions = locate(renamed(divided.nodes, divided.modes, graph), graph.nodes)
     same = graph.n_nodes == divided.n_nodes and (positions >= 0).all()
     if not same or ((graph.adjacency[positions][:, positions] > 0) != (divided.adjacency > 0)).nnz:
         raise CoterieError(
