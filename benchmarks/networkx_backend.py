@@ -1,7 +1,9 @@
-"""Time the NetworkX back end beside NetworkX's Louvain: python -m benchmarks.networkx_backend"""
+"""Time the NetworkX back end beside NetworkX's own code: python -m benchmarks.networkx_backend"""
 
 import argparse
 import time
+from functools import partial
+from inspect import signature
 from statistics import median
 
 import networkx as nx
@@ -14,6 +16,9 @@ METHODS = {
     "Coterie Louvain": (nx.community.louvain_communities, "coterie"),
     "Coterie Leiden": (nx.community.leiden_communities, "coterie"),
 }
+if "metric" in signature(nx.community.leiden_communities).parameters:  # NetworkX 3.7 and later
+    leiden = partial(nx.community.leiden_communities, metric="modularity")
+    METHODS |= {"Coterie Leiden": (leiden, "coterie"), "NetworkX Leiden": (leiden, "networkx")}
 
 
 def planted(edges: int, weighted: bool = False, text: bool = False) -> nx.Graph:
@@ -42,7 +47,9 @@ def main() -> None:
     options = parser.parse_args()
     nx.config.cache_converted_graphs = False  # Every call pays for its conversion.
     small = planted(200_000, options.weighted)
-    nx.community.leiden_communities(small, backend="coterie")
+    for find, backend in METHODS.values():
+        if backend == "coterie":
+            find(small, backend=backend)
     graph = planted(options.edges, options.weighted, options.text)
     converted, peer = ct.Graph(graph), None
     print(
