@@ -76,11 +76,16 @@ def test_sides_survive(tmp_path, form, ids):
 
 def test_a_table_with_sides_may_be_sorted_and_saved_by_another_program(tmp_path):
     result = two_mode_result([1, 2, 1, 2])
-    result.to_frame()[::-1].to_csv(tmp_path / "a.csv", sep=";", lineterminator="\r\n")
+    result.to_frame()[::-1].rename(columns=str.title).to_csv(
+        tmp_path / "a.csv", sep=";", lineterminator="\r\n"
+    )
     (tmp_path / "b.csv").write_text("node,community\n=u:1,0\n=u:2,1\nfilm:1,1\nfilm:2,0\n")
     for name in "a.csv", "b.csv":
         saved = ct.load(tmp_path / name, graph=result.graph)
         assert align(saved, result.graph).codes.tolist() == [0, 1, 1, 0]
+    (tmp_path / "c.csv").write_text("node,side,community\n1,user,0\n2,User,0\n1,film,0\n")
+    with pytest.raises(ct.CoterieError, match="must hold two names, not 'user', 'User', 'film'"):
+        ct.load(tmp_path / "c.csv")
 
 
 @pytest.mark.parametrize("form", FORMS)

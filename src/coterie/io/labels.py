@@ -198,7 +198,7 @@ def _from_rows(rows: Iterator[Row]) -> Columns:
             raise CoterieError(f"line {line}: {listed(cells)} is not a node and its community")
     if not kept:
         raise CoterieError("there are no labels")
-    header = sample[start - 1].cells if start else []
+    header = [name.lower().replace(" ", "_") for name in sample[start - 1].cells] if start else []
     places = {name: at for at, name in enumerate(header) if DETAIL.fullmatch(name)}
     places = {name: at for name, at in places.items() if at not in (node, label)}
     places |= {"node": node, "community": label}

@@ -6,13 +6,14 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.labels import Labelling, named_labelling
+from coterie.io.edges import listed
 from coterie.io.names import name_array, typed_names
 from coterie.io.output.stored import DETAIL, decode_names
 
 Columns = dict[str, Any]  # lists of text or of JSON's values, under the names that we write
 Facts = dict[str, Any]
 
-_TRUTHS = {"true": True, "false": False, "1": True, "0": False}
+_TRUTHS = {"true": True, "false": False, "1": True, "0": False, "": False}
 
 
 def typed_columns(columns: Columns, facts: Facts) -> tuple[Labelling, dict[str, np.ndarray]]:
@@ -28,6 +29,9 @@ def typed_columns(columns: Columns, facts: Facts) -> tuple[Labelling, dict[str, 
             if name in columns:
                 details[name] = _detail(name, columns[name])
         except (KeyError, ValueError):
+            if name == "side" and len(set(map(str, columns["node"]))) < len(columns["node"]):
+                found = listed(list(dict.fromkeys(columns[name])))
+                raise CoterieError(f"the column 'side' must hold two names, not {found}") from None
             if is_stated:
                 raise CoterieError(f"the column {name!r} has a value of the wrong type") from None
     side = details.pop("side", None)
@@ -42,7 +46,7 @@ def _detail(name: str, values: list[Any]) -> np.ndarray:
     if name == "confidence":
         return np.array([text.replace(",", ".") for text in texts], np.float64)
     if name != "side":
-        return name_array(list(map(int, texts)))
+        return name_array([int(text.removesuffix(".0")) for text in texts])
     if len(set(texts)) > 2 or "" in texts:
         raise ValueError
     return np.array(texts, object)
