@@ -88,6 +88,7 @@ def test_a_trending_table(library):
     [
         "\ufeff" + TRENDING.replace("\n", "\r\n"),
         TRENDING.replace(",", ";"),
+        TRENDING.replace(TITLE, TITLE.replace(" ", "\u00a0")),
         TRENDING.replace(",", "\t"),
         "Trending videos\n\n" + TRENDING + ",,,,,,,,\n",
         TRENDING.replace("video_id", "Video ID").replace("channel_title", "channelTitle"),
@@ -187,6 +188,11 @@ def test_a_flat_playlist_gives_no_rounded_counts_and_no_placeholder_titles(libra
     library.add("\n".join(map(json.dumps, entries)), "flat.json")
     assert library.column("SELECT title FROM videos") == [TITLE]
     assert library.rows("SELECT * FROM views") == []
+
+
+def test_a_playlist_counts_the_rows_that_a_spreadsheet_spoiled(library):
+    summary = library.add(PLAYLIST.replace("\ne", "\n#NAME?,2026-01-01\n e"))
+    assert (summary.counts["links"], summary.skipped.total()) == (1, 1)
 
 
 def test_links_may_come_before_their_videos(library):

@@ -25,7 +25,7 @@ _WORDINGS = [
     ("", " angesehen"),
     ("", " を視聴しました"),
 ]
-_PLAYLIST_ROW = re.compile(r'"?([\w-]{11})\s*"?[,;\t]\s*"?(\d{4}-\d\d-\d\d[^,;\t"]*)?"?[,;\t\s]*')
+_PLAYLIST_ROW = re.compile(r'\s*"?\s*([\w-]{11})\s*"?[,;\t]\s*"?(\d{4}-\d\d-\d\d[^,;\t"]*)?"?[,;\t\s]*')
 _SUBSCRIPTION_ROW = re.compile(r'"?UC[\w-]{22}"?([,;\t])\s*"?https?://')
 
 
@@ -44,7 +44,7 @@ def read_history(entries: list[Any]) -> Iterator[Record]:
             if any("Google" in detail.get("name", "") for detail in entry.get("details") or []):
                 yield _ADVERTS
                 continue
-            title = entry.get("title", "").removeprefix(before).removesuffix(after)
+            title = values.text(entry.get("title")).removeprefix(before).removesuffix(after)
             owner = (entry.get("subtitles") or [{}])[0]
             channel = values.channel(owner.get("url"), owner.get("name"))
             at = values.time(entry["time"]) if entry.get("time") else None
@@ -58,7 +58,7 @@ def read_history(entries: list[Any]) -> Iterator[Record]:
 def _wording(entries: list[Any]) -> tuple[str, str]:
     """Find the words that the history puts before and after every title."""
     watched = {
-        title: url
+        values.text(title): url
         for entry in entries
         if isinstance(entry, dict)
         and isinstance(title := entry.get("title"), str)
@@ -122,16 +122,14 @@ def read_list(lines: IO[str], name: str) -> Iterator[Record]:
     """Read the subscriptions, or a playlist, which becomes a collector named after its file."""
     name = values.text(name.removesuffix("-videos"))
     playlist = Channel(f"takeout:playlist:{name}", f"Playlist: {name}")
-    in_header = True
     for number, line in enumerate(lines, 1):
         try:
             if row := _SUBSCRIPTION_ROW.match(line):
-                key, _, title, *_ = next(csv.reader([line], delimiter=row[1]))
+                key, _, title, *_ = [*next(csv.reader([line], delimiter=row[1])), ""]
                 yield Subscription(Channel(key, values.text(title)))
             elif row := _PLAYLIST_ROW.fullmatch(line):
                 yield Link(row[1], playlist, values.time(row[2].strip()) if row[2] else None)
-            elif not in_header and line.strip(",;\t\r\n "):
+            elif re.search(r"\d", line):  # A header has no digits.
                 yield Skipped("rows that are not an id and a date")
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
-        in_header &= row is None

@@ -1,6 +1,7 @@
 """Reading single values. Each reader raises `ValueError` with what is wrong."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ from musicgalaxy.catalogue.records import Channel
 
 _LONGEST_TEXT = 1_000
 _MOST_VIEWS = 10**12
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\xa0\ud800-\udfff]+")
 _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _VIDEO_URL = re.compile(
     r"(?:youtu\.be/|youtube\.com/(?:watch\?(?:\S*&)?v=|shorts/|embed/|live/))([\w-]{1,64})",
@@ -24,7 +25,7 @@ _CLOCK = re.compile(r"()(?:(\d+):)?(\d+):(\d\d)")
 
 
 def text(value: str | None) -> str:
-    """Trim a title or a name, and turn its control characters into spaces."""
+    """Trim a title or a name, and turn control characters and no-break spaces into spaces."""
     value = (value or "").strip()
     if len(value) > _LONGEST_TEXT:
         raise ValueError(f"{value[:40]!r}… is longer than {_LONGEST_TEXT:,} characters")
@@ -97,8 +98,8 @@ def duration(value: str) -> int | None:
     """Read seconds, "3:25" or "PT3M25S". A duration is only shown, so anything else is None."""
     if len(value) > 16:
         return None
-    if (seconds := value.partition(".")[0]).isdecimal():
-        return int(seconds)
+    with suppress(ValueError):
+        return count(value)
     match = _DURATION.fullmatch(value) or _CLOCK.fullmatch(value)
     units = zip(match.groups("0"), (86_400, 3_600, 60, 1), strict=True) if match else ()
     return sum(int(amount or 0) * unit for amount, unit in units) or None

@@ -40,7 +40,7 @@ def _records(info: dict[str, Any], collector: Channel | None) -> Iterator[Record
             "Music" in info["categories"] if info.get("categories") else None,
             at or 0,
             _time(info.get("timestamp") or info.get("upload_date")),
-            values.duration(str(info.get("duration"))),
+            values.duration(str(info.get("duration")).partition(".")[0]),
             None if info.get("playable_in_embed") is None else bool(info["playable_in_embed"]),
         )
     if info.get("view_count") is not None:
