@@ -85,11 +85,17 @@ def visit(port: int, pages: dict[str, list[str]], importer: subprocess.Popen, se
     return timings
 
 
-def load_test(port: int, pages: dict[str, list[str]], importer: subprocess.Popen) -> None:
+def load_test(
+    server: psutil.Process, port: int, pages: dict[str, list[str]], importer: subprocess.Popen
+) -> None:
+    before, start = sum(server.cpu_times()[:2]), time.perf_counter()
     with ThreadPoolExecutor(VISITORS) as pool:
         visits = pool.map(lambda seed: visit(port, pages, importer, seed), range(VISITORS))
         timings = [timing for visitor in visits for timing in visitor]
     assert importer.returncode == 0
+    cpu = sum(server.cpu_times()[:2]) - before
+    share = cpu / (time.perf_counter() - start)
+    print(f"server: {1_000 * cpu / len(timings):.1f} ms of CPU a page, {share:.0%} of a core")
     by_kind = defaultdict(list)
     for kind, _, seconds in timings:
         by_kind[kind].append(1_000 * seconds)
@@ -148,7 +154,8 @@ def main(folder: Path, videos: int) -> None:
         with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
             try:
                 port = int(server.stdout.readline().split()[1].rpartition(":")[2])
-                load_test(port, pages, start_import(world.videos(slice(videos, None)), database))
+                importer = start_import(world.videos(slice(videos, None)), database)
+                load_test(psutil.Process(server.pid), port, pages, importer)
                 time_scenes(catalogue, world, videos)
             finally:
                 server.send_signal(signal.SIGINT)

@@ -25,7 +25,9 @@ _WORDINGS = [
     ("", " angesehen"),
     ("", " を視聴しました"),
 ]
-_PLAYLIST_ROW = re.compile(r'\s*"?\s*([\w-]{11})\s*"?[,;\t]\s*"?(\d{4}-\d\d-\d\d[^,;\t"]*)?"?[,;\t\s]*')
+_PLAYLIST_ROW = re.compile(
+    r'\s*"?\s*([\w-]{11})\s*"?[,;\t]\s*"?(\d{4}-\d\d-\d\d[^,;\t"]*)?"?[,;\t\s]*'
+)
 _SUBSCRIPTION_ROW = re.compile(r'"?UC[\w-]{22}"?([,;\t])\s*"?https?://')
 
 

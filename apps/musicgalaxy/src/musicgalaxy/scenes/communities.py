@@ -27,8 +27,13 @@ class Communities:
         """
         if not len(edges):
             return pd.Series([], dtype=np.int64)
-        graph = ct.Graph(pd.DataFrame(edges, columns=["source", "target", "weight"]))
-        result = ct.detect(graph)
-        self._result = result
-        labels = pd.Series(result.labels, index=result.nodes)
-        return labels[labels != result.background] if result.has_structure else labels[:0]
+        # A channel that both collects and uploads is one node, and the network then has no sides.
+        two_mode = not np.isin(edges[:, 0], edges[:, 1]).any()
+        table = pd.DataFrame(edges, columns=["source", "target", "weight"])
+        graph = ct.Graph(table, two_mode=two_mode)
+        result = self._result = ct.detect(graph)
+        if not result.has_structure:
+            return pd.Series([], dtype=np.int64)
+        # The finest communities are often parts of one scene.
+        scenes = result.hierarchy.cut(result.hierarchy.most_modular)
+        return pd.Series(scenes.labels, index=graph.node_ids)[result.labels != result.background]
