@@ -1,4 +1,4 @@
-"""What the pages read. Each query stops after a bounded number of rows of an index."""
+"""What the pages read. Each list is read off an index, in order, and stops at the page's end."""
 
 import json
 from collections.abc import Iterable

@@ -51,6 +51,7 @@ def expire(catalogue: Catalogue, now: int) -> None:
 
 def withdraw(connection: Connection, videos: set[int]) -> None:
     """Mark videos as deleted or private, and delete what the API said of them."""
+    # "+api_at" keeps SQLite from reading the index of all the API's rows.
     among = "IN (SELECT value FROM json_each(:value))"
     run(connection, f"UPDATE videos SET available = false WHERE id {among}", value=videos)
     run(connection, f"DELETE FROM links WHERE +api_at NOTNULL AND video {among}", value=videos)

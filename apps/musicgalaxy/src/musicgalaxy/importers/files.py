@@ -96,7 +96,9 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file  # type: ignore[misc]
     except UnicodeDecodeError:
-        raise MusicGalaxyError(f"{path}: it is not UTF-8 text; save it as CSV UTF-8") from None
+        raise MusicGalaxyError(
+            f"{path}: it is not UTF-8 text; unpack it, or save it as UTF-8"
+        ) from None
     except (EOFError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error) as error:
         raise MusicGalaxyError(f"{path}: it is damaged or cut short ({error})") from None
     except (ValueError, csv.Error, RuntimeError, SyntaxError) as error:
@@ -113,13 +115,14 @@ def decoded(file: IO[bytes]) -> io.TextIOWrapper:
 def read_records(path: Path) -> Iterator[Record]:
     """Read any file that `import_file` takes."""
     with opened(path) as file:
-        if path.suffix.lower() == ".zip":
+        if is_archive := path.suffix.lower() == ".zip":
             records = _read_archive(file)
         else:
             records = _read_file(file, PurePath(path.name.removesuffix(".gz")).stem, loose=True)
         first = next(records, None)
         if first is None:
-            raise ValueError("it holds no videos")
+            hint = " from Takeout; unpack any other archive first" if is_archive else ""
+            raise ValueError(f"it holds no videos{hint}")
         yield first
         yield from records
 

@@ -105,7 +105,9 @@ _TEMPLATES = """
     leaning@-2 leaning@-1 leaning; frequency frequency@-1 before; channel_use opener closer
 """
 
+# A word seen fewer times than this is known only by its script and its affixes.
 _COMMON = 12
+# In tokens.
 _LONGEST_NAME = 10
 _SEPARATORS = tuple(map(ord, '-|/:~_"();'))
 _OPEN, _CLOSE, _QUOTE = map(ord, '()"')
@@ -194,7 +196,8 @@ def _describe_words(
         counts = lexicon.counts[find(lexicon.hashes, tokens.hashes[token])]
         artist, song = float(counts[ARTIST_WORD]), float(counts[SONG_WORD])
         other = float(counts[OTHER_WORD])
-        # Rare words are mostly names of people, which the smoothing reflects.
+        # Rare words are mostly names of people, so the smoothing leans to artists.
+        # The factor on songs evens out their greater number of words.
         odds[token, 0] = np.log((artist + 0.6) / (0.4 * song + 0.4))
         odds[token, 1] = np.log((other + 0.5) / (artist + song + 1.5))
         if artist + song + other < _COMMON:
@@ -268,6 +271,7 @@ def _mark_channel(
                 whole = at - origin == len(name)
                 if whole or (at - origin >= 4 and (origin == 0 or at == len(name))):
                     strength = 3 if whole else 1 + (2 * (at - origin) > len(name))
+                    # A longer match of the same strength replaces a shorter one.
                     attributes[first : last + 1, Attribute.CHANNEL] *= (
                         attributes[first : last + 1, Attribute.CHANNEL] >> 2 > strength
                     )
