@@ -1,6 +1,7 @@
 """The graphs that several suites use."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,3 +89,12 @@ def real(name: str, *, labelled: bool = False) -> Case:
         return Case(graph)
     classes = pd.read_csv(path.with_name(f"{name}.labels.csv.gz"), index_col="node")["label"]
     return largest_component(graph, pd.factorize(classes.loc[graph.nodes])[0])
+
+
+def corpus() -> Iterator[tuple[str, Graph]]:
+    """The largest component of each network of the corpus, without weights."""
+    if not (paths := sorted((SHARED / "data" / "corpus").glob("*.txt.gz"))):
+        raise MissingDataError("no reference data: set COTERIE_SHARED to its folder")
+    for path in paths:
+        graph = read(path, weight=None, two_mode=False)
+        yield path.name.removesuffix(".txt.gz"), largest_component(graph).graph

@@ -95,3 +95,56 @@ def test_communities_that_limits_cut_up_keep_their_members(limits):
     assert np.mean(after.labels[:180] == before.labels) >= 0.95
     assert after.n_communities == limits.get("k", after.n_communities)
     assert after.sizes.max() <= limits.get("max_size", 181)
+
+
+def edges_of(graph):
+    return np.column_stack(triu(graph.adjacency).tocoo().coords)
+
+
+def test_a_chain_of_small_steps_from_noise_to_groups():
+    n, steps = 1000, 60
+    old = edges_of(ct.generators.erdos_renyi(n, degree=12))
+    planted, groups = ct.generators.block_model([100] * 10, 0.09, 0.0035)
+    random = np.random.default_rng(0)
+    old, new = random.permutation(old), random.permutation(edges_of(planted))
+    result = ct.detect(ct.Graph.from_edges(*old.T, nodes=n))
+    for step in range(1, steps + 1):
+        edges = np.concatenate([old[len(old) * step // steps :], new[: len(new) * step // steps]])
+        result = ct.update(result, ct.Graph.from_edges(*np.unique(edges, axis=0).T, nodes=n))
+    fresh = ct.detect(planted)
+    assert result.evidence > 0.97 * fresh.evidence
+    assert nmi(result, groups) > 0.97 * nmi(fresh, groups)
+
+
+def test_a_growing_graph_keeps_up_with_a_fresh_search(shared):
+    cora = ct.read(shared / "data" / "graphs" / "cora.edges.csv.gz")
+    edges, result = np.random.default_rng(0).permutation(edges_of(cora)), None
+    for count in np.linspace(0.3 * len(edges), len(edges), 40).astype(int):
+        graph = ct.Graph([tuple(edge) for edge in edges[:count].tolist()])
+        result = ct.update(result, graph) if result else ct.detect(graph)
+    assert result.evidence > 0.97 * ct.detect(graph).evidence
+
+
+def test_a_new_clique_across_groups_is_found():
+    graph, _ = ct.generators.block_model([250] * 12, 0.04, 0.0005)
+    network = nx.Graph(edges_of(graph).tolist())
+    before, clique = ct.detect(network), set(range(0, 1000, 50))
+    network.add_edges_from(nx.complete_graph(clique).edges)
+    assert clique in ct.update(before, network).communities()
+
+
+def test_a_new_node_joins_a_community_with_room():
+    network = nx.disjoint_union_all([*[nx.complete_graph(3)] * 50, nx.complete_graph(8)])
+    before = ct.detect(network, max_size=6)
+    network.add_edges_from((999, node) for node in range(3))
+    after = ct.update(before, network)
+    assert after.to_dict()[999] == before.to_dict()[0]
+    assert after.sizes.max() <= 6
+
+
+def test_another_method_s_result_is_refused():
+    network = nx.ring_of_cliques(6, 5)
+    before = ct.maximize_modularity(network)
+    with pytest.raises(ct.CoterieError, match="this one is of modularity"):
+        ct.update(before, network)
+    assert ct.update(before.to_dict(), network).to_dict() == before.to_dict()

@@ -1,38 +1,64 @@
-"""What a finished partition says of each community and each node."""
+"""What a finished partition says of each community, each node and each layer."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.inference.judging import judge
 from coterie.inference.sampler import Sampler
+from coterie.io.relations import Relation
 from coterie.models.network import Network
-from coterie.runtime.context import running
+from coterie.models.selection import Fit, evidence
+from coterie.runtime.context import Context, running
 from coterie.runtime.sharding import ShardedArray
 
-_SWEEPS = 20
+# Only nodes that are not this sure at first sight are sampled on, so clear graphs cost one sweep.
+_SURE = 0.999
+# They get this many sweeps, or on a large graph as many as read so many links.
+_SWEEPS, _ENTRIES = 40, 4_000_000
 
 
-class Assessment:
-    """``labels`` has 0 for the background. ``own_evidence`` gives each node its community's."""
+class Assessment(NamedTuple):
+    own_evidence: np.ndarray  # for each node, that of its community; NaN if it is in none
+    confidence: np.ndarray
+    layers: list[dict[str, Any]]
 
-    def __init__(self, graph: Graph, labels: np.ndarray, null: str, seed: int) -> None:
-        self.own_evidence = np.full(graph.n_nodes, np.nan)
-        self._confidence = np.ones(graph.n_nodes)
-        if not labels.any():
-            return
-        with running("weighing evidence", seed, None, False) as context:
-            network = Network(graph, null, context.pool)
-            fit = judge(network, labels[network.searched], context)
-            if fit is None:
-                return
-            alone = fit.model.scores_alone(fit.groups)
-            self.own_evidence[network.searched] = np.where(alone > -np.inf, alone, np.nan)[
-                fit.labels
-            ]
-            if not isinstance(graph.indices, ShardedArray):
-                sampler = Sampler(fit.model, fit.labels, context)
-                sampler.record(_SWEEPS)
-                self._confidence[network.searched] = sampler.confidence(fit.labels)
 
-    def confidence(self) -> np.ndarray:
-        return self._confidence
+def assess(graph: Graph, labels: np.ndarray, null: str, seed: int) -> Assessment:
+    """``labels`` has 0 for the background. If all are, every node is sure of its component."""
+    found = Assessment(np.full(graph.n_nodes, np.nan), np.ones(graph.n_nodes), [])
+    if not labels.any():
+        return found
+    with running("weighing evidence", seed, None, False) as context:
+        network = Network(graph, null, context.pool)
+        searched = network.searched
+        if (fit := judge(network, labels[searched], context)) is None:
+            return found
+        alone = fit.model.scores_alone(fit.groups)
+        found.own_evidence[searched] = np.where(alone > -np.inf, alone, np.nan)[fit.labels]
+        on_cluster = isinstance(graph.indices, ShardedArray)
+        found.confidence[searched] = np.nan if on_cluster else _confidence(fit, context)
+        for relation in graph.relations if len(graph.relations) > 1 else ():
+            told = _told_by(relation, network, fit.labels, context)
+            found.layers.append({"layer": relation.layer, "sign": relation.sign, "evidence": told})
+    return found
+
+
+def _confidence(fit: Fit, context: Context) -> np.ndarray:
+    sampler = Sampler(fit.model, fit.labels, context)
+    sampler.record(1)
+    sampler.nodes = sampler.nodes[sampler.confidence(fit.labels) < _SURE]
+    entries = np.diff(fit.model.base.indptr)[sampler.nodes].sum() + 20 * sampler.nodes.size
+    if entries:
+        sampler.record(int(np.clip(_ENTRIES // entries, 2, _SWEEPS)))
+    return sampler.confidence(fit.labels)
+
+
+def _told_by(relation: Relation, network: Network, labels: np.ndarray, context: Context) -> float:
+    """The nats by which given communities predict one relation's ties better than chance."""
+    alone = Network(network.graph, "degree", context.pool, network.searched, [relation])
+    if not alone.has_layers:
+        return 0.0
+    model = alone.selection().models[0].within(0, np.inf, charge_labels=False)
+    return max(float(evidence(model, labels, context.pool)), 0.0)

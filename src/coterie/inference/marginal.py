@@ -20,6 +20,8 @@ from coterie.runtime.sharding import ShardedArray
 # The sweeps that faint groups need on a graph of this many nodes and edges. A smaller one mixes
 # sooner, and a larger one gets fewer, so that the time grows more slowly than the edges.
 _SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
+# With less doubt than this, the sweeps fall in proportion.
+_FULL_DOUBT = 0.3
 
 
 def sum_over_partitions(search: Search) -> np.ndarray | None:
@@ -30,12 +32,13 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
     base = search.selection.base
     if not search.doubt or isinstance(base.indices, ShardedArray):
         return None
+    effort = min(search.doubt / _FULL_DOUBT, 1)
     size = min(base.n_nodes / _NODES, 1) * min(2 * _EDGES / base.indices.size, 1)
-    step = math.ceil(_SWEEPS * search.doubt * math.sqrt(size) / 20)
+    step = math.ceil(_SWEEPS * effort * math.sqrt(size) / 20)
     step = max(step, min(_EDGES // 5 // base.indices.size, 8))  # These cost next to nothing.
     # The chains race. One that is still gaining is credited with what it may yet gain.
     promise, sampler = 0.0, None
-    for labels in _starts(search):
+    for labels in _starts(search, effort):
         rival = Sampler(search.best.model, labels, search.context)
         hopes = []
         for steps in (1, 4):
@@ -43,7 +46,7 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
             rival.record(step)
             hopes.append(_estimate(search, rival, step))
         early, late = hopes
-        if early > -math.inf and (hope := late + max(late - early, 0)) > promise:
+        if early > -math.inf and (hope := late + 2 * max(late - early, 0)) > promise:
             promise, sampler = hope, rival
     if sampler is None:
         return None
@@ -60,14 +63,17 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
     return sampler.confidence(heirs(fit.labels, likeliest, len(fit.groups))[fit.labels])
 
 
-def _starts(search: Search) -> Iterator[np.ndarray]:
-    """The best partition; and if there is a pattern, a few large groups and many small ones."""
-    if search.best.evidence > 0:
+def _starts(search: Search, effort: float) -> Iterator[np.ndarray]:
+    """The best partition; a few large groups; many small ones. Noise gets none of them."""
+    has_evidence = search.best.evidence > 0
+    if has_evidence:
         yield search.best.labels
-    optimizer = search.optimizer(search.best.model)
-    if search.doubt > 0.5 and (signs := sign_labels(optimizer.base, search.context)) is not None:
+    if effort < 0.5:  # Chains from afar could not catch up.
+        return
+    if (signs := sign_labels(search.selection.base, search.context)) is not None:
         yield signs + 1
-        yield starts.from_modularity(optimizer, FINE).labels
+    if has_evidence or signs is not None:
+        yield starts.from_modularity(search.optimizer(search.best.model), FINE).labels
 
 
 def _estimate(search: Search, sampler: Sampler, sweeps: int) -> float:

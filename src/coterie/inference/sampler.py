@@ -29,7 +29,7 @@ class Sampler:
         self._model, self._context, self._terms = model, context, model.objective.terms
         self._rows = rows_of(base.indptr, base.indices, *base.channels)
         self._factors = np.stack([t.pair_factors(base.stats) for t in model.terms], axis=1).copy()
-        self.nodes = identity(base.n_nodes)
+        self.nodes = identity(base.n_nodes)  # The others keep their labels.
         self.chain = Chain(
             labels.astype(np.int32),
             np.zeros((count, len(model.terms)), GROUP),
@@ -51,8 +51,8 @@ class Sampler:
             self._sweep(self.chain, 0.0, 0.0)
 
     def record(self, sweeps: int) -> None:
-        """Leave in the slots each node's mean odds over these sweeps."""
-        self.chain.slots["mass"] = 0
+        """Leave in the slots of ``nodes`` their mean odds over these sweeps."""
+        self.chain.slots["mass"][self.nodes] = 0
         for _ in range(sweeps):
             gibbs.fit_rates(self.chain, self._terms, 1.0)
             self._sweep(self.chain, 1 / sweeps, 0.0)

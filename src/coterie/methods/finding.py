@@ -9,14 +9,13 @@ from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.graph.labels import align, as_labelling, locate
+from coterie.inference.estimate import estimate
 from coterie.inference.judging import background_of, judge
-from coterie.inference.marginal import sum_over_partitions
 from coterie.kernels.statistics import BACKGROUND
 from coterie.models.network import Network
 from coterie.models.selection import Fit
 from coterie.multilevel.clusters import FREE
 from coterie.multilevel.level import connected_pieces, identity, renumber
-from coterie.optimize.search import Search
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW, inherit_ids
 from coterie.runtime.context import Context
@@ -63,22 +62,13 @@ def find(network: Network, context: Context, start: Start | None = None) -> Find
     if start is not None:
         labels = start.labels(network.searched)
         active = None if start.changed is None else start.changed[network.searched]
-        network.correct_for_strength(labels)
-    search = Search(network.selection(), context)
-    best = search.run(labels, active)
-    if network.correct_for_strength(best.labels * (best.evidence > 0)):
-        # On a large graph, clear communities are a good enough start under the new ranks.
-        kept = not (search.doubt or search.schedule.thorough)
-        search = Search(network.selection(), context)
-        search.run(best.labels if kept else labels, active)
-    marginals = sum_over_partitions(search)
+    search, marginals = estimate(network, context, labels, active)
     if search.best.evidence <= 0:
+        modular = search.modular
         split = (
-            search.modular
-            and search.modular.evidence > -np.inf
-            and _finding(network, search.modular, context)
+            _finding(network, modular, context) if modular and modular.evidence > -np.inf else None
         )
-        return Finding(network.component, search.selection.models[0].null, best_split=split or None)
+        return Finding(network.component, search.selection.models[0].null, best_split=split)
     found = _finding(network, search.best, context)
     if marginals is None:
         return found
@@ -92,9 +82,8 @@ def bend(found: Finding, network: Network, conformer: Conformer, context: Contex
     groups = conformer.run(found.groups, found.null, found.evidence > 0, context)
     if groups is not found.groups:
         fit = judge(network, groups[network.searched] + 1, context)
-        found = (
-            Finding(groups, fit.model.null, fit.evidence) if fit else Finding(groups, found.null)
-        )
+        null, evidence = (fit.model.null, fit.evidence) if fit else (found.null, 0.0)
+        found = Finding(groups, null, evidence, unbent=found.groups if found.evidence > 0 else None)
     return found._replace(n_set_apart=conformer.n_set_apart)
 
 

@@ -4,13 +4,15 @@ Each layer is then evidence of its own. A tie that stood in two, or an arc and i
 counted twice, and noise would pass for structure.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.graph.sums import row_sums
+from coterie.io.relations import Relation
 from coterie.kernels.statistics import COLUMNS_A_CHANNEL
 from coterie.models.degree import DegreeTerm
 from coterie.models.directed import DirectedTerm
@@ -25,34 +27,34 @@ class Layer(NamedTuple):
     arcs: np.ndarray | None  # the same, true where the tie leaves the row's node
 
 
-def disjoint_layers(graph: Graph) -> list[Layer]:
-    """Each tie goes to the sparsest relation that has it; mutual ones apart from one-way ones."""
-    if not graph.relations:
-        return list(_by_direction(graph, 1, np.ones(graph.indices.size, np.bool_), None))
-    mirror = _mirror(graph) if graph.is_directed else None
-    layers: list[Layer] = []
+def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarray) -> list[Layer]:
+    """Of the ties among the marked nodes.
+
+    Each tie goes to the sparsest relation that has it, and mutual ones apart from one-way ones.
+    """
     taken = np.zeros(graph.indices.size, np.bool_)
-    for relation in sorted(graph.relations, key=lambda one: np.count_nonzero(one.weights)):
+    layers = [] if relations else list(_by_direction(graph, 1, ~taken, None))
+    mirror = mirror_entries(graph) if graph.is_directed else None
+    for relation in sorted(relations, key=lambda one: np.count_nonzero(one.weights)):
         forward = (relation.weights > 0) & ~taken
-        backward = forward if mirror is None else forward[mirror]
-        taken |= forward | backward
+        backward = None if mirror is None else forward[mirror]
+        taken |= forward if backward is None else forward | backward
         layers += _by_direction(graph, relation.sign, forward, backward)
+    if not among.all():
+        kept = among.repeat(np.diff(graph.indptr)) & among[graph.indices]
+        layers = [Layer(s, t[kept], None if a is None else a[kept]) for s, t, a in layers]
     return sorted((layer for layer in layers if layer.ties.any()), key=lambda layer: -layer.sign)
 
 
-def layer_ranks(graph: Graph, layers: list[Layer], among: np.ndarray) -> np.ndarray | None:
+def layer_ranks(layers: list[Layer], weights: np.ndarray | None) -> np.ndarray | None:
     """Each weight's rank within its layer, reversed between enemies; None if none vary."""
-    if graph.weights is None:
+    if weights is None:
         return None
-    ranks, searched = (
-        np.full(graph.weights.size, 0.5, np.float32),
-        among.repeat(np.diff(graph.indptr)),
-    )
-    for layer in layers:
-        ties = layer.ties & searched
-        within = rank_weights(np.array([0, np.count_nonzero(ties)]), graph.weights[ties])
+    ranks = np.full(weights.size, 0.5, np.float32)
+    for sign, ties, _ in layers:
+        within = rank_weights(np.array([0, np.count_nonzero(ties)]), weights[ties])
         if within is not None:
-            ranks[ties] = within if layer.sign > 0 else np.maximum(1 - within, ABSENT)
+            ranks[ties] = within if sign > 0 else np.maximum(1 - within, ABSENT)
     return ranks if (ranks != 0.5).any() else None
 
 
@@ -69,7 +71,7 @@ def with_layers(plain: Level, layers: list[Layer]) -> Level:
             third = row_sums(plain.indptr, layer.arcs.astype(np.float32))
         channels.append(np.maximum(links, ABSENT))
         columns.append(np.column_stack([np.zeros_like(degrees), degrees, third]))
-    if len(layers) == 1:
+    if _is_lone(layers):
         channels, columns = [counts], [columns[0][:, :1], columns[1]]
     stats = np.column_stack([*columns, plain.stats[:, 1 + COLUMNS_A_CHANNEL :]])
     inner = tuple(map(inner_column, range(len(channels) + len(ranks))))
@@ -78,16 +80,24 @@ def with_layers(plain: Level, layers: list[Layer]) -> Level:
 
 def layer_terms(base: Level, layers: list[Layer], weighted: bool) -> list[Term]:
     """The terms of a level that `with_layers` made."""
-    terms: list[Term] = []
-    for channel, (sign, ties, arcs) in enumerate(layers, len(layers) > 1):
+    terms: list[DegreeTerm] = []
+    for channel, (sign, ties, arcs) in enumerate(layers, not _is_lone(layers)):
         m = np.count_nonzero(ties) / 2
         if arcs is None:
             terms.append(DegreeTerm(base, channel, m, sign))
         else:
             terms.append(DirectedTerm(base, channel, m, sign, arcs.astype(np.float32)))
-    if weighted:
-        terms.append(RankTerm(base, len(base.channels) - 1, base.indices.size / 2))
-    return terms
+    # Where ties are dense, more friends inside leave less room for enemies there.
+    friends, enemies = (min(sum(t.density for t in terms if t.sign == s), 0.99) for s in (1, -1))
+    correlation = min(math.sqrt(friends * enemies / ((1 - friends) * (1 - enemies))), 1)
+    for term in terms:
+        term.overlap = correlation if term.sign < 0 else 0.0
+    ranks = [RankTerm(base, len(base.channels) - 1, base.indices.size / 2)] if weighted else []
+    return [*terms, *ranks]
+
+
+def _is_lone(layers: list[Layer]) -> bool:
+    return len(layers) == 1 and bool(layers[0].ties.all())
 
 
 def _by_direction(
@@ -99,9 +109,11 @@ def _by_direction(
     elif backward is not None:
         yield Layer(sign, forward & backward, None)
         yield Layer(sign, forward ^ backward, forward & ~backward)
+    else:
+        yield Layer(sign, ties, None)
 
 
-def _mirror(graph: Graph) -> np.ndarray:
+def mirror_entries(graph: Graph) -> np.ndarray:
     """For each entry, the place of the same link in its other node's row."""
     from scipy.sparse import csr_array
 

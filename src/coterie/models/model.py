@@ -85,9 +85,12 @@ class Model:
         """The model whose score for this partition is its evidence, and near that for like ones."""
         records, totals = self.objective.terms.copy(), np.empty_like(self.empty)
         self.score(groups, totals)
+        earlier = 0.0
         for place, term in enumerate(self.terms):
             exact = term.exact_fit(*self._only(place).with_background(labels, groups), pool)
             if exact is not None:
+                exact = term.beyond(exact, earlier)
+                earlier += max(exact, 0) * (not term.overlap)
                 fit = scoring.term_fit(totals, records, place)
                 scale = max(exact, 0) / fit if fit > 1 else 1.0
                 records["scale"][place], records["offset"][place] = scale, exact - scale * fit

@@ -34,10 +34,8 @@ class RankTerm(Term):
         return np.zeros((len(stats), 2))
 
 
-def rank_weights(
-    indptr: np.ndarray, weights: np.ndarray | None, among: np.ndarray | None = None
-) -> np.ndarray | None:
-    """Ranks among the edges of the marked nodes, or None if those all weigh the same.
+def rank_weights(indptr: np.ndarray, weights: np.ndarray | None) -> np.ndarray | None:
+    """The ranks of the weights, or None if all are the same.
 
     A rank is the middle of its class, as a share of all, so that ranks average one half.
     """
@@ -45,7 +43,7 @@ def rank_weights(
         return None
     floors = _class_floors(indptr, weights, _CLASSES)
     classes = by_entries(_classes, indptr, [weights], floors, dtype=np.int16)
-    counts = sum(by_rows(_count, indptr, [classes], floors.size, among))
+    counts = sum(by_rows(_count, indptr, [classes], floors.size))
     if np.count_nonzero(counts) < 2:
         return None
     middles = ((np.cumsum(counts) - counts / 2) / np.sum(counts)).astype(np.float32)
@@ -83,7 +81,7 @@ def with_adjusted_ranks(base: Level, weights: np.ndarray) -> Level:
     floors = _class_floors(indptr, predicted, min(_CLASSES, 1 + math.isqrt(weights.size) // 4))
     classes = by_entries(_classes, indptr, [predicted], floors, dtype=np.int16)
     del predicted
-    counts = sum(by_rows(_count, indptr, [classes], floors.size, None)) + 1e-9
+    counts = sum(by_rows(_count, indptr, [classes], floors.size)) + 1e-9
     sums = sum(by_rows(_add_by_class, indptr, [classes, ranks], floors.size))
     usual = isotonic_regression(sums / counts, weights=counts).x.astype(np.float32)
     scores = by_entries(_excess, indptr, [classes, ranks], usual)
@@ -122,9 +120,7 @@ def _classes(first: int, stop: int, indptr: np.ndarray, values: np.ndarray, floo
     return classes
 
 
-def _count(first: int, stop: int, indptr: np.ndarray, classes: Any, size: int, among: Any) -> Any:
-    if among is not None and not among[first:stop].all():
-        classes = classes[among[first:stop].repeat(np.diff(indptr[first : stop + 1]))]
+def _count(first: int, stop: int, indptr: np.ndarray, classes: Any, size: int) -> Any:
     # In slices, since bincount first widens its input to 64 bits.
     slices = np.array_split(classes, 1 + classes.size // 2**20)
     return sum(np.bincount(part, minlength=size) for part in slices)

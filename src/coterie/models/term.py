@@ -25,6 +25,7 @@ class Term(ABC):
     """
 
     kind: ClassVar[int]
+    overlap = 0.0  # the correlation, under the null, of its count with those of the terms before it
 
     def __init__(self, base: Level, channel: int, n_edges: float, sign: int = 1) -> None:
         self.base, self.channel, self.n_edges, self.sign = base, channel, n_edges, sign
@@ -36,6 +37,12 @@ class Term(ABC):
     def exact_fit(self, labels: np.ndarray, groups: np.ndarray, pool: ThreadPool) -> float | None:
         """The fit of the groups other than 0; None if the kernels' own is exact."""
         return None
+
+    def beyond(self, fit: float, earlier: float) -> float:
+        """The part of a fit that those of the earlier terms do not imply. A fit is half a z²."""
+        if fit <= 0 or not self.overlap:
+            return fit
+        return max(fit**0.5 - self.overlap * earlier**0.5, 0) ** 2
 
     @abstractmethod
     def guide(self, x: int) -> Guide:

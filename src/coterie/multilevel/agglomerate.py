@@ -1,5 +1,9 @@
 """The order in which communities merge into coarser ones."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from coterie.multilevel.clusters import Clusters, link_volumes
 from coterie.multilevel.leiden import optimize
 from coterie.multilevel.level import Level
@@ -9,15 +13,22 @@ from coterie.runtime.context import Context
 _FEW = 100
 
 
-def agglomerate(level: Level, clusters: Clusters, context: Context, fewest: int = 1) -> int:
+def agglomerate(
+    level: Level,
+    clusters: Clusters,
+    context: Context,
+    fewest: int = 1,
+    waypoints: Sequence[np.ndarray] = (),
+) -> None:
     """Merge the level's clusters down to ``fewest``, by way of the most modular groups.
 
-    Returns how many clusters there were on reaching those groups.
+    ``waypoints`` are ever coarser labels for the level's nodes, each reached on the way.
     """
     volume = link_volumes(level)
-    plain = level.plain(level.channels[-1], volume)
-    clusters.merge_smallest_first(fewest, bounds=optimize(plain, 1 / volume.sum(), context))
-    most_modular = clusters.count
+    modular = optimize(level.plain(level.channels[-1], volume), 1 / volume.sum(), context)
+    for bounds in waypoints:
+        clusters.merge_smallest_first(fewest, bounds=bounds * np.int64(level.n_nodes) + modular)
+        clusters.merge_smallest_first(fewest, bounds=bounds)
+    clusters.merge_smallest_first(fewest, bounds=modular)
     clusters.merge_smallest_first(max(fewest, clusters.count - clusters.n_linked() + _FEW))
     clusters.merge_cheapest_first(fewest)
-    return most_modular

@@ -44,6 +44,7 @@ class Clusters:
         self._size = level.stats[:, SIZE].tolist()
         self._anchor = [FREE] * level.n_nodes if anchors is None else anchors.tolist()
         self._merges: list[tuple[int, int]] = []
+        self.losses: list[float] = []  # of modularity by each merge, in units of weight
         self.most, self.count = most, level.n_nodes
 
     @property
@@ -101,6 +102,8 @@ class Clusters:
     def _merge(self, one: int, other: int) -> int:
         links = self._links
         absorbed, kept = sorted((one, other), key=lambda cluster: len(links[cluster]))
+        chance = self._volume[one] * self._volume[other] / self._total
+        self.losses.append(chance - links[one][other])
         del links[kept][absorbed], links[absorbed][kept]
         for neighbour, weight in links[absorbed].items():
             del links[neighbour][absorbed]

@@ -1,14 +1,15 @@
 """The result of `detect`: a partition with the evidence for it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.inference.assessment import Assessment
+from coterie.inference.assessment import Assessment, assess
+from coterie.inference.levels import coarser_levels, finer_levels
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
 from coterie.results.remarks import SURE_FROM
@@ -24,8 +25,24 @@ class Finding(NamedTuple):
     in_background: np.ndarray | None = None
     confidence: np.ndarray | None = None  # if the search has it already
     best_split: "Finding | None" = None  # where there is no evidence
+    unbent: np.ndarray | None = None  # the communities before limits changed them
     n_set_apart: int = 0
     drift: float = 0.0  # the share of the nodes that updates have changed since a fresh search
+
+
+class NestedLevel(Partition):
+    """A level above or below a result of `detect`.
+
+    Attributes
+    ----------
+    evidence
+        In nats, that this level adds to its neighbour on the result's side.
+    """
+
+    evidence: float
+
+    def _findings(self) -> dict[str, Any]:
+        return {"evidence": self.evidence}
 
 
 class Detection(Partition):
@@ -83,7 +100,10 @@ class Detection(Partition):
             _found=found,
         )
         if isinstance(graph.indices, ShardedArray):
-            _ = self._assessment  # Now, since the cluster may be gone when it is wanted.
+            _ = (
+                self._assessment,
+                self._coarser,
+            )  # Now, since the cluster may be gone when it is wanted.
 
     @property
     def p_value(self) -> float:
@@ -98,25 +118,58 @@ class Detection(Partition):
     @cached_property
     def hierarchy(self) -> Hierarchy:
         """The coarser levels; without structure, those of the best split found."""
-        groups = self.codes
-        ids: np.ndarray | None = self.ids
         if (split := self._found.best_split) is not None:
-            groups, ids = split.groups, None
-        return Hierarchy(Partition(self.graph, groups, self.method, self.options, self.seed, ids))
+            return Hierarchy(self._partition(Partition, split.groups))
+        leaves = Partition(self.graph, self.codes, self.method, self.options, self.seed, self.ids)
+        return Hierarchy(leaves, self._coarser, self._finer_levels)
+
+    @property
+    def levels(self) -> tuple[Partition, ...]:
+        """Nested partitions, the finest first, each with its ``evidence``. This result is one."""
+        return (*self._finer, self, *self._coarser)
 
     @cached_property
     def confidence(self) -> np.ndarray:
         """For each node, the probability that it belongs where it is."""
         confidence = self._found.confidence
         if confidence is None:
-            confidence = self._assessment.confidence()
+            confidence = self._assessment.confidence
         confidence.flags.writeable = False
         return confidence
 
     @cached_property
     def _assessment(self) -> Assessment:
-        labels = np.where(self.in_background, 0, self.codes + 1)
-        return Assessment(self.graph, labels * (self.evidence != 0), self.null, self.seed or 0)
+        labels = np.where(self.in_background, 0, self.codes + 1) * (self.evidence != 0)
+        return assess(self.graph, labels, self.null, self.seed or 0)
+
+    @cached_property
+    def _coarser(self) -> list[Partition]:
+        if not self.has_structure and self._found.unbent is None:
+            return []
+        return self._levels(
+            coarser_levels(self.graph, self.codes, self._found.unbent, self.seed or 0)
+        )
+
+    @cached_property
+    def _finer(self) -> list[Partition]:
+        if not self.has_structure or (self._found.unbent is not None and "k" not in self.options):
+            return []
+        return self._levels(
+            finer_levels(self.graph, self.codes, self.in_background, self.seed or 0)
+        )[::-1]
+
+    def _finer_levels(self) -> list[Partition]:
+        return self._finer
+
+    def _levels(self, found: Iterable[tuple[np.ndarray, float]]) -> list[Partition]:
+        levels = []
+        for groups, evidence in found:
+            levels.append(self._partition(NestedLevel, groups))
+            levels[-1].__dict__["evidence"] = evidence
+        return levels
+
+    def _partition(self, kind: type[Partition], groups: np.ndarray) -> Partition:
+        return kind(self.graph, groups, self.method, self.options, self.seed)
 
     def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
         """Adds each community's own evidence."""
@@ -142,4 +195,7 @@ class Detection(Partition):
                 np.count_nonzero(self.confidence < SURE_FROM) / max(self.nodes.size, 1)
             ),
             "best_split": best_split,
-        }
+            "levels": [
+                {"n_communities": it.n_communities, "evidence": it.evidence} for it in self.levels
+            ],
+        } | ({"layers": layers} if (layers := self._assessment.layers) else {})

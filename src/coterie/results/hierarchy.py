@@ -1,5 +1,6 @@
 """The coarser levels above a partition."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -10,7 +11,7 @@ from coterie.errors import CoterieError
 from coterie.models.network import ranked_level
 from coterie.multilevel.agglomerate import agglomerate
 from coterie.multilevel.clusters import Clusters, resolve
-from coterie.multilevel.level import aggregate
+from coterie.multilevel.level import aggregate, lift
 from coterie.results.partition import Partition
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray
@@ -40,8 +41,8 @@ def judge(result: Partition) -> float:
 class Hierarchy:
     """A binary tree over the communities, built when first asked for.
 
-    Communities merge first into the groups that maximise modularity, then those groups merge, the
-    least loss of modularity first. Only linked groups merge, so every level is connected.
+    Communities merge by way of the result's levels and of the groups that maximise modularity.
+    Only linked groups merge, so every level is connected.
 
     Attributes
     ----------
@@ -49,8 +50,14 @@ class Hierarchy:
         The finest level: the communities, or, in a graph without structure, the best split found.
     """
 
-    def __init__(self, leaves: Partition) -> None:
-        self.leaves = leaves
+    def __init__(
+        self,
+        leaves: Partition,
+        coarser: Sequence[Partition] = (),
+        finer: Callable[[], Sequence[Partition]] = tuple,
+    ) -> None:
+        """The merges pass through the ``coarser`` levels. ``finer`` gives those below."""
+        self.leaves, self._coarser, self._finer = leaves, coarser, finer
 
     @property
     def merges(self) -> np.ndarray:
@@ -64,7 +71,7 @@ class Hierarchy:
 
     @property
     def most_modular(self) -> int:
-        """The number of groups at the level that Leiden would choose."""
+        """The number of groups at the cut with the highest modularity."""
         return self._tree[1]
 
     def cut(self, k: int) -> Cut:
@@ -84,7 +91,11 @@ class Hierarchy:
         if not isinstance(k, Integral) or isinstance(k, bool):
             raise CoterieError(f"k must be a whole number, not {k!r}")
         if k > leaves.n_communities:
-            raise CoterieError(f"cannot cut at {k}: the finest level has {leaves.n_communities:,}")
+            if self._below is None:
+                raise CoterieError(
+                    f"cannot cut at {k}: the finest level has {leaves.n_communities:,}"
+                )
+            return self._below.cut(k)
         if k < self.fewest:
             raise CoterieError(
                 f"cannot cut at {k}: communities are connected, and the graph's components "
@@ -98,6 +109,11 @@ class Hierarchy:
         return level
 
     @cached_property
+    def _below(self) -> "Hierarchy | None":
+        levels = [*self._finer(), self.leaves]
+        return Hierarchy(levels[0], levels[1:]) if len(levels) > 1 else None
+
+    @cached_property
     def _tree(self) -> tuple[np.ndarray, int]:
         leaves, graph = self.leaves, self.leaves.graph
         if not graph.indices.size:
@@ -106,8 +122,11 @@ class Hierarchy:
         with ThreadPool() as pool:
             level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, pool)
             clusters = Clusters(level)
-            most_modular = agglomerate(level, clusters, Context(pool, leaves.seed or 0))
-        return clusters.merges, most_modular
+            waypoints = [lift(it.codes, leaves.codes, level.n_nodes) for it in self._coarser]
+            agglomerate(level, clusters, Context(pool, leaves.seed or 0), 1, waypoints)
+        return clusters.merges, leaves.n_communities - int(
+            np.cumsum([0, *clusters.losses]).argmin()
+        )
 
     def __repr__(self) -> str:
         return f"<Hierarchy: {self.leaves.n_communities:,} leaves>"

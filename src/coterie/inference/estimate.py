@@ -1,0 +1,30 @@
+"""From a network to its communities: the search, and then the sum where that leaves doubt."""
+
+import numpy as np
+
+from coterie.inference.marginal import sum_over_partitions
+from coterie.models.network import Network
+from coterie.optimize.search import Search
+from coterie.runtime.context import Context
+
+
+def estimate(
+    network: Network,
+    context: Context,
+    labels: np.ndarray | None = None,
+    active: np.ndarray | None = None,
+) -> tuple[Search, np.ndarray | None]:
+    """The finished search, and the nodes' confidence if the sum has given it.
+
+    ``labels`` and ``active`` are as in `Search.run`.
+    """
+    if labels is not None:
+        network.correct_for_strength(labels)
+    search = Search(network.selection(), context)
+    best = search.run(labels, active)
+    if network.correct_for_strength(best.labels * (best.evidence > 0)):
+        # On a large graph, clear communities are a good enough start under the new ranks.
+        kept = not (search.doubt or search.schedule.thorough)
+        search = Search(network.selection(), context)
+        search.run(best.labels if kept else labels, active)
+    return search, sum_over_partitions(search)

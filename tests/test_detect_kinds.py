@@ -1,0 +1,81 @@
+"""`detect` and `update` on two-mode, directed, signed and multilayer graphs."""
+
+import numpy as np
+import pytest
+from graphs import assert_valid
+from scipy.sparse import triu
+
+import coterie as ct
+from coterie import generators
+from coterie.metrics import ami
+
+PLANTED = {
+    "two-mode": generators.two_mode_block_model,
+    "directed": generators.directed_block_model,
+    "signed": lambda sizes, **options: generators.signed_block_model(sizes, degree=30, **options),
+    "multilayer": generators.multilayer_block_model,
+}
+each_kind = pytest.mark.parametrize("draw", PLANTED.values(), ids=PLANTED)
+
+
+@each_kind
+def test_planted_groups_with_their_evidence_confidence_and_limits(draw):
+    graph, groups = draw([80] * 4, exponent=6)
+    result = ct.detect(graph)
+    assert ami(result, groups) > 0.9
+    assert result.evidence == pytest.approx(ct.metrics.evidence(graph, result))
+    assert result.confidence.mean() > 0.9
+    assert result.levels == (result,)
+    assert np.mean(ct.update(result, graph).labels == result.labels) > 0.99
+    assert ct.detect(graph, k=2).n_communities == 2
+    capped = ct.detect(graph, max_size=50)
+    assert capped.sizes.max() <= 50
+    assert_valid(capped, graph)
+
+
+@each_kind
+def test_noise_with_heavy_tails(draw):
+    for seed in range(4):
+        assert ct.detect(draw([200], exponent=2.1, seed=seed).graph).p_value > 0.01
+
+
+def random_pairs(n, density, seed=0):
+    return triu(generators.erdos_renyi(n, density, seed=seed).adjacency).tocoo().coords
+
+
+def test_a_tie_counts_once_in_both_directions_or_in_many_layers():
+    one, other = random_pairs(500, 0.01)
+    both = ct.Graph.from_edges(np.r_[one, other], np.r_[other, one], nodes=500, directed=True)
+    layer = np.arange(3).repeat(one.size)
+    copies = ct.Graph.from_edges(np.tile(one, 3), np.tile(other, 3), nodes=500, layer=layer)
+    assert not ct.detect(both).has_structure
+    assert not ct.detect(copies).has_structure
+
+
+def test_random_signs_on_a_complete_graph_count_once():
+    ends = random_pairs(150, 1.0)
+    signs = np.random.default_rng(0).choice([-1, 1], ends[0].size)
+    graph = ct.Graph.from_edges(*ends, signs, nodes=150)
+    assert not ct.detect(graph).has_structure
+    assert ct.detect(graph, k=2).evidence < 0
+
+
+def test_factions_that_show_only_in_the_signs():
+    graph, groups = generators.signed_block_model([250] * 4, degree=24, flipped=0.12, exponent=50)
+    assert ami(ct.detect(graph), groups) > 0.9
+
+
+def test_the_three_blocs_of_the_gahuku_gama(shared):
+    result = ct.detect(shared / "data" / "kinds" / "signed" / "gahuku-gama.edges.csv.gz")
+    assert {"Gama", "Gavev", "Kotun", "Nagad"} in result.communities()
+    assert result.sizes.tolist() == [7, 5, 4]
+
+
+def test_noisy_layers_do_no_harm_and_tell_nothing():
+    graph, groups = generators.multilayer_block_model(
+        [250] * 4, layers=1, noise_layers=4, noise_degree=20, exponent=50
+    )
+    result = ct.detect(graph)
+    assert ami(result, groups) > 0.95
+    *noise, planted = sorted(row["evidence"] for row in result.describe()["layers"])
+    assert max(noise) < 5 < 1000 < planted

@@ -1,0 +1,133 @@
+"""The sum over partitions, the confidence and the levels."""
+
+import math
+from itertools import pairwise, product
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import assert_valid, largest_component, ranked_level
+from scipy.special import logsumexp
+
+import coterie as ct
+from coterie.generators import block_model, degree_corrected_block_model, erdos_renyi
+from coterie.graph.crosstab import heirs
+from coterie.inference.sampler import Sampler
+from coterie.metrics import ami
+from coterie.models.selection import plain_model
+from coterie.multilevel.level import group_stats
+from coterie.runtime.context import Context
+from coterie.runtime.threads import ONE_THREAD
+
+
+@pytest.mark.parametrize("null", ["degree", "uniform"])
+def test_annealing_estimates_the_sum_over_all_labellings(null):
+    model = plain_model(ranked_level(ct.Graph(nx.barbell_graph(3, 1))), null)
+
+    def score(labels):
+        return model.score(group_stats(model.base, np.array(labels, np.int32), 4))
+
+    exact = logsumexp([score(labels) for labels in product((1, 2, 3), repeat=7)])
+    estimates, context = [], Context(ONE_THREAD, 0)
+    for _ in range(3000):
+        sampler = Sampler(model, np.array([1, 1, 1, 3, 2, 2, 2]), context)
+        sampler.chain.slots["group"][:, :3], sampler.chain.slots["mass"][:, :3] = (1, 2, 3), 0.3
+        estimates.append(sampler.anneal(2) + score(sampler.chain.labels))
+    assert logsumexp(estimates) - math.log(3000) == pytest.approx(exact, abs=0.3)
+
+
+@pytest.fixture(scope="module")
+def faint():
+    """Two groups whose best single partition has no evidence."""
+    whole, groups = block_model([2000, 2000], 8.5 / 4000, 1.5 / 4000)
+    graph, kept = largest_component(whole)
+    return graph, groups[kept], ct.detect(graph)
+
+
+def test_faint_groups_are_found_by_the_sum(faint):
+    graph, groups, result = faint
+    assert ct.metrics.evidence(graph, groups) < 0 < 100 < result.evidence
+    assert ami(result, groups) > 0.5
+    assert_valid(result, graph)
+    assert np.array_equal(ct.detect(graph, threads=1).labels, result.labels)
+
+
+def calibration_error(result, groups):
+    right = heirs(result.codes, groups, result.n_communities)[result.codes] == groups
+    bins = np.minimum(10 * result.confidence, 9).astype(int)
+    return np.abs(np.bincount(bins, right - result.confidence)).sum() / right.size
+
+
+def test_confidence_is_calibrated(faint):
+    assert calibration_error(faint[2], faint[1]) < 0.03
+    graph, groups = block_model([300] * 10, 50 / 3000, 4 / 3000)
+    result = ct.detect(graph)
+    assert calibration_error(result, groups) < 0.03
+    assert 0.05 < result.describe()["unsure_share"] == np.mean(result.confidence < 0.8)
+
+
+def test_a_node_between_two_cliques_is_torn():
+    confidence = ct.detect(nx.barbell_graph(10, 1)).confidence
+    assert confidence[10] == pytest.approx(0.5, abs=0.1)
+    assert np.delete(confidence, 10).min() > 0.99
+
+
+def test_two_linked_hubs_are_the_only_graph_with_their_degrees():
+    assert not ct.detect([(0, 1), *((node % 2, node) for node in range(2, 402))]).has_structure
+
+
+def test_rewired_hubs_are_no_evidence(shared):
+    assert not ct.detect(shared / "cases" / "rewired-hubs.txt").has_structure
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_messages_between_random_people_are_no_evidence(seed):
+    random = np.random.default_rng(seed)
+    activity = random.lognormal(size=400)
+    ends = random.choice(400, (2, 40_000), p=activity / activity.sum())
+    assert not ct.detect(ct.Graph.from_edges(*ends, np.ones(40_000), nodes=400)).has_structure
+
+
+def nested(leaf=40):
+    """Four groups of four groups."""
+    coarse = np.arange(16) // 4
+    rates = np.where(coarse[:, None] == coarse, 6 / (3 * leaf), 1 / (12 * leaf))
+    np.fill_diagonal(rates, 10 / leaf)
+    return block_model([leaf] * 16, rates)
+
+
+def assert_nested(result):
+    levels = result.levels
+    assert any(level is result for level in levels)
+    for finer, coarser in pairwise(levels):
+        assert len(set(zip(finer.labels, coarser.labels, strict=True))) == finer.n_communities
+        assert finer.n_communities > coarser.n_communities
+    for level in levels:
+        assert_valid(level, result.graph)
+        assert ami(result.hierarchy.cut(level.n_communities), level) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("k", [None, 4, 16])
+def test_groups_within_groups(k):
+    graph, groups = nested()
+    result = ct.detect(graph, k=k)
+    assert [level.n_communities for level in result.levels] == [16, 4]
+    assert ami(result.levels[0], groups) > 0.95
+    assert ami(result.levels[1], groups // 4) > 0.95
+    assert all(level.evidence > 100 for level in result.levels)
+    assert_nested(result)
+
+
+def test_there_is_no_level_without_evidence():
+    plain = degree_corrected_block_model([80] * 25, degree=14, mixing=0.3).graph
+    for graph in plain, erdos_renyi(500, degree=10):
+        result = ct.detect(graph)
+        assert result.levels == (result,)
+
+
+def test_levels_nest_down_to_the_cap():
+    graph, groups = nested()
+    result = ct.detect(graph, max_size=15)
+    assert result.levels[0].sizes.max() <= 15
+    assert max(ami(level, groups // 4) for level in result.levels) > 0.9
+    assert_nested(result)
