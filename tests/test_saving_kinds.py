@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 import coterie as ct
+from coterie.cli import run
 from coterie.graph.labels import align
 from coterie.results.partition import Partition
 
@@ -166,3 +167,30 @@ def test_sigterm_leaves_the_old_file_and_no_other(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", program, path]).returncode == -signal.SIGTERM
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_detect_s_own_columns_reach_the_file_and_come_back(tmp_path, monkeypatch, form):
+    monkeypatch.chdir(tmp_path)
+    network = nx.gnm_random_graph(150, 500, seed=0)
+    network.add_edges_from(nx.complete_graph(14).edges)
+    nx.to_pandas_edgelist(network).to_csv("edges.csv", index=False)
+    assert run(f"detect edges.csv -q -o a.{form} --confidence --levels".split()) == 0
+    result, saved = ct.detect("edges.csv"), ct.load(f"a.{form}")
+    expected = result.to_frame(confidence=True, levels=True)
+    assert list(expected)[:5] == ["node", "community", "background", "confidence", "level_0"]
+    assert not expected["background"][:14].any() and expected["background"][14:].mean() > 0.9
+    pd.testing.assert_frame_equal(saved.to_frame(confidence=True, levels=True), expected)
+    assert saved.background == result.background
+    assert ct.update(saved, "edges.csv").to_dict() == result.to_dict()
+
+
+def test_an_update_keeps_each_side_s_ids_when_the_sides_come_to_share_one(tmp_path):
+    rows = [(u, 100 + i) for u in range(24) for i in range(24) if u // 8 == i // 8]
+    before = ct.detect(ct.Graph(rows, two_mode=True))
+    graph = ct.Graph([*rows, *((100, 100 + i) for i in range(16, 24))], two_mode=True)
+    ct.save(before, tmp_path / "a.csv")
+    expected = before.to_dict()
+    for earlier in before, ct.load(tmp_path / "a.csv"):
+        after = ct.update(earlier, graph).to_dict()
+        assert (after["source", 100], after["target", 100]) == (expected[116], expected[100])
