@@ -472,6 +472,9 @@ def test_levels_and_confidence_are_shown(page):
     page.open(nested(graph, [nodes // 5, nodes // 10, nodes // 40], 1, confidence=confidence))
     assert page.texts("#views a") == ["Groups", "Communities", "Subgroups", "Members"]
     assert len(page.find("#map .point[fill-opacity='0.35']")) == 1
+    assert page.texts("#remarks li") == [
+        "The communities join into 2 larger groups, and divide into 16 subgroups."
+    ]
     for view, count in ("Subgroups", 16), ("Communities", 8), ("Groups", 2):
         page.follow("#views a", view)
         assert len(page.find("#map .point")) == count

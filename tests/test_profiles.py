@@ -152,14 +152,14 @@ def test_the_background_and_small_pieces_are_not_counted_as_communities(tmp_path
 def test_doubt_levels_and_layers_are_put_into_words():
     facts = staffed().describe() | {
         "unsure_share": 0.004,
-        "levels": [{"n_communities": count} for count in (12, 6, 3, 2)],
+        "communities_by_level": [12, 6, 3, 2],
         "layers": [
             {"layer": layer, "sign": 1, "evidence": evidence}
             for layer, evidence in {"noise": -3, "lunch": 25, "work": 75}.items()
         ],
     }
     assert remarks(facts) == [
-        "Under 1% of the nodes may belong elsewhere: their confidence is under 80%.",
-        "The communities join into 2 larger groups, and divide into 6, then 12 subgroups.",
         "How much each kind of link tells of the communities: work 75%; lunch 25%; noise 0%.",
+        "The communities join into 2 larger groups, and divide into 6, then 12 subgroups.",
+        "Under 1% of the nodes may belong elsewhere: their confidence is under 80%.",
     ]

@@ -12,7 +12,7 @@ from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
 from coterie.results.notebook import html
-from coterie.results.roles import PIECE, ROLES, roles_of
+from coterie.results.roles import PIECE, role_facts, roles_of
 from coterie.results.summary import count_communities, summarize
 from coterie.results.tables import node_table
 from coterie.results.ties import kind_facts, net_strengths
@@ -211,7 +211,7 @@ class Partition:
             "notes": list(self.notes),
             "n_communities": self.n_communities,
             "n_single_nodes": int(np.count_nonzero(self.sizes == 1)),
-            "roles": {role: int(np.count_nonzero(roles == role)) for role in ROLES},
+            **role_facts(self, roles),
             "modularity": self.modularity,
             **kind_facts(self.graph, self.codes),
             **self._findings(),

@@ -20,7 +20,7 @@ def is_noise(facts: dict[str, Any]) -> bool:
 
 
 def remarks(facts: dict[str, Any]) -> list[str]:
-    topics = [_pieces, _background, _doubt, _levels, _sides, _signs, _layers]
+    topics = [_sides, _signs, _layers, _levels, _background, _doubt, _pieces]
     sentences = (say(facts) for say in ([_noise, _sides] if is_noise(facts) else topics))
     return list(filter(None, sentences))
 
@@ -69,11 +69,9 @@ def _doubt(facts: dict[str, Any]) -> str:
 
 
 def _levels(facts: dict[str, Any]) -> str:
-    own = facts["n_communities"]
-    counts = [level["n_communities"] for level in facts.get("levels", ())]
-    rest = own - facts["roles"][COMMUNITY]
-    finer = [f"{count - rest:,}" for count in reversed(counts) if count > own]
-    coarser = [f"{count - rest:,}" for count in counts if count < own]
+    own, counts = facts["roles"][COMMUNITY], sorted(set(facts.get("communities_by_level", ())))
+    finer = [f"{count:,}" for count in counts if count > own]
+    coarser = [f"{count:,}" for count in reversed(counts) if 1 < count < own]
     moves = [f"join into {', then '.join(coarser)} larger groups"] * bool(coarser)
     moves += [f"divide into {', then '.join(finer)} subgroups"] * bool(finer)
     return f"The communities {', and '.join(moves)}." if moves else ""

@@ -25,3 +25,13 @@ def roles_of(result: Any) -> np.ndarray:
         roles[detached[unweighed[detached]]] = PIECE
     roles[result.codes[result.in_background]] = BACKGROUND
     return roles
+
+
+def role_facts(result: Any, roles: np.ndarray) -> dict[str, Any]:
+    """How many groups have each role, and how many groups the communities make at each level."""
+    facts: dict[str, Any] = {"roles": {role: int(np.sum(roles == role)) for role in ROLES}}
+    if levels := getattr(result, "levels", ()):
+        placed = (roles == COMMUNITY)[result.codes]
+        counts = (np.count_nonzero(np.bincount(level.codes[placed])) for level in levels)
+        facts["communities_by_level"] = list(map(int, counts))
+    return facts

@@ -8,7 +8,7 @@ async function show() {
   const next = placeAt(location.hash);
   const advice = next.node === undefined ? null : await recommendations(next.node);
   if (thisVisit !== visit) return;
-  const [before, source] = [place, document.activeElement.closest("#map, #views, #lists")];
+  const [before, source] = [place ?? { item: net.root }, document.activeElement.closest("#map, #views, #lists")];
   place = { ...next, drawn: viewAt(next) };
   const heading = advice ? net.names[place.node] : titleOf(place.item);
   document.title = place.item === net.root && !advice ? reportTitle : `${heading} – ${reportTitle}`;
@@ -17,8 +17,7 @@ async function show() {
   showMap();
   showTable();
   byId("details").replaceChildren(element("h2", { tabIndex: -1 }, heading), ...(advice ? nodePanel(place.node, advice) : itemPanel(place.item)));
-  const moved = before && (before.item !== place.item || before.node !== place.node);
-  if (moved) reveal();
+  if (before.item !== place.item || before.node !== place.node) reveal();
   // The control that was used has been drawn anew, so the keyboard needs it back.
   source?.querySelector('[aria-current], [tabindex="0"]')?.focus({ preventScroll: true });
 }

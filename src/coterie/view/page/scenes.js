@@ -34,7 +34,7 @@ function partsScene(item, parts) {
     discs: parts.map((part) => ({
       item: part,
       radius: Math.max(0.12, Math.sqrt(net.size[part] / largest)),
-      colour: net.colour[part],
+      colour: net.colour[holdsCommunities(item) && net.kind[part] === "subgroup" ? net.community[net.start[part]] : part],
       label: part < net.k || net.pooled[part] ? titleOf(part) : leaderOf(part),
       hint: `${titleOf(part)}: ${counted(net.size[part], "node")}`,
     })),

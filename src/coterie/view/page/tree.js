@@ -38,6 +38,12 @@ function titleOf(item) {
   return `${whole(count(item))} ${kind === "piece" ? "small" : "smaller"} ${nounFor(kind)[1]}`;
 }
 
+// The largest first, with pools and what is no community at the end.
+function byImportance(a, b) {
+  const isRest = (item) => net.pooled[item] || net.kind[item] === "background" || net.kind[item] === "piece";
+  return isRest(a) - isRest(b) || net.size[b] - net.size[a] || a - b;
+}
+
 function partsAt(item, level) {
   return net.children[item].flatMap((part) => (net.level[part] > level && net.children[part].length ? partsAt(part, level) : [part]));
 }
@@ -47,7 +53,7 @@ function divisionsOf(item) {
   const found = new Map([[net.children[item].length, { view: "parts", parts: net.children[item] }]]);
   for (let level = net.level[item] - 1; level >= 0; level--) {
     const parts = partsAt(item, level);
-    if (parts.length <= MOST_DISCS) found.set(parts.length, { view: `level-${level}`, parts });
+    if (parts.length <= MOST_DISCS) found.set(parts.length, { view: `level-${level}`, parts: parts.sort(byImportance) });
   }
   return [...found.values()].filter(({ parts }) => parts.length > 1);
 }
