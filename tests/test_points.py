@@ -13,11 +13,11 @@ from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 
 import coterie as ct
 from coterie.cli import run
+from coterie.geometry.linkage import single_linkage
+from coterie.geometry.neighbours import nearest
 from coterie.io.tables.points import read_points
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ThreadPool
-from coterie.spectra.linkage import single_linkage
-from coterie.spectra.neighbours import nearest
 
 SHAPES = {
     "moons": make_moons(1500, noise=0.08, random_state=7),

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from coterie.bayes.mixed_membership import mixed_membership
     from coterie.bayes.posterior import Posterior
     from coterie.graph.graph import Graph, read
+    from coterie.interop.anndata import label_cells
     from coterie.methods.bisect import bisect
+    from coterie.methods.correlations import cluster_correlations
     from coterie.methods.detect import detect
     from coterie.methods.local_clique import local_clique
     from coterie.methods.modularity import maximize_modularity
@@ -39,8 +41,10 @@ _HOMES = {
     "Timeline": "apply.timeline",
     "bisect": "methods.bisect",
     "block_model": "bayes.block_model",
+    "cluster_correlations": "methods.correlations",
     "cluster_points": "methods.points",
     "detect": "methods.detect",
+    "label_cells": "interop.anndata",
     "load": "results.saving",
     "local_clique": "methods.local_clique",
     "maximize_modularity": "methods.modularity",
@@ -66,9 +70,11 @@ __all__ = [
     "__version__",
     "bisect",
     "block_model",
+    "cluster_correlations",
     "cluster_points",
     "detect",
     "generators",
+    "label_cells",
     "load",
     "local_clique",
     "maximize_modularity",

@@ -10,9 +10,11 @@ import numpy as np
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
+from coterie.geometry.choice import space_of
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums
+from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
 from coterie.results.detection import Detection, Finding
@@ -84,8 +86,15 @@ def update(
         drift = (previous._found.drift if isinstance(previous, Detection) else 0.0) + int(
             changed.sum()
         ) / max(changed.size, 1)
-        network = Network(graph, null, context.pool)
-        found = _revised(network, start._replace(changed=changed), limits, drift > _DRIFT, context)
+        start = start._replace(changed=changed)
+        if placed := space_of(graph, null, context):
+            found = find_clouds(*placed, limits, context)
+            if limits.bind and (start.codes != NEW).any():
+                earlier = replace(limits, earlier=start.codes, changed=changed)
+                found = _better(find_clouds(*placed, earlier, context), found, _REBENDING_MARGIN)
+        else:
+            network = Network(graph, null, context.pool)
+            found = _revised(network, start, limits, drift > _DRIFT, context)
     ids = start.communities
     if ids.dtype.kind not in "iu" or ids.min(initial=0) < 0:
         ids = np.arange(ids.size)

@@ -12,6 +12,7 @@ import typer
 from coterie.cli import (
     compare,
     compile,
+    correlations,
     detect,
     generate,
     points,
@@ -35,7 +36,14 @@ app = typer.Typer(
 )
 _COMMANDS = (
     *(detect.detect, update.update, track.track, recommend.recommend),
-    *(scan.scan, points.points, score.score, compare.compare, generate.generate),
+    *(
+        scan.scan,
+        points.points,
+        correlations.correlations,
+        score.score,
+        compare.compare,
+        generate.generate,
+    ),
     compile.compile,
 )
 for _command in _COMMANDS:

@@ -19,7 +19,8 @@ def points(
         int | None, Option("--k", "-k", help="The number of clusters.  [default: estimated]")
     ] = None,
     neighbors: Annotated[
-        int | None, Option(help="How many of its nearest a point is linked to.  [default: 10]")
+        int | None,
+        Option(help="How many of its nearest a point is linked to.  [default: up to 15]"),
     ] = None,
     columns: Annotated[
         str | None, Option(metavar="A,B", help="The coordinates: names, or numbers from 1.")

@@ -4,58 +4,62 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from coterie.geometry.factors import Factors, factors
-from coterie.geometry.space import Division, Space
+from coterie.geometry.matrices import nearest_in
+from coterie.geometry.space import Clouds, Division
 from coterie.graph.graph import Graph
 from coterie.multilevel.leiden import form_level, optimize
 from coterie.multilevel.level import renumber, sum_rows
 from coterie.runtime.context import Context
-from coterie.spectra.neighbours import nearest
 
 _NEIGHBOURS, _MISFIT = 10, 1.5
 # Two groups are one if their mean loadings lie within so many standard errors of a single series,
 # as the halves of one cloud of noise do, or if they point the same way to within these cosines:
 # with the common mode, and without it.
-_NOISE_WIDTH, _SAME_WAY = 3.0, (0.94, 0.75)
+_NOISE_WIDTH, _SAME_WAY = 3.0, (0.92, 0.7)
 # A coarser level joins the groups that point the same way to within this cosine.
 _AKIN = 0.25
 
 
-class FactorSpace(Space):
-    """Each series lies at its loadings, and is linked to the series that point the same way."""
+class FactorSpace:
+    """Each series lies at its loadings, and is linked to the series that point the same way.
+
+    ``matrix`` has ones on its diagonal. A series that correlates with no other stands alone.
+    """
 
     def __init__(self, matrix: np.ndarray, n_samples: int | None, context: Context) -> None:
-        self._factors = factors(matrix, n_samples)
-        loadings = self._factors.specific
-        n, n_factors = loadings.shape
+        is_known = np.count_nonzero(matrix, axis=1) > 1
+        is_known[0] |= not is_known.any()
+        self._known = known = np.flatnonzero(is_known)
+        self._place = np.where(is_known, is_known.cumsum() - 1, -1)
+        self._factors = factors(matrix[np.ix_(known, known)], n_samples)
+        n, n_factors = self._factors.specific.shape
         # Rows of mere noise stay near the origin, and so together.
-        lengths = np.sqrt(np.square(loadings).sum(axis=1) + n_factors)
-        rows = np.ascontiguousarray(loadings / lengths[:, None])
-        count = min(max(n // (2 * n_factors + 2), 2), _NEIGHBOURS, n - 1)
-        targets = nearest(rows, rows, count + 1, context)[1]
-        sources = np.arange(n).repeat(count + 1)
-        self.neighbours = graph = Graph.from_edges(sources, targets.ravel(), nodes=n)
+        lengths = np.sqrt(np.square(self._factors.specific).sum(axis=1) + n_factors)
+        rows = np.ascontiguousarray(self._factors.specific / lengths[:, None])
+        # Without factors there is one cloud, and only the correlations themselves can slice it.
+        distances = cdist(rows, rows) if rows.any() else 1 - matrix[np.ix_(known, known)]
+        ends = nearest_in(distances, min(max(n // (2 * n_factors + 2), 2), _NEIGHBOURS))
+        self.neighbours = Graph.from_edges(*known[ends], nodes=len(matrix))
+        graph = Graph.from_edges(*ends, nodes=n)
         level, _ = form_level(graph.indptr, graph.indices, None, np.zeros(n))
         slices = optimize(level, 1 / max(level.stats.sum(), 1), context)
         self._slices = _with_misfits_moved(rows, slices)
 
-    def search(self) -> tuple[Division, list[Division]]:
+    def search(self) -> Clouds:
         merging = _Merging(self._factors, self._slices)
         slices, groups = merging.merge_without_gaps()
         levels = [slices, groups] if slices.n_cuts else [groups]
+        chosen = len(levels) - 1
         if merging.merge_within(_AKIN) and (coarser := merging.division()).evidence > 0:
             levels.append(coarser)
-        return groups, levels
+        merging.merge_within(-np.inf)
+        merges = np.array(merging.merges, np.int64).reshape(-1, 2)
+        return Clouds(levels, chosen, merges).at(self._place)
 
     def judge(self, labels: np.ndarray) -> Division:
-        codes = np.unique(labels, return_inverse=True)[1].astype(np.int32)
-        merging = _Merging(self._factors, codes)
-        return merging.merge_without_gaps()[0]._replace(labels=labels)
-
-    def merge_order(self) -> tuple[np.ndarray, list[tuple[int, int]]]:
-        merging = _Merging(self._factors, self._slices)
-        merging.merge_without_gaps()
-        merging.merge_within(-np.inf)
-        return self._slices, merging.merges
+        codes = np.unique(labels[self._known], return_inverse=True)[1].astype(np.int32)
+        division = _Merging(self._factors, codes).merge_without_gaps()[0]
+        return division.at(self._place)._replace(labels=labels)
 
 
 def _with_misfits_moved(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -74,7 +78,7 @@ class _Merging:
     def __init__(self, loadings: Factors, labels: np.ndarray) -> None:
         self._labels, count = labels, int(labels.max()) + 1
         self._sums = np.stack(
-            [sum_rows(np.array(rows, order="C"), labels, count) for rows in loadings], 1
+            [sum_rows(np.array(rows, order="C"), labels, count) for rows in loadings[:2]], 1
         )
         self._sizes, self._group_of = np.bincount(labels), np.arange(count)
         self.merges: list[tuple[int, int]] = []
@@ -104,10 +108,12 @@ class _Merging:
     def division(self) -> Division:
         """The groups as they are. Each has the evidence against joining the closest other."""
         names, nats = self._gaps()
-        own = np.zeros(self._sizes.size)
-        own[names] = nats.min(axis=1) if names.size > 1 else 0
+        own, evidence = np.full(self._sizes.size, np.nan), 0.0
+        if names.size > 1:
+            own[names] = weakest = nats.min(axis=1)
+            evidence = float(weakest.sum() - weakest.max())
         labels = self._group_of[self._labels]
-        return Division(labels, float(own.sum() - own[names].max()), own[labels], 0)
+        return Division(labels, evidence, own[labels], 0)
 
     def _gaps(self) -> tuple[np.ndarray, np.ndarray]:
         """The groups' names, and the nats for each pair: half their squared distance to spare."""

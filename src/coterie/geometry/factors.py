@@ -24,6 +24,7 @@ class Factors(NamedTuple):
 
     whole: np.ndarray
     specific: np.ndarray  # without the common mode
+    unit: float  # the standard error
 
 
 def factors(matrix: np.ndarray, n_samples: int | None) -> Factors:
@@ -47,7 +48,7 @@ def factors(matrix: np.ndarray, n_samples: int | None) -> Factors:
             ):
                 kept, noise = count, error
         loadings = loadings[:, :kept] / noise if kept else np.zeros((n, 1))
-        return Factors(loadings, _without_common_mode(loadings))
+        return Factors(loadings, _without_common_mode(loadings), noise)
 
 
 def _bulk(values: np.ndarray, n_samples: float, clipped: float) -> tuple[float, float, float]:
@@ -56,8 +57,9 @@ def _bulk(values: np.ndarray, n_samples: float, clipped: float) -> tuple[float, 
     Also the scale on which the largest value varies there, and the standard error of a loading.
     """
     mean = max(values.mean(), 1e-3)
-    spread = max(values.std(), mean * math.sqrt(values.size / n_samples))
-    skew = max(np.mean(((values - values.mean()) / spread) ** 3), 0)
+    ratio = math.sqrt(values.size / n_samples)
+    spread = max(values.std(), mean * ratio)
+    skew = max(np.mean(((values - values.mean()) / spread) ** 3), ratio)
     # Clipping noise at 0 adds this much variance without any skew.
     skew *= 1 + (1 - 2 / math.pi) * clipped
     unit = spread * (1 + skew) ** (4 / 3) * values.size ** (-2 / 3)

@@ -4,7 +4,7 @@ docs/neighbour-graphs.md gives the formula, and `python -m benchmarks.clouds` ch
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
@@ -84,16 +84,16 @@ class Groups:
             own[one] = own[two] = gap.nats - paid
         evidence = after.evidence + sum(gap.nats - paid for _, _, gap in lost)
         labels = before[self._slices]
-        return Division(labels, evidence, own[labels], len(lost)), after
+        return Division(labels, float(evidence), own[labels], len(lost)), after
 
-    def merge_shallow(self, depth: float) -> None:
-        """Merge across each valley of no more than this depth."""
-        self._merge_where(lambda gap: gap.depth <= depth)
+    def merge_shallow(self, depth: float) -> bool:
+        """Merge across each valley of no more than this depth, and say if there was any."""
+        return bool(self._merge_where(lambda gap: gap.depth <= depth))
 
-    def merge_weakest_first(self) -> None:
-        """Merge all linked groups, in the order of their gaps."""
-        while pairs := self._pairs():
-            self._merge(*min(pairs, key=lambda pair: self._gap(*pair)))
+    def merge_all(self) -> None:
+        """Merge whatever is linked."""
+        for pair in self._closest_pairs():
+            self._merge(*pair)
 
     def merge_by(self, labels: np.ndarray) -> None:
         """Merge the slices that have one label."""
@@ -104,36 +104,39 @@ class Groups:
 
     def division(self) -> Division:
         """The groups as they are. Each has the evidence of its weakest gap."""
-        own = np.zeros(self.group_of.size)
+        own = np.full(self.group_of.size, np.nan)
         for one, links in self._links.items() if self.count > 1 else ():
-            if links:
-                own[one] = min(self._gap(one, two) for two in links).nats - self.cost
-            else:  # No search chose this border, so it cannot count against the rest.
-                own[one] = max(self._isolation(one).nats - self.cost, 0)
-        # So many groups have one border fewer.
-        evidence = own.sum() - own[list(self._parts)].max(initial=0)
+            gaps = [self._gap(one, two) for two in links] or [self._isolation(one)]
+            own[one] = min(gaps).nats - self.cost
+        # No search chose the border of a component, so it cannot count against the rest.
+        gains = np.maximum(np.nan_to_num(own), 0)
+        evidence = gains.sum() - gains.max(initial=0)  # So many groups have one border fewer.
         labels = self.group_of[self._slices]
         return Division(labels, float(evidence), own[labels], 0)
 
     def _merge_where(self, is_weak: Callable[[Gap], bool]) -> list[tuple[int, int, Gap]]:
         """Merge the most closely linked pair with a weak gap, while there is one; list them."""
-        heap, merged = [self._offer(*pair) for pair in self._pairs()], []
+        merged = []
+        for one, two in self._closest_pairs():
+            if is_weak(gap := self._gap(one, two)):
+                merged.append((one, two, gap))
+                self._merge(one, two)
+        return merged
+
+    def _closest_pairs(self) -> Iterator[tuple[int, int]]:
+        """Each linked pair, the closest first. If one is merged, its new pairs join the queue."""
+        links = self._links
+        heap = [self._offer(one, two) for one in links for two in links[one] if one < two]
         heapify(heap)
         while heap:
             _, one, two = offer = heappop(heap)
-            is_current = (
-                one in self._parts and two in self._parts and offer == self._offer(one, two)
-            )
-            if is_current and is_weak(gap := self._gap(one, two)):
-                merged.append((one, two, gap))
-                kept = self._merge(one, two)
-                for other in self._links[kept]:
-                    heappush(heap, self._offer(kept, other))
-        return merged
+            if one in links and two in links and offer == self._offer(one, two):
+                yield one, two
+                if two not in links:
+                    for other in links[one]:
+                        heappush(heap, self._offer(*sorted((one, other))))
 
-    def _merge(self, one: int, two: int) -> int:
-        """Join two groups, and return the name that they keep."""
-        kept, absorbed = sorted((one, two))
+    def _merge(self, kept: int, absorbed: int) -> None:
         for group in kept, absorbed:
             for other in self._gaps.pop(group):
                 del self._gaps[other][group]
@@ -148,7 +151,6 @@ class Groups:
         self._sizes[kept] += self._sizes[absorbed]
         self._volumes[kept] += self._volumes[absorbed]
         self.merges.append((kept, absorbed))
-        return kept
 
     def _gap(self, one: int, two: int) -> Gap:
         """The gap between two linked groups."""
@@ -183,9 +185,6 @@ class Groups:
         # A node's links are cut together, so the count varies as one of nodes does.
         nats = _NATS_A_UNIT * shortfall * abs(shortfall) * size / volume
         return Gap(nats, 1 - valley.floor / max(valley.peak, 1))
-
-    def _pairs(self) -> list[tuple[int, int]]:
-        return [(one, two) for one, links in self._links.items() for two in links if one < two]
 
     def _offer(self, one: int, two: int) -> tuple[float, int, int]:
         return -self._links[one][two] / (self._volumes[one] * self._volumes[two]), one, two

@@ -24,6 +24,22 @@ def dense(graph: Graph, nodes: np.ndarray | None = None) -> np.ndarray:
     return matrix / 2 if graph.is_directed else matrix
 
 
+def nearest_in(distances: np.ndarray, count: int) -> np.ndarray:
+    """The two ends of the links from each row to its nearest, and of a tree that connects all."""
+    n = len(distances)
+    count = min(count, n - 1)
+    closest = np.argpartition(distances + np.diag(np.full(n, np.inf)), count - 1)[:, :count]
+    # Prim's algorithm, which needs no copy of a dense matrix, and takes 0 for a distance.
+    parents, gaps, is_left = np.zeros(n, np.int64), distances[0].copy(), np.arange(n) > 0
+    for _ in range(n - 1):
+        node = np.where(is_left, gaps, np.inf).argmin()
+        is_left[node] = False
+        closer = is_left & (distances[node] < gaps)
+        parents[closer], gaps[closer] = node, distances[node, closer]
+    sources = np.append(np.arange(n).repeat(count), np.arange(1, n))
+    return np.stack([sources, np.append(closest, parents[1:])])
+
+
 def holds_correlations(graph: Graph) -> bool:
     """Whether ones on the diagonal make a sample of the matrix about positive semidefinite."""
     assert graph.weights is not None

@@ -5,10 +5,10 @@ import numpy as np
 from coterie.graph.graph import Graph
 
 # The links read for a sample, and the fewest and most nodes that it has.
-_WORK, _FEWEST, _MOST = 100_000, 16, 300
+_WORK, _FEWEST, _MOST = 300_000, 16, 400
 _LONGEST_ROW = 1_000
 # A first sample, so many times smaller, dismisses most other graphs.
-_PILOT = 10
+_PILOT = 25
 
 
 def spread_out(count: int, wanted: int) -> np.ndarray:
@@ -68,4 +68,4 @@ def spatial_sample(graph: Graph, degrees: np.ndarray, limit: float) -> Overlaps 
     if pilot.crossing > limit + pilot.margin:
         return None
     sample = Overlaps(graph, degrees)
-    return sample if sample.crossing < limit else None
+    return sample if sample.crossing < min(limit, 1 - 1.2 * sample.margin) else None

@@ -68,7 +68,7 @@ class Profiler:
             *(int(small), large, room, count, *self._band, *self._rows),
         )
         depth, cuts = self._band[2][:count], np.empty(count)
-        size = np.count_nonzero(depth < 0)
+        size = int(np.count_nonzero(depth < 0))
         # A search has led the border through chance holes, and smoothing takes it out of them.
         kernels.smooth(*self._rows, depth, cuts, max(int(-depth.min()) // 2, 1))
         order = 1 + depth[1:].argsort(kind="stable")

@@ -29,6 +29,8 @@ class Geometry(NamedTuple):
 def recognise(graph: Graph) -> Geometry | None:
     """What kind of closeness the graph records, if any."""
     n = graph.n_nodes
+    if graph.links_neighbours:
+        return Geometry(NEIGHBOURS, "a graph of nearest neighbours")
     if n < _FEWEST_SERIES or graph.is_two_mode or graph.layers:
         return None
     if isinstance(graph.indices, ShardedArray):

@@ -19,7 +19,7 @@ class Slices(NamedTuple):
 
     fine: Level
     labels: np.ndarray
-    count: int
+    n_slices: int
     coarse: Level
     pieces: np.ndarray  # each node's place in `coarse`
 

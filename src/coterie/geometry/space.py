@@ -1,13 +1,12 @@
 """What `detect` needs of a graph whose nodes lie in some space."""
 
-from abc import ABC, abstractmethod
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.graph.sums import inner_and_outer
-from coterie.multilevel.level import NO_WEIGHTS
+from coterie.multilevel.clusters import resolve
 
 
 class Division(NamedTuple):
@@ -15,47 +14,51 @@ class Division(NamedTuple):
 
     labels: np.ndarray
     evidence: float
-    own_evidence: np.ndarray  # for each node, that of its group
-    n_cuts: int  # how many groups more than the gaps give: the borders that only slice a cloud
+    own_evidence: np.ndarray  # for each node, that of its group; NaN for a stray
+    n_cuts: int  # the borders that have no gap, and so only slice a cloud
+
+    def at(self, place: np.ndarray) -> "Division":
+        """The same for nodes that each stand at a ``place`` among these, or at -1 and alone."""
+        alone = self.labels.max(initial=0) + np.cumsum(place < 0)
+        labels = np.where(place < 0, alone, np.append(self.labels, 0)[place])
+        return self._replace(
+            labels=labels, own_evidence=np.append(self.own_evidence, np.nan)[place]
+        )
 
 
-class Space(ABC):
-    """Nodes with a notion of closeness, in which a community is a cloud that a gap sets apart.
+class Clouds(NamedTuple):
+    """Nested levels from the finest, and the merges that lead through them all."""
 
-    Attributes
-    ----------
-    neighbours
-        The graph that links each node to its nearest.
-    """
-
-    neighbours: Graph
-
-    @abstractmethod
-    def search(self) -> tuple[Division, list[Division]]:
-        """The clouds, and nested levels from the finest, of which the clouds are one."""
-
-    @abstractmethod
-    def judge(self, labels: np.ndarray) -> Division:
-        """The evidence for any labels."""
-
-    @abstractmethod
-    def merge_order(self) -> tuple[np.ndarray, list[tuple[int, int]]]:
-        """Each node's slice, and the (kept, absorbed) merges that lead through the clouds."""
+    levels: list[Division]
+    chosen: int  # the level with the most evidence, whose groups are the clouds
+    # Rows of a kept and an absorbed label of the finest level; None once limits have bent these.
+    merges: np.ndarray | None
 
     def cut(self, k: int, counted: np.ndarray) -> np.ndarray:
-        """Labels that put the ``counted`` nodes in k groups, or as near as the merges come."""
-        slices, merges = self.merge_order()
+        """Labels that put the ``counted`` nodes in k groups, or as near to k as the merges come."""
+        assert self.merges is not None
+        slices = self.levels[0].labels
         counts = np.bincount(slices, counted) > 0
-        surplus, group_of = np.count_nonzero(counts) - k, np.arange(counts.size)
-        for kept, absorbed in merges:
-            if surplus > 0 or not counts[absorbed]:
-                group_of[group_of == absorbed] = kept
-                surplus -= counts[absorbed]
-        return group_of[slices]
+        among_counted = counts[self.merges[:, 1]]
+        is_made = ~among_counted | (among_counted.cumsum() <= np.count_nonzero(counts) - k)
+        return resolve(self.merges[is_made], counts.size)[slices]
+
+    def at(self, place: np.ndarray) -> "Clouds":
+        return self._replace(levels=[level.at(place) for level in self.levels])
 
 
-def confidence(neighbours: Graph, labels: np.ndarray) -> np.ndarray:
-    """The share of each node's neighbours that are in its group; 1 if it has none."""
-    rows = neighbours.indptr, neighbours.indices, NO_WEIGHTS
-    inner, outer = inner_and_outer(*rows, labels.astype(np.int32))
-    return 1 - outer / np.maximum(inner + outer, 1)
+def without_weights(graph: Graph) -> Graph:
+    """A view of the links alone. Weights may be distances, so nothing here reads them."""
+    links = copy(graph)
+    links.__dict__.update(weights=None, weighted=False, relations=(), is_directed=False, _ties=None)
+    return links
+
+
+class Space(Protocol):
+    """Nodes with a notion of closeness, in which a community is a cloud that a gap sets apart."""
+
+    neighbours: Graph  # links each node to its nearest; it has no weights
+
+    def search(self) -> Clouds: ...
+
+    def judge(self, labels: np.ndarray) -> Division: ...

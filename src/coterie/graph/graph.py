@@ -93,6 +93,8 @@ class Graph:
     layers: tuple[Any, ...] = ()
     relations: "tuple[Relation, ...]" = ()
     _ties: Edges | None = None
+    # Whether the input itself says that the links are those of nearest neighbours.
+    links_neighbours: bool = False
     # The nodes of a table's target column, if it shares none with the source column.
     second_column: np.ndarray | None = None
 
@@ -118,6 +120,7 @@ class Graph:
             return
         edges = edges_of(data, request, nodes=nodes)
         self._build(edges)
+        self.__dict__["links_neighbours"] = is_instance(data, "anndata", "AnnData")
         if not (edges.is_matrix or self.is_two_mode or hasattr(data, "is_directed")):
             self.__dict__["second_column"] = _second_column(edges)
 

@@ -54,7 +54,7 @@ class PointClustering(ClusterMixin, _Estimator):
     n_clusters
         The number of clusters. By default it is estimated.
     n_neighbors
-        How many of its nearest each point is linked to.
+        How many of its nearest each point is linked to; by default, up to 15.
     random_state, n_jobs
         As in scikit-learn, but by default the seed is fixed and every core is used.
 
@@ -68,7 +68,7 @@ class PointClustering(ClusterMixin, _Estimator):
         self,
         n_clusters: int | None = None,
         *,
-        n_neighbors: int = 10,
+        n_neighbors: int | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -93,7 +93,8 @@ class PointClustering(ClusterMixin, _Estimator):
             The fitted estimator.
         """
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=self._k() or 1)
-        neighbors = check_whole("n_neighbors", self.n_neighbors, 1)
+        neighbors = self.n_neighbors
+        neighbors = None if neighbors is None else check_whole("n_neighbors", neighbors, 1)
         options = self._run_options()
         return self._keep(cluster_points(points, self._k(), neighbors=neighbors, **options))
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
+from coterie.geometry.choice import NULLS, space_of
 from coterie.graph.graph import as_graph
+from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
-from coterie.models.selection import NULLS
 from coterie.results.detection import Detection
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_whole
@@ -48,7 +49,9 @@ def detect(
         nodes that must keep their community.
     null
         What a random graph keeps of this one: each node's degree (``"degree"``), or only the number
-        of edges (``"uniform"``). ``"auto"`` takes whichever describes the graph more briefly.
+        of edges (``"uniform"``). ``"geometric"`` asks instead whether a graph of nearest
+        neighbours, or a correlation matrix, is more than one cloud. ``"auto"`` takes that for such
+        graphs, and otherwise whichever of the first two describes the graph more briefly.
     seed
         Sets the order of the search. The same seed gives the same labels at any thread count.
     threads
@@ -83,6 +86,10 @@ def detect(
     limits = Limits.of(graph, k, min_size, max_size, fixed, initial)
     start = None if initial is None else Start.of(initial, graph)
     with running("finding communities", seed, threads, progress) as context:
+        if placed := space_of(graph, null, context):
+            return detection(
+                graph, find_clouds(*placed, limits, context), {"null": null}, limits, seed
+            )
         network = Network(graph, null, context.pool)
         conformer = Conformer(network, limits) if limits.bind else None
         found = find(network, context, start)

@@ -16,6 +16,7 @@ from coterie.models.network import Network
 from coterie.models.selection import Fit
 from coterie.multilevel.clusters import FREE
 from coterie.multilevel.level import connected_pieces, identity, renumber
+from coterie.results.clouds import CloudDetection
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW, inherit_ids
 from coterie.runtime.context import Context
@@ -101,7 +102,8 @@ def detection(
         old_ids = np.where(limits.anchors != FREE, limits.ids[limits.anchors], NEW)
         next_id = int(limits.ids[-1]) + 1
     ids = None if old_ids is None else inherit_ids(old_ids, found.groups, next_id)
-    return Detection(graph, found, options | limits.options(), seed, ids, next_id)
+    kind = Detection if found.nesting is None else CloudDetection
+    return kind(graph, found, options | limits.options(), seed, ids, next_id)
 
 
 def _finding(network: Network, fit: Fit, context: Context) -> Finding:

@@ -14,7 +14,8 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
 
     Groups that are no denser than chance count as one background, as does the background of a
     result of `detect`. One group alone scores 0. ``exp(-evidence)`` bounds the p-value, however the
-    labels were chosen.
+    labels were chosen. Under the geometric null, which ``null`` chooses as in `detect`, it is an
+    estimate.
 
     Parameters
     ----------
@@ -40,9 +41,9 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     True
     """
     # These load Numba, which the scores of agreement do without.
+    from coterie.geometry.choice import NULLS, space_of
     from coterie.inference.judging import background_of, judge
     from coterie.models.network import Network
-    from coterie.models.selection import NULLS
     from coterie.runtime.context import running
 
     check_choice("null", null, NULLS)
@@ -50,6 +51,8 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     labelling = align(labels, graph)
     groups = np.where(background_of(labels, labelling)[labelling.codes], 0, labelling.codes + 1)
     with running("weighing evidence", 0, None, False) as context:
+        if placed := space_of(graph, null, context):
+            return placed[0].judge(labelling.codes).evidence
         network = Network(graph, null, context.pool)
         fit = judge(network, groups[network.searched], context)
     return fit.evidence if fit else 0.0

@@ -27,6 +27,7 @@ class Finding(NamedTuple):
     best_split: "Finding | None" = None  # where there is no evidence
     unbent: np.ndarray | None = None  # the communities before limits changed them
     n_set_apart: int = 0
+    nesting: Any = None  # under the geometric null, its `Nesting`
     drift: float = 0.0  # the share of the nodes that updates have changed since a fresh search
 
 
@@ -57,7 +58,7 @@ class Detection(Partition):
         The log of the odds of this partition against no communities, in nats; 0 without structure,
         and negative where limits forced a partition that chance explains better.
     null
-        What chance keeps of the graph: ``"degree"`` or ``"uniform"``.
+        What chance keeps of the graph: ``"degree"``, ``"uniform"`` or ``"geometric"``.
     in_background
         For each node, whether it is in no community. Each connected piece of such nodes has an id
         of its own.
@@ -83,8 +84,9 @@ class Detection(Partition):
         seed: int,
         ids: np.ndarray | None = None,
         next_id: int = 0,
+        method: str = "detect",
     ) -> None:
-        super().__init__(graph, found.groups, "detect", options, seed, ids)
+        super().__init__(graph, found.groups, method, options, seed, ids)
         loose, background = np.zeros(graph.n_nodes, np.bool_), None
         if found.in_background is not None:
             loose = found.in_background
@@ -119,9 +121,9 @@ class Detection(Partition):
     def hierarchy(self) -> Hierarchy:
         """The coarser levels; without structure, those of the best split found."""
         if (split := self._found.best_split) is not None:
-            return Hierarchy(self._partition(Partition, split.groups))
+            return Hierarchy(self._partition(Partition, split.groups), links=self._links)
         leaves = Partition(self.graph, self.codes, self.method, self.options, self.seed, self.ids)
-        return Hierarchy(leaves, self._coarser, self._finer_levels)
+        return Hierarchy(leaves, self._coarser, self._finer_levels, self._links)
 
     @property
     def levels(self) -> tuple[Partition, ...]:
@@ -157,6 +159,10 @@ class Detection(Partition):
         return self._levels(
             finer_levels(self.graph, self.codes, self.in_background, self.seed or 0)
         )[::-1]
+
+    @property
+    def _links(self) -> Graph:
+        return self.graph
 
     def _finer_levels(self) -> list[Partition]:
         return self._finer

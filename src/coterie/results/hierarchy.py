@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.graph.graph import Graph
 from coterie.models.network import ranked_level
 from coterie.multilevel.agglomerate import agglomerate
 from coterie.multilevel.clusters import Clusters, resolve
@@ -55,8 +56,13 @@ class Hierarchy:
         leaves: Partition,
         coarser: Sequence[Partition] = (),
         finer: Callable[[], Sequence[Partition]] = tuple,
+        links: Graph | None = None,
     ) -> None:
-        """The merges pass through the ``coarser`` levels. ``finer`` gives those below."""
+        """The merges pass through the ``coarser`` levels. ``finer`` gives those below.
+
+        ``links`` stands in for the graph of the leaves, where its weights are not closeness.
+        """
+        self._links = links or leaves.graph
         self.leaves, self._coarser, self._finer = leaves, coarser, finer
 
     @property
@@ -111,11 +117,11 @@ class Hierarchy:
     @cached_property
     def _below(self) -> "Hierarchy | None":
         levels = [*self._finer(), self.leaves]
-        return Hierarchy(levels[0], levels[1:]) if len(levels) > 1 else None
+        return Hierarchy(levels[0], levels[1:], links=self._links) if len(levels) > 1 else None
 
     @cached_property
     def _tree(self) -> tuple[np.ndarray, int]:
-        leaves, graph = self.leaves, self.leaves.graph
+        leaves, graph = self.leaves, self._links
         if not graph.indices.size:
             return np.empty((0, 2), np.int64), leaves.n_communities
         base = ranked_level(graph)

@@ -20,8 +20,9 @@ def is_noise(facts: dict[str, Any]) -> bool:
 
 
 def remarks(facts: dict[str, Any]) -> list[str]:
-    topics = [_sides, _signs, _layers, _levels, _background, _doubt, _pieces]
-    sentences = (say(facts) for say in ([_noise, _sides] if is_noise(facts) else topics))
+    topics = [_slices, _sides, _signs, _layers, _levels, _background, _doubt, _pieces]
+    topics = [_geometry, *([_noise, _sides] if is_noise(facts) else topics)]
+    sentences = (say(facts) for say in topics)
     return list(filter(None, sentences))
 
 
@@ -31,6 +32,21 @@ def layer_name(facts: dict[str, Any], row: dict[str, Any]) -> str:
     if row["layer"] is None:
         return f"{sign} links".strip()
     return printable(str(row["layer"])) + (f" ({sign})" if sign else "")
+
+
+def _geometry(facts: dict[str, Any]) -> str:
+    if "geometry" not in facts:
+        return ""
+    return (
+        f"The null is geometric, for {facts['geometry']}: it asks whether this is more than one "
+        "cloud, so a community is a group that a gap sets apart."
+    )
+
+
+def _slices(facts: dict[str, Any]) -> str:
+    if not (count := facts.get("n_slices")):
+        return ""
+    return f"{count:,} of these groups are slices of a cloud: no gap lies between them."
 
 
 def _noise(facts: dict[str, Any]) -> str:
@@ -73,7 +89,8 @@ def _levels(facts: dict[str, Any]) -> str:
     finer = [f"{count:,}" for count in counts if count > own]
     coarser = [f"{count:,}" for count in reversed(counts) if 1 < count < own]
     moves = [f"join into {', then '.join(coarser)} larger groups"] * bool(coarser)
-    moves += [f"divide into {', then '.join(finer)} subgroups"] * bool(finer)
+    parts = "slices, between which there need be no gap" if "geometry" in facts else "subgroups"
+    moves += [f"divide into {', then '.join(finer)} {parts}"] * bool(finer)
     return f"The communities {', and '.join(moves)}." if moves else ""
 
 

@@ -17,7 +17,6 @@ _NAME_WIDTH = 28
 _NULLS = {
     "degree": "a random graph with the same degrees",
     "uniform": "a random graph with as many edges",
-    "geometric": "the neighbour graph of a single cloud",
 }
 # For groups that no search for evidence chose: a cut, or the answer of another method.
 _JUDGEMENTS = {
@@ -69,7 +68,8 @@ def unlisted(facts: dict[str, Any]) -> int:
 
 def figures(facts: dict[str, Any]) -> str:
     """The evidence, with the bound on p where the result gives one."""
-    bound = f", p at most {_power_of_ten(facts['log10_p'])}" if facts.get("has_structure") else ""
+    is_bound = facts.get("has_structure") and facts["null"] != "geometric"
+    bound = f", p at most {_power_of_ten(facts['log10_p'])}" if is_bound else ""
     return f"{facts['evidence']:,.1f} nats{bound}"
 
 
@@ -110,7 +110,7 @@ def _headline(facts: dict[str, Any]) -> str:
 
 
 def _verdict(facts: dict[str, Any]) -> list[str]:
-    chance = _NULLS[facts["null"]]
+    chance = facts.get("chance") or _NULLS[facts["null"]]
     if facts["evidence"] < 0:
         return [
             f"No evidence for the communities asked for: {chance} explains this one better, "

@@ -53,12 +53,28 @@ def from_object(data: Any, request: Request) -> Edges:
         return _from_networkx(data, request)
     if is_instance(data, "igraph", "Graph"):
         return _from_igraph(data, request)
+    if is_instance(data, "anndata", "AnnData"):
+        return from_anndata(data, "neighbors", request)
     if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
         return _from_tuples(list(data), request)
     raise CoterieError(
         f"cannot make a graph from a {type(data).__name__}: pass a path, a SciPy or NumPy matrix, "
         "a NetworkX or igraph graph, a data frame of edges or a list of pairs"
     )
+
+
+def from_anndata(adata: Any, key: str, request: Request) -> Edges:
+    """The cells' neighbour graph, from where Scanpy keeps the one that has this key."""
+    usual = "connectivities" if key == "neighbors" else f"{key}_connectivities"
+    name = adata.uns.get(key, {}).get("connectivities_key", usual)
+    if name not in adata.obsp:
+        raise CoterieError(
+            f"this AnnData has no neighbour graph in obsp[{name!r}]: run scanpy.pp.neighbors first"
+        )
+    edges = from_matrix(adata.obsp[name], request)
+    if adata.obs_names.is_unique:
+        edges = edges._replace(nodes=name_array(adata.obs_names.tolist()))
+    return edges._replace(notes=(f"The graph is obsp[{name!r}].",))
 
 
 def from_positions(source: Any, target: Any, weights: Any, nodes: Any, sides: Any = None) -> Edges:

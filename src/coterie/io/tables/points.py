@@ -80,8 +80,8 @@ def read_points(
 
     with opened(file, encoding) as source:
         text = source.whole_text()
-        delimiter = given_delimiter(delimiter) or _delimiter(text)
-        heading, rows = _table(text, delimiter, header)
+        delimiter = given_delimiter(delimiter) or table_delimiter(text)
+        heading, rows = numeric_table(text, delimiter, header, "points")
         named, used = _choose(heading, rows, columns, name)
         titles = heading or [str(column + 1) for column in range(max(used) + 1)]
         notes = [
@@ -94,7 +94,7 @@ def read_points(
     return Points(names, coordinates, tuple(notes))
 
 
-def _delimiter(text: str) -> str:
+def table_delimiter(text: str) -> str:
     """Two numbers with decimal commas and a blank between them are not three numbers."""
     lines = text.split("\n", 200)[:200]
     if sum(bool(re.search(r"\d,\d+ +[-+]?\d+,\d", line)) for line in lines) * 2 > len(lines):
@@ -102,12 +102,14 @@ def _delimiter(text: str) -> str:
     return find_delimiter(text)
 
 
-def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], list[Row]]:
-    """The header, if there is one, and the rows of points."""
+def numeric_table(
+    text: str, delimiter: str, header: bool | None, what: str
+) -> tuple[list[str], list[Row]]:
+    """The header, if there is one, and the rows of numbers."""
     every = list(text_rows(text, delimiter))
     plain = [row for row in islice(every, SAMPLE_ROWS) if not row.is_marked]
     if not plain:
-        raise CoterieError("there are no points: the input is empty, or holds only comments")
+        raise CoterieError(f"there are no {what}: the input is empty, or holds only comments")
     widths = Counter(len(row.cells) for row in plain)
     width = max(widths, key=lambda width: (widths[width], width))
     # A marked row is a point only if it looks like one, with a name such as #12.
@@ -135,8 +137,8 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
             is_numbered = False
         else:
             raise CoterieError(
-                f"line {rows[0].line}: {shown(delimiter.join(first))} could be column names or a "
-                "point. Say which with --header or --no-header"
+                f"line {rows[0].line}: {shown(delimiter.join(first))} could be column names or "
+                "numbers. Say which with --header or --no-header"
             )
     is_mixed = not all(is_numeral(cell) for c, cell in enumerate(first) if c in numeric)
     is_mixed = is_mixed and bool(_NAME.fullmatch(first[0])) and bool(first[0])
@@ -152,11 +154,11 @@ def _table(text: str, delimiter: str, header: bool | None) -> tuple[list[str], l
             heading = []
     body = [row for row in body if row.cells != heading]
     if not body:
-        raise CoterieError("there are no points below the header")
+        raise CoterieError(f"there are no {what} below the header")
     if is_total(last := body[-1].cells[0]):
         raise CoterieError(
             f"line {body[-1].line}: {shown(last)} looks like a summary of the rows above. "
-            "Remove the line, or rename it if it is a point"
+            "Remove the line, or rename it if it is data"
         )
     most = max(width, len(heading))
     for row in body:

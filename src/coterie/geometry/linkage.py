@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from coterie.geometry.neighbours import nearest
 from coterie.graph.crosstab import best_by_owner
 from coterie.multilevel.level import sort_by_group
 from coterie.runtime.context import Context
 from coterie.spectra.laplacian import Components
-from coterie.spectra.neighbours import nearest
 
 _SAMPLED_POINTS = 4_000
 
