@@ -67,9 +67,11 @@ def test_confidence_is_calibrated(faint):
 
 
 def test_a_node_between_two_cliques_is_torn():
-    confidence = ct.detect(nx.barbell_graph(10, 1)).confidence
-    assert confidence[10] == pytest.approx(0.5, abs=0.1)
-    assert np.delete(confidence, 10).min() > 0.99
+    network = nx.barbell_graph(10, 1)
+    network.add_edges_from((10, node) for node in (*range(3, 9), *range(12, 18)))
+    result = ct.detect(network)
+    assert result.confidence[result.nodes == 10] == pytest.approx(0.5, abs=0.1)
+    assert result.confidence[result.nodes != 10].min() > 0.99
 
 
 def test_two_linked_hubs_are_the_only_graph_with_their_degrees():

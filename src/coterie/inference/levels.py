@@ -27,8 +27,9 @@ from coterie.runtime.sharding import ShardedArray
 Nested = tuple[np.ndarray, float]
 
 _STRONG = math.log(100)
-# Each community costs a search, so a finer level is sought in this many of the largest.
-_MOST_PARENTS = 200
+# Each community costs a search, so a finer level is sought in this many of the largest, and only if
+# they hold this share of the nodes.
+_MOST_PARENTS, _COVERED = 128, 0.95
 # It is sought in all of those only if most of a sample of this many have one.
 _SAMPLE = 5
 
@@ -94,6 +95,8 @@ def _groups_within(
 ) -> Nested | None:
     sizes = np.bincount(groups[members])
     parents = np.argsort(-sizes, kind="stable")[: min(_MOST_PARENTS, np.count_nonzero(sizes))]
+    if not parents.size or sizes[parents].sum() < _COVERED * sizes.sum():
+        return None
     # The sample is the communities of evenly spaced members, with the largest communities first.
     sample = np.cumsum(sizes[parents]).searchsorted(
         (np.arange(_SAMPLE) + 0.5) / _SAMPLE * sizes.sum()
@@ -109,7 +112,7 @@ def _groups_within(
 
     misses = 0
     for place in sample[::-1]:
-        misses += place == parents.size or split(parents[place]) is None
+        misses += split(parents[place]) is None
         if misses > _SAMPLE // 2:
             return None
     finer, evidence = groups.astype(np.int32), 0.0

@@ -12,7 +12,7 @@ import numpy as np
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.random import uniform
 from coterie.kernels.regroup import gather
-from coterie.kernels.statistics import COLUMNS_A_CHANNEL, RANKS, Rows
+from coterie.kernels.statistics import RANKS, Rows
 
 # For each group and term.
 GROUP = np.dtype([(name, np.float64) for name in ("inner", "u", "v", "coupling", "field")])
@@ -104,7 +104,7 @@ def _log_odds(
     total = 0.0
     for place in range(terms.size):
         one = chain.groups[group, place]
-        total += one.coupling * links[terms[place].column // COLUMNS_A_CHANNEL, group]
+        total += one.coupling * links[terms[place].channel, group]
         if terms[place].kind == RANKS:
             total -= one.field * links[0, group]
         else:
@@ -121,7 +121,7 @@ def _place(
     chain.edges[group] += sign * links[0, group]
     for place in range(terms.size):
         one = chain.groups[group, place]
-        one.inner += sign * links[terms[place].column // COLUMNS_A_CHANNEL, group]
+        one.inner += sign * links[terms[place].channel, group]
         one.u += sign * factors[place, 0]
         one.v += sign * factors[place, 1]
 

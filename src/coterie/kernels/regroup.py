@@ -22,6 +22,7 @@ from coterie.kernels.statistics import (
 
 # Nats that a change must gain: well above rounding, well below anything that matters.
 LEAST_GAIN = 1e-3
+SHARE = 0.5
 _NEW_GROUP, _TO_BACKGROUND = -2, -1
 
 
@@ -88,6 +89,17 @@ def _set_pulls(totals: np.ndarray, terms: np.ndarray, pulls: np.ndarray) -> floa
     return outer
 
 
+@helper
+def _pull(scratch: Scratch, terms: np.ndarray, group: int) -> float:
+    """The weight of the links to a group that were gathered."""
+    if terms.size == 1:  # The common case, which is worth sparing the loop.
+        return scratch.pulls[0] * scratch.links[np.uint64(terms[0].channel), np.uint32(group)]
+    pull = 0.0
+    for place in range(terms.size):
+        pull += scratch.pulls[place] * scratch.links[np.uint64(terms[place].channel), np.uint32(group)]
+    return pull
+
+
 @kernel
 def improve_nodes(
     rows: Rows,
@@ -120,23 +132,23 @@ def improve_nodes(
         if size == 0 or groups[own, SIZE] - size < objective.least_size:
             continue
         count = gather(rows, labels, node, links, touched)
-        expected, own_pull = chance * stats[node, x], 0.0
+        expected = chance * stats[node, x]
+        own_pull = _pull(scratch, terms, own) - expected * (groups[own, x] - stats[node, x])
+        # A group with far less pull than the node's own is not worth the logarithms.
+        least_pull = min(own_pull, own_pull * SHARE) if own != BACKGROUND else 0.0
+        least_pull = -np.inf if tries >= groups.shape[0] else least_pull
+        rivals = 0
         for slot in range(count):
             group = touched[slot]
-            pull[slot] = -expected * groups[group, x]
-            for place in range(terms.size):
-                channel = terms[place].column // COLUMNS_A_CHANNEL
-                pull[slot] += scratch.pulls[place] * links[channel, group]
-            if group == BACKGROUND:
-                pull[slot] = -np.inf
-            elif group == own:
-                own_pull, pull[slot] = pull[slot] + expected * stats[node, x], -np.inf
-        # A group with far less pull than the node's own is not worth the logarithms.
-        least_pull = -np.inf if tries >= groups.shape[0] else min(own_pull, own_pull / 4)
+            strength = _pull(scratch, terms, group)
+            if strength > least_pull and group != own and group != BACKGROUND:
+                pull[rivals] = strength - expected * groups[group, x]
+                touched[slot], touched[rivals] = touched[rivals], group
+                rivals += pull[rivals] > least_pull
         alone = groups[own, SIZE] == size
 
         best, best_score, left = own, current + LEAST_GAIN, False
-        for attempt in range(0 if limited else _NEW_GROUP, min(tries, count)):
+        for attempt in range(0 if limited else _NEW_GROUP, min(tries, rivals)):
             if attempt == _NEW_GROUP:
                 target = used[0]
                 if (alone and own != BACKGROUND) or size == 1 or target == groups.shape[0]:
@@ -145,14 +157,15 @@ def improve_nodes(
                 target = BACKGROUND
                 if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and size > 1)):
                     continue
+                # A smaller background costs more to name, and loses the node's inner links.
+                if groups[BACKGROUND, SIZE] < groups[own, SIZE] - size and 2 * links[0, own] > stats[node, VOLUME]:
+                    continue
                 if size > groups[BACKGROUND, SIZE] and is_core(stats[node], n):
                     continue
             else:
                 found = 0
-                for slot in range(1, count):
+                for slot in range(1, rivals):
                     found = slot if pull[slot] > pull[found] else found
-                if pull[found] <= least_pull:
-                    break
                 target, pull[found] = touched[found], -np.inf
             if groups[target, SIZE] + size > objective.most_size:
                 continue

@@ -25,7 +25,7 @@ UNIFORM, DEGREE, DIRECTED, RANKS = range(4)
 # A term adds ``scale * fit + offset`` to the score. Its ``sign`` is -1 if its edges avoid
 # communities, and its ``column`` is the first of its channel's.
 TERM = np.dtype(
-    [(name, np.int64) for name in ("kind", "column")]
+    [(name, np.int64) for name in ("kind", "channel", "column")]
     + [(name, np.float64) for name in ("sign", "n_nodes", "n_edges", "null", "scale", "offset")]
 )
 

@@ -8,7 +8,7 @@ import numpy as np
 from coterie.models.model import Model
 from coterie.models.term import Guide, inner_column
 from coterie.multilevel.level import Level, aggregate, lift
-from coterie.optimize.schedule import Schedule, clear_evidence
+from coterie.optimize.schedule import Schedule
 from coterie.optimize.state import BlockState
 from coterie.optimize.sweeps import improve
 from coterie.runtime.context import Context
@@ -31,7 +31,8 @@ class Optimizer:
 
     @property
     def clear_evidence(self) -> float:
-        return clear_evidence(self.base.n_nodes, self.model.objective.volume / 2)
+        """Edges past the twentieth of a node add little to what is known of its group."""
+        return self.schedule.clear * min(self.model.objective.volume / 2, 20 * self.base.n_nodes)
 
     def aggregate(self, level: Level, labels: np.ndarray, count: int) -> Level:
         """The graph of the groups. Where no node has left its piece, that takes no full pass."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 
 class Schedule(NamedTuple):
+    clear: float  # with less evidence than this for each edge, a far better partition may lie elsewhere
     settled: float  # moves stop once a sweep gains less than this share of the score
     sweeps: int  # at most, for each level of a dendrogram; half as many within groups
     split_floor: float  # the lowest resolution of a dendrogram within groups
@@ -17,8 +18,8 @@ class Schedule(NamedTuple):
     )
 
 
-THOROUGH = Schedule(1e-4, sweeps=10, split_floor=0.45, split_share=1, rounds=8, thorough=True)
-QUICK = Schedule(2e-2, sweeps=6, split_floor=0.9, split_share=0.1, rounds=1, thorough=False)
+THOROUGH = Schedule(0.2, 1e-4, sweeps=10, split_floor=0.45, split_share=1, rounds=8, thorough=True)
+QUICK = Schedule(0.1, 2e-2, sweeps=6, split_floor=0.9, split_share=0.1, rounds=1, thorough=False)
 IN_DOUBT = THOROUGH._replace(bisects=True)
 
 # Past this many edges, the last hundredths of the evidence are not worth doubling the time.
@@ -27,8 +28,3 @@ _LARGE = 100_000
 
 def schedule_for(n_edges: float) -> Schedule:
     return QUICK if n_edges > _LARGE else THOROUGH
-
-
-def clear_evidence(n_nodes: float, n_edges: float) -> float:
-    """With less than this, a far better partition may lie elsewhere, so other starts are tried."""
-    return min(0.2 * n_edges, 4 * n_nodes)
