@@ -148,3 +148,11 @@ def test_another_method_s_result_is_refused():
     with pytest.raises(ct.CoterieError, match="this one is of modularity"):
         ct.update(before, network)
     assert ct.update(before.to_dict(), network).to_dict() == before.to_dict()
+
+
+def test_the_background_is_kept():
+    network = nx.gnm_random_graph(150, 500, seed=0)
+    network.add_edges_from(nx.complete_graph(14).edges)
+    before = ct.detect(network)
+    assert before.in_background.sum() > 100
+    assert np.array_equal(ct.update(before, network).in_background, before.in_background)

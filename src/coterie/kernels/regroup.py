@@ -22,7 +22,6 @@ from coterie.kernels.statistics import (
 
 # Nats that a change must gain: well above rounding, well below anything that matters.
 LEAST_GAIN = 1e-3
-SHARE = 0.5
 _NEW_GROUP, _TO_BACKGROUND = -2, -1
 
 
@@ -135,7 +134,7 @@ def improve_nodes(
         expected = chance * stats[node, x]
         own_pull = _pull(scratch, terms, own) - expected * (groups[own, x] - stats[node, x])
         # A group with far less pull than the node's own is not worth the logarithms.
-        least_pull = min(own_pull, own_pull * SHARE) if own != BACKGROUND else 0.0
+        least_pull = min(own_pull, own_pull / 2) if own != BACKGROUND else 0.0
         least_pull = -np.inf if tries >= groups.shape[0] else least_pull
         rivals = 0
         for slot in range(count):

@@ -44,9 +44,9 @@ class Search:
             start = BlockState.of_labels(first.model, labels, self.context.pool)
             if active is None:
                 self.offer(self.judge(connect(first, start)))
-        if start and start.score > first.clear_evidence:
+        if start and (labels is not None or start.score > first.clear_evidence):
             first.model = self.selection.likeliest(start.groups)
-            if self.schedule.thorough:  # In dense groups the plain score is too low.
+            if self.schedule.thorough and start.n_labels > 1:  # In dense groups the plain score is too low.
                 calibrated = first.model.calibrated(start.labels, start.groups, self.context.pool)
                 first.model = calibrated.steepened()
             first.guide, start = first.model.guides[0], start.copy(first.model)
