@@ -16,8 +16,8 @@ from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
-from coterie.models.selection import NULLS
 from coterie.models.network import Network
+from coterie.models.selection import NULLS
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW
 from coterie.results.saving import load
@@ -79,7 +79,10 @@ def update(
         previous = load(previous, graph=graph)
     previous = getattr(previous, "partition", previous)
     options = _options_of(previous)
-    null, sizes = check_choice("null", options.get("null", "auto"), NULLS), (options.get(n) for n in ("min_size", "max_size"))
+    null, sizes = (
+        check_choice("null", options.get("null", "auto"), NULLS),
+        (options.get(n) for n in ("min_size", "max_size")),
+    )
     limits = Limits.of(graph, options.get("cut", options.get("k")), *sizes)
     start = Start.of(previous, graph)
     with running("updating communities", seed, threads, progress) as context:

@@ -35,6 +35,13 @@ class State(NamedTuple):
     active: np.ndarray
 
 
+class Tries(NamedTuple):
+    """A node tries the ``groups`` that pull it most, of those with this share of its own's."""
+
+    groups: int
+    share: float
+
+
 class Scratch(NamedTuple):
     """One thread's buffers. ``links`` is zeros: a row for each channel, and one for the pull."""
 
@@ -95,7 +102,9 @@ def _pull(scratch: Scratch, terms: np.ndarray, group: int) -> float:
         return scratch.pulls[0] * scratch.links[np.uint64(terms[0].channel), np.uint32(group)]
     pull = 0.0
     for place in range(terms.size):
-        pull += scratch.pulls[place] * scratch.links[np.uint64(terms[place].channel), np.uint32(group)]
+        pull += (
+            scratch.pulls[place] * scratch.links[np.uint64(terms[place].channel), np.uint32(group)]
+        )
     return pull
 
 
@@ -107,13 +116,13 @@ def improve_nodes(
     objective: Objective,
     nodes: np.ndarray,
     scratch: Scratch,
-    tries: int,
+    tries: Tries,
     commit: bool,
 ) -> int:
     """Move each of ``nodes`` to the group that raises the score most, and mark its neighbours.
 
-    A node tries a new group if it is a piece and not a single node, the background, and the
-    ``tries`` groups that pull it most. Without ``commit`` nothing moves, and the nodes that would
+    A node tries a new group if it is a piece and not a single node, the background, and its
+    ``tries``. Without ``commit`` nothing moves, and the nodes that would
     are marked instead. Returns the number of moves.
     """
     labels, groups, used, totals, active = state
@@ -133,9 +142,8 @@ def improve_nodes(
         count = gather(rows, labels, node, links, touched)
         expected = chance * stats[node, x]
         own_pull = _pull(scratch, terms, own) - expected * (groups[own, x] - stats[node, x])
-        # A group with far less pull than the node's own is not worth the logarithms.
-        least_pull = min(own_pull, own_pull / 2) if own != BACKGROUND else 0.0
-        least_pull = -np.inf if tries >= groups.shape[0] else least_pull
+        least_pull = min(own_pull, own_pull * tries.share) if own != BACKGROUND else 0.0
+        least_pull = least_pull if tries.share else -np.inf
         rivals = 0
         for slot in range(count):
             group = touched[slot]
@@ -147,7 +155,7 @@ def improve_nodes(
         alone = groups[own, SIZE] == size
 
         best, best_score, left = own, current + LEAST_GAIN, False
-        for attempt in range(0 if limited else _NEW_GROUP, min(tries, rivals)):
+        for attempt in range(0 if limited else _NEW_GROUP, min(tries.groups, rivals)):
             if attempt == _NEW_GROUP:
                 target = used[0]
                 if (alone and own != BACKGROUND) or size == 1 or target == groups.shape[0]:
@@ -157,7 +165,10 @@ def improve_nodes(
                 if own == BACKGROUND or not (groups[BACKGROUND, SIZE] or (alone and size > 1)):
                     continue
                 # A smaller background costs more to name, and loses the node's inner links.
-                if groups[BACKGROUND, SIZE] < groups[own, SIZE] - size and 2 * links[0, own] > stats[node, VOLUME]:
+                if (
+                    groups[BACKGROUND, SIZE] < groups[own, SIZE] - size
+                    and 2 * links[0, own] > stats[node, VOLUME]
+                ):
                     continue
                 if size > groups[BACKGROUND, SIZE] and is_core(stats[node], n):
                     continue

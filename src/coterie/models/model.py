@@ -31,7 +31,9 @@ class Model:
     @classmethod
     def of(cls, null: str, terms: Sequence[Term]) -> Self:
         base = terms[0].base
-        rows = [(t.kind, t.channel, t.column, t.sign, base.n_nodes, t.n_edges, 0, 1, 0) for t in terms]
+        rows = [
+            (t.kind, t.channel, t.column, t.sign, base.n_nodes, t.n_edges, 0, 1, 0) for t in terms
+        ]
         records, empty = np.array(rows, TERM), np.zeros(len(terms), TOTALS)
         for place, term in enumerate(terms):
             term.start_totals(empty[place : place + 1])

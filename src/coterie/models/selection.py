@@ -25,6 +25,8 @@ _SECOND_MODEL_COST = math.log(10)
 _MISFIT = 10.0
 # A search under the uniform model can mend about so much misfit for each node.
 _MENDABLE = 0.3
+# One small group that the degree model missed can add this much, or a nat for each node.
+_LOST = 200
 # Degrees that vary over twice as much as the uniform model expects need the degree model.
 _OVERDISPERSED = 2.0
 
@@ -62,7 +64,9 @@ class ModelSelection:
 
     def contenders(self, groups: np.ndarray) -> list[Model]:
         """The models that are worth a search from these groups."""
-        unfit = len(self.models) > 1 and self._misfit(groups) > _MISFIT + _MENDABLE * self._n
+        unfit = len(self.models) > 1 and self._misfit(groups) > _MENDABLE * self._n + min(
+            self._n, _LOST
+        )
         return self.models[:1] if unfit else self.models
 
     def likeliest(self, groups: np.ndarray) -> Model:

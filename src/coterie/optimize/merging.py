@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from coterie.kernels.regroup import LEAST_GAIN
+from coterie.kernels.regroup import LEAST_GAIN, Tries
 from coterie.kernels.statistics import BACKGROUND, SIZE
 from coterie.multilevel.level import Level, connected_pieces, renumber
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
-from coterie.optimize.sweeps import TRIES, improve
+from coterie.optimize.sweeps import improve
 
 # Scoring this many merges takes under a millisecond, so a small level tries them all.
 _MERGES = 5_000
@@ -40,7 +40,7 @@ def connect_and_merge(
         moves = improve(
             *(optimizer.context, state, level, None if small else active),
             free=free,
-            tries=2**31 if small else TRIES,
+            tries=Tries(level.n_nodes, 0.0) if small else optimizer.schedule.tries,
             settled=optimizer.schedule.settled,
         )
         moved, state = state, state.with_background()

@@ -46,7 +46,9 @@ class Search:
                 self.offer(self.judge(connect(first, start)))
         if start and (labels is not None or start.score > first.clear_evidence):
             first.model = self.selection.likeliest(start.groups)
-            if self.schedule.thorough and start.n_labels > 1:  # In dense groups the plain score is too low.
+            if (
+                self.schedule.thorough and start.n_labels > 1
+            ):  # In dense groups the plain score is too low.
                 calibrated = first.model.calibrated(start.labels, start.groups, self.context.pool)
                 first.model = calibrated.steepened()
             first.guide, start = first.model.guides[0], start.copy(first.model)
@@ -78,6 +80,10 @@ class Search:
         if fit.evidence > self.best.evidence:
             self.best = fit
 
+    def _screening(self, model: Model, guide: Guide | None = None) -> Optimizer:
+        """Other starts are only moved and merged, since splitting takes most of an ascent's time."""
+        return replace(self.optimizer(model, guide), schedule=self.schedule._replace(rounds=0))
+
     def _ascend(
         self, optimizer: Optimizer, start: BlockState | None, active: np.ndarray | None = None
     ) -> None:
@@ -90,7 +96,7 @@ class Search:
     def _follow_up(self) -> None:
         """Go on from the best partition, under each other model and each other guide."""
         for model in self.selection.models[1:] if self.schedule.thorough else ():
-            optimizer = self.optimizer(model)
+            optimizer = self._screening(model)
             start = starts.without_loose_nodes(optimizer, self.best.labels, self.best.groups)
             if model in self.selection.contenders(start.groups):
                 self._ascend(optimizer, start)
@@ -107,9 +113,9 @@ class Search:
         ):
             # In a dense graph the plain score is too low, and would melt real groups.
             model = modular.model.steepened() if model.null == modular.model.null else model
-            self._ascend(self.optimizer(model), _state(model, modular))
+            self._ascend(self._screening(model), _state(model, modular))
             for guide in model.guides:
-                optimizer = self.optimizer(model, guide)
+                optimizer = self._screening(model, guide)
                 for start in (starts.from_core, starts.from_dendrogram, starts.from_dense_spots):
                     if self.doubt:
                         self._ascend(optimizer, start(optimizer))

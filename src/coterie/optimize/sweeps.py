@@ -7,16 +7,15 @@ import numpy as np
 
 from coterie.kernels.degrees import fill_stats
 from coterie.kernels.groups import take_active
-from coterie.kernels.regroup import Scratch, State, improve_nodes
+from coterie.kernels.regroup import Scratch, State, Tries, improve_nodes
 from coterie.kernels.statistics import SIZE, Objective, Rows
 from coterie.multilevel.level import Level, identity
 from coterie.multilevel.parts import picked_rows
+from coterie.optimize.schedule import THOROUGH
 from coterie.optimize.state import BlockState
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray, by_rows
 
-# A node's best move is nearly always to one of the three groups that pull it most.
-TRIES = 3
 # Moves settle long before this; it only bounds the time.
 _MOST_SWEEPS = 20
 # Ctrl-C waits for a batch, and its screening must not grow stale.
@@ -31,7 +30,7 @@ def improve(
     *,
     free: np.ndarray | None = None,
     sweeps: int = _MOST_SWEEPS,
-    tries: int = TRIES,
+    tries: Tries = THOROUGH.tries,
     settled: float = 0.0,
 ) -> int:
     """Move the nodes of ``level`` one at a time while the score rises, and count the moves.
@@ -75,7 +74,7 @@ class _Sweeper:
         state: State,
         objective: Objective,
         free: np.ndarray | None,
-        tries: int,
+        tries: Tries,
     ) -> None:
         self._context, self._level, self._state = context, level, state
         self._objective, self._tries = objective, tries
