@@ -58,11 +58,11 @@ function divisionsOf(item) {
   return [...found.values()].filter(({ parts }) => parts.length > 1);
 }
 
-// The division that shows communities if they fit, and otherwise the coarsest.
+// The finest division that splits no community; within one, the coarsest.
 function usualDivision(item) {
   const divisions = divisionsOf(item);
   const own = holdsCommunities(item) && partsAt(item, net.ownLevel).length;
-  return divisions.find(({ parts }) => parts.length === own) ?? divisions[0];
+  return divisions.findLast(({ parts }) => parts.length <= own) ?? divisions[0];
 }
 
 function divisionName(parts) {
