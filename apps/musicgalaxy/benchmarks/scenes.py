@@ -69,6 +69,8 @@ def main(data: Path, folder: Path) -> None:
                 for each in similar_channels(connection, row, 5)
             ]
     graph = igraph.Graph.TupleList(edges.tolist(), weights=True).simplify(combine_edges="sum")
+    # Outside the largest component lie pairs and triples, on which methods cannot differ.
+    graph = graph.connected_components().giant()
     rows = [channels[name] for name in graph.vs["name"]]
     leiden = []
     for seed in range(20):
@@ -76,7 +78,9 @@ def main(data: Path, folder: Path) -> None:
         leiden.append(graph.community_leiden("modularity", "weight", n_iterations=-1).membership)
     # The artists in no scene count as one more group.
     scenes = np.array([row.scene or 0 for row in rows])
-    print(f"{len(rows):,} artists, {scenes.max()} scenes, {sum(scenes == 0)} artists in none")
+    print(
+        f"{len(rows):,} artists, {len(set(scenes) - {0})} scenes, {sum(scenes == 0)} artists in none"
+    )
 
     for name, truth in classes(data).items():
         known = np.array([row.key in truth for row in rows])

@@ -11,13 +11,15 @@ class Communities:
     def __init__(self) -> None:
         self._result: ct.Detection | None = None
 
-    def find(self, edges: np.ndarray) -> pd.Series:
+    def find(self, edges: np.ndarray, stored: pd.Series) -> pd.Series:
         """Give each channel's community.
 
         Parameters
         ----------
         edges
             A row for each collector and owner, with the number of videos between them.
+        stored
+            The scenes so far, by channel. The search starts from them, so that few channels move.
 
         Returns
         -------
@@ -31,7 +33,13 @@ class Communities:
         two_mode = not np.isin(edges[:, 0], edges[:, 1]).any()
         table = pd.DataFrame(edges, columns=["source", "target", "weight"])
         graph = ct.Graph(table, two_mode=two_mode)
-        result = self._result = ct.detect(graph)
+        if self._result is not None and self._result.graph.is_two_mode == two_mode:
+            result = ct.update(self._result, graph)
+        elif stored.index.isin(graph.node_ids).any():
+            result = ct.update(stored.to_dict(), graph)
+        else:
+            result = ct.detect(graph)
+        self._result = result
         if not result.has_structure:
             return pd.Series([], dtype=np.int64)
         # The finest communities are often parts of one scene.

@@ -22,15 +22,15 @@ class SceneKeeper:
     def prepare(self) -> None:
         """Search the network as it is, so that the next update is a quick one."""
         with self._catalogue.reading() as connection:
-            edges = read_edges(connection)
-        self._communities.find(edges)
+            edges, stored = read_edges(connection), _read_scenes(connection)
+        self._communities.find(edges, stored)
 
     def update(self) -> None:
         """Find the scenes of the network as it is now, and store them."""
         with self._catalogue.reading() as connection:
             revision = run(connection, "SELECT edges_revision FROM status").scalar_one()
-            edges = read_edges(connection)
-        labels = self._communities.find(edges)
+            edges, stored = read_edges(connection), _read_scenes(connection)
+        labels = self._communities.find(edges, stored)
         sizes = labels[labels.index.isin(edges[:, 1])].value_counts()
         labels = labels[labels.isin(sizes.index[sizes >= _FEWEST_OWNERS])]
         with self._catalogue.writing() as connection:
@@ -41,6 +41,11 @@ class SceneKeeper:
 def read_edges(connection: Connection) -> np.ndarray:
     """Give a row for each collector and owner, with the number of videos between them."""
     return _integers(connection, "edges", ["collector", "owner", "videos"])
+
+
+def _read_scenes(connection: Connection) -> pd.Series:
+    channels, scenes = _integers(connection, "channels WHERE scene NOTNULL", ["id", "scene"]).T
+    return pd.Series(scenes, index=channels)
 
 
 def _integers(connection: Connection, source: str, columns: list[str]) -> np.ndarray:
@@ -83,8 +88,7 @@ def match_scenes(old: pd.Series, new: pd.Series, first_unused: int) -> tuple[pd.
 
 
 def _store(connection: Connection, labels: pd.Series) -> None:
-    stored = _integers(connection, "channels WHERE scene NOTNULL", ["id", "scene"])
-    old = pd.Series(stored[:, 1], index=stored[:, 0])
+    old = _read_scenes(connection)
     first_unused = run(connection, "SELECT coalesce(max(id), 0) + 1 FROM scenes").scalar_one()
     scenes, successors = match_scenes(old, labels, first_unused)
 
