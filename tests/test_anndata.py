@@ -1,12 +1,12 @@
 """AnnData in and out, with Scanpy itself."""
 
-import anndata
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
 import coterie as ct
 
+anndata = pytest.importorskip("anndata")
 sc = pytest.importorskip("scanpy")
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import distributed
 import networkx as nx
@@ -41,6 +42,7 @@ def write_the_files_that_pages_name():
 
 def the_names_that_pages_assume():
     graph, edges = ct.read("edges.csv"), pd.read_csv("edges.csv")
+    points = make_moons(200, noise=0.05, random_state=0)[0]
     return {
         "ct": ct,
         "np": np,
@@ -49,15 +51,17 @@ def the_names_that_pages_assume():
         "earlier": ct.detect(graph),
         "affinities": graph.adjacency,
         "frame": edges.assign(payer=edges.source, payee=edges.target, amount=2.5, calls=3),
-        "points": make_moons(200, noise=0.05, random_state=0)[0],
+        "points": points,
+        "table": pd.DataFrame(points, columns=["x", "y"]),
+        "neighbours": kneighbors_graph(points, 15),
+        "returns": np.random.default_rng(0).normal(size=(200, 20)),
+        "sc": Mock(),  # Scanpy is no dependency, so `cells` makes the neighbours.
     }
 
 
-def cells():
+def cells(points, links):
     anndata = pytest.importorskip("anndata")
-    counts = make_moons(200, noise=0.05, random_state=0)[0]
-    links = kneighbors_graph(counts, 15)
-    return anndata.AnnData(counts, obsp={"connectivities": links.maximum(links.T)})
+    return anndata.AnnData(points, obsp={"connectivities": links.maximum(links.T)})
 
 
 @pytest.mark.filterwarnings("ignore:Note. conversions to backend graphs")
@@ -72,7 +76,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     names, text = the_names_that_pages_assume(), page.read_text("utf-8")
     for example in EXAMPLE.finditer(text):
         if "adata" in example[1]:
-            names.setdefault("adata", cells())
+            names.setdefault("adata", cells(names["points"], names["neighbours"]))
         # Blank lines in front make a traceback point at the page's own line.
         code = "\n" * text.count("\n", 0, example.start(1)) + example[1]
         exec(compile(code, page, "exec"), names)

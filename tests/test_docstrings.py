@@ -61,3 +61,10 @@ def test_a_public_name_is_documented(path):
     assert sorted(names_in(sections["Parameters"])) == sorted(set(signature.parameters) - {"self"})
     if not inspect.isclass(value) and signature.return_annotation is not None:
         assert sections["Returns"] and all(entry.desc for entry in sections["Returns"])
+
+
+def test_the_class_of_each_result_is_in_the_reference():
+    functions = [value for value in PUBLIC.values() if inspect.isfunction(value)]
+    returned = [function.__annotations__.get("return") for function in functions]
+    ours = {kind for kind in returned if getattr(kind, "__module__", "").startswith("coterie.")}
+    assert ours <= set(PUBLIC.values())

@@ -6,6 +6,9 @@ import sys
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+from scipy.sparse import save_npz
+from sklearn.neighbors import kneighbors_graph
 
 from coterie.cli import run
 
@@ -46,6 +49,11 @@ COMMANDS = [
     "recommend small.csv",
     "scan sbm.csv --steps 4",
     "points points.csv",
+    "points points.csv -k 4",
+    "correlations series.csv",
+    "detect neighbours.npz",
+    "detect arcs.csv --directed --confidence --levels",
+    "detect arcs.csv --layer kind",
 ]
 
 
@@ -54,6 +62,11 @@ def test_later_runs_compile_nothing(tmp_path, monkeypatch):
     nx.to_pandas_edgelist(nx.les_miserables_graph()).to_csv("small.csv", index=False)
     nx.write_edgelist(nx.barabasi_albert_graph(40_000, 4, seed=0), "large.csv", data=False)
     np.savetxt("points.csv", np.random.default_rng(1).random((300, 3)), delimiter=",")
+    random = np.random.default_rng(2)
+    series = random.normal(size=(200, 4)).repeat(10, axis=1) + random.normal(size=(200, 40))
+    pd.DataFrame(series).add_prefix("s").to_csv("series.csv", index=False)
+    save_npz("neighbours.npz", kneighbors_graph(random.random((500, 5)), 12))
+    pd.read_csv("small.csv").eval("kind = weight % 2").to_csv("arcs.csv", index=False)
     assert run(["generate", "SBM2", "-o", "sbm.csv"]) == 0
     subprocess.run(
         [sys.executable, "-c", PROGRAM, *COMMANDS], stdout=subprocess.DEVNULL, check=True

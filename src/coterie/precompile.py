@@ -17,6 +17,8 @@ from coterie.errors import CoterieError
 from coterie.interop import networkx as backend
 from coterie.kernels import cache
 
+_Job = Callable[[ct.Graph, Path], None]
+
 _SIZES = [120, 100, 80, 60, 20, 20]
 
 
@@ -30,8 +32,9 @@ def precompile(announce: Callable[[str], None]) -> Path:
                 # A method may refuse a kind of graph, and then has nothing to compile for it.
                 with suppress(CoterieError):
                     job(graph, Path(name))
-        announce("points")
+        announce("points and correlations")
         _cluster_points()
+        _cluster_correlations()
     _check_cache()
     return cache.cache_folder()
 
@@ -45,7 +48,7 @@ def _check_cache() -> None:
         )
 
 
-def _graphs() -> Iterator[tuple[str, ct.Graph, list[Callable[[ct.Graph, Path], Any]]]]:
+def _graphs() -> Iterator[tuple[str, ct.Graph, list[_Job]]]:
     """Each form's name, a graph of it, and the jobs to run on that."""
     searches = [_detect, _control, _update, _score, _write, _recommend]
     others = [_modularity, _cliques, _spectral, _networkx]
@@ -75,6 +78,11 @@ def _graphs() -> Iterator[tuple[str, ct.Graph, list[Callable[[ct.Graph, Path], A
         for form, graph in _with_weights(shape, example):
             more = [_modularity] if shape == "large" else others
             yield form, graph, [_detect, _update, _score, *more]
+    for dimensions in 2, 30:
+        links = ct.cluster_points(_clouds(dimensions)).graph.to_edges()
+        neighbours = ct.Graph(links._replace(weights=None))
+        for form, graph in _with_weights(f"{dimensions}-dimensional neighbour", neighbours):
+            yield form, graph, searches
 
 
 def _with_weights(name: str, graph: ct.Graph) -> Iterator[tuple[str, ct.Graph]]:
@@ -92,7 +100,7 @@ def _with_weights(name: str, graph: ct.Graph) -> Iterator[tuple[str, ct.Graph]]:
 def _detect(graph: ct.Graph, _: Path) -> None:
     result = ct.detect(graph)
     result.summary()
-    result.to_frame()
+    result.to_frame(confidence=True, levels=True)
     result.community_frame()
     result.hierarchy.cut(result.hierarchy.fewest).summary()
     for null in "degree", "uniform":
@@ -173,10 +181,24 @@ def _bayesian(graph: ct.Graph, _: Path) -> None:
         ct.mixed_membership(graph, 3, link=link, inference=inference, **short).summary()
 
 
+def _clouds(dimensions: int) -> np.ndarray:
+    """Two clouds that touch, and one that lies apart."""
+    centres = np.zeros((3, dimensions))
+    centres[:, 0] = 0, 5, 40
+    return centres.repeat(200, axis=0) + np.random.default_rng(0).normal(size=(600, dimensions))
+
+
 def _cluster_points() -> None:
-    random = np.random.default_rng(0)
     for dimensions in 2, 30:
-        centres = 20 * random.random((3, dimensions))
-        points = centres.repeat(200, axis=0) + random.normal(size=(600, dimensions))
-        for k in None, 2:
-            ct.cluster_points(points, k).summary()
+        for k in None, 2, 5:
+            result = ct.cluster_points(_clouds(dimensions), k)
+            result.summary()
+            _ = result.embedding
+
+
+def _cluster_correlations() -> None:
+    random = np.random.default_rng(0)
+    series = random.normal(size=(300, 3)).repeat(20, axis=1) + random.normal(size=(300, 60))
+    for k in None, 2, 5:
+        ct.cluster_correlations(series, k=k).summary()
+    ct.detect(np.corrcoef(series.T)).summary()

@@ -31,6 +31,7 @@ def label_cells(
     Returns
     -------
     Detection
+        The whole result, with its labels in the order of the cells.
     """
     import pandas as pd
 

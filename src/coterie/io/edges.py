@@ -51,10 +51,22 @@ class Edges(NamedTuple):
 
     @property
     def is_signed(self) -> bool:
+        """Whether any weight is negative."""
         return self.weights is not None and bool(self.weights.min(initial=0) < 0)
 
     def select(self, rows: np.ndarray) -> "Edges":
-        """Keep these edges, and every node."""
+        """Keep these edges, and every node.
+
+        Parameters
+        ----------
+        rows
+            The edges' positions, or a boolean for each edge.
+
+        Returns
+        -------
+        Edges
+            A copy with those edges alone.
+        """
         return self._replace(
             source=self.source[rows],
             target=self.target[rows],
