@@ -108,6 +108,12 @@ def test_clouds_of_very_different_sizes(dimensions, k):
     assert (result.community_frame()["evidence"] > 0).all()
 
 
+def test_a_faint_gap_takes_nothing_from_a_clear_one():
+    points, _ = touching()
+    pair = ct.detect(chosen(np.vstack([points[::3], points[::3] + 100])))
+    assert ct.detect(chosen(np.vstack([points, points + 100]))).evidence > pair.evidence > 20
+
+
 def test_digits():
     points, truth = load_digits(return_X_y=True)
     assert ct.metrics.ami(ct.detect(chosen(points)), truth) > 0.87
@@ -184,7 +190,7 @@ def test_levels_nest_and_slices_are_named():
     assert counts[0] > 6 and counts[1] == 6 and result.levels[1] is result
     for finer, coarser in zip(result.levels, result.levels[1:], strict=False):
         assert len(set(zip(finer.labels, coarser.labels, strict=True))) == finer.n_communities
-    assert "slices" in result.summary()
+    assert "slices" in result.summary() and "slices of a cloud" in result.levels[0].summary()
     wrong = result.labels[:1200] != [
         np.bincount(result.labels[:1200][truth == t]).argmax() for t in truth
     ]

@@ -70,6 +70,27 @@ def test_copies_order_units_and_threads_change_nothing():
         assert ct.metrics.nmi(other, labels) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("dimensions", [2, 30])
+@pytest.mark.parametrize("k", [None, 2])
+def test_copies_that_differ_by_rounding_are_copies(dimensions, k):
+    random = np.random.default_rng(0)
+    points, truth = make_blobs(600, dimensions, centers=2, random_state=1)
+    for counts in np.append(80, np.ones(599, int)), np.full(600, 2), np.full(600, 20):
+        copies = points.repeat(counts, axis=0)
+        result = ct.cluster_points(copies + 1e-7 * random.normal(size=copies.shape), k)
+        assert ct.metrics.nmi(result, truth.repeat(counts)) == pytest.approx(1)
+
+
+def test_the_verdict_is_that_of_detect():
+    one = ct.cluster_points(np.random.default_rng(0).normal(size=(800, 5)))
+    assert (one.null, one.has_structure, one.levels[0].n_communities > 5) == (
+        "geometric",
+        False,
+        True,
+    )
+    assert ct.cluster_points(SHAPES["wide"][0]).evidence > 20
+
+
 def test_the_nearest_clumps_join_when_k_is_small():
     points, truth = make_blobs(400, centers=[[0, 0], [20, 0], [90, 0], [110, 0]], random_state=0)
     assert ct.metrics.nmi(ct.cluster_points(points, 2), truth // 2) == pytest.approx(1)

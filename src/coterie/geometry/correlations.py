@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from coterie.geometry.factors import Factors, factors
 from coterie.geometry.matrices import nearest_in
-from coterie.geometry.space import Clouds, Division
+from coterie.geometry.space import Clouds, Division, weakest_tree
 from coterie.graph.graph import Graph
 from coterie.multilevel.leiden import form_level, optimize
 from coterie.multilevel.level import renumber, sum_rows
@@ -90,7 +90,7 @@ class _Merging:
             lost += min(weakest[0], 0)
             self._merge(*weakest[1:])
         after = self.division()
-        return Division(self._labels, after.evidence + lost, own, len(self.merges)), after
+        return Division(self._labels, after.evidence + float(lost), own, len(self.merges)), after
 
     def merge_within(self, cosine: float) -> bool:
         """Merge the groups that point the same way to within this cosine; say if there were any."""
@@ -110,8 +110,8 @@ class _Merging:
         names, nats = self._gaps()
         own, evidence = np.full(self._sizes.size, np.nan), 0.0
         if names.size > 1:
-            own[names] = weakest = nats.min(axis=1)
-            evidence = float(weakest.sum() - weakest.max())
+            own[names], pairs = nats.min(axis=1), np.triu_indices(names.size, 1)
+            evidence = weakest_tree(zip(nats[pairs], *pairs, strict=True), names.size)[0]
         labels = self._group_of[self._labels]
         return Division(labels, evidence, own[labels], 0)
 

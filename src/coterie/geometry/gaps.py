@@ -12,7 +12,7 @@ import numpy as np
 
 from coterie.geometry.profiles import Profiler, Valley
 from coterie.geometry.slices import Slices
-from coterie.geometry.space import Division
+from coterie.geometry.space import Division, weakest_tree
 from coterie.multilevel.level import aggregate, lift
 from coterie.runtime.context import Context
 
@@ -104,15 +104,25 @@ class Groups:
 
     def division(self) -> Division:
         """The groups as they are. Each has the evidence of its weakest gap."""
-        own = np.full(self.group_of.size, np.nan)
-        for one, links in self._links.items() if self.count > 1 else ():
-            gaps = [self._gap(one, two) for two in links] or [self._isolation(one)]
-            own[one] = min(gaps).nats - self.cost
-        # No search chose the border of a component, so it cannot count against the rest.
-        gains = np.maximum(np.nan_to_num(own), 0)
-        evidence = gains.sum() - gains.max(initial=0)  # So many groups have one border fewer.
+        own, cost = np.full(self.group_of.size, np.nan), self.cost
+        gaps = [
+            (self._gap(one, two).nats - cost, one, two)
+            for one, links in self._links.items()
+            for two in links
+        ]
+        for nats, one, _ in sorted(gaps, reverse=True):
+            own[one] = nats
+        evidence, component = weakest_tree(gaps, own.size)
+        # Each component's largest group speaks for it.
+        largest = {component[one]: one for one in sorted(self._parts, key=self._sizes.__getitem__)}
+        if len(largest) > 1:
+            speakers = list(largest.values())
+            isolation = np.array([self._isolation(one).nats - cost for one in speakers])
+            own[speakers] = np.where(np.isnan(own[speakers]), isolation, own[speakers])
+            # No search chose these borders, so none can count against the rest.
+            evidence += float(np.sort(isolation.clip(0))[:-1].sum())
         labels = self.group_of[self._slices]
-        return Division(labels, float(evidence), own[labels], 0)
+        return Division(labels, evidence, own[labels], 0)
 
     def _merge_where(self, is_weak: Callable[[Gap], bool]) -> list[tuple[int, int, Gap]]:
         """Merge the most closely linked pair with a weak gap, while there is one; list them."""

@@ -1,5 +1,6 @@
 """What `detect` needs of a graph whose nodes lie in some space."""
 
+from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple, Protocol
 
@@ -30,7 +31,7 @@ class Clouds(NamedTuple):
     """Nested levels from the finest, and the merges that lead through them all."""
 
     levels: list[Division]
-    chosen: int  # the level with the most evidence, whose groups are the clouds
+    chosen: int  # the result: without limits, the finest level that has a gap at every border
     # Rows of a kept and an absorbed label of the finest level; None once limits have bent these.
     merges: np.ndarray | None
 
@@ -45,6 +46,25 @@ class Clouds(NamedTuple):
 
     def at(self, place: np.ndarray) -> "Clouds":
         return self._replace(levels=[level.at(place) for level in self.levels])
+
+
+def weakest_tree(gaps: Iterable[tuple[float, int, int]], count: int) -> tuple[float, list[int]]:
+    """The nats of the weakest gaps that join the groups, and the name of what each ends up in.
+
+    Dividing a cloud into g groups takes g - 1 borders. This is Kruskal's algorithm.
+    """
+    parents, total = list(range(count)), 0.0
+
+    def root(group: int) -> int:
+        while parents[group] != group:
+            parents[group] = parents[parents[group]]
+            group = parents[group]
+        return group
+
+    for nats, one, two in sorted(gaps):
+        if root(one) != root(two):
+            parents[root(one)], total = root(two), total + nats
+    return float(total), list(map(root, range(count)))
 
 
 def without_weights(graph: Graph) -> Graph:

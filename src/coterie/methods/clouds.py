@@ -51,7 +51,7 @@ def around(labels: np.ndarray, clouds: Clouds, space: Space) -> Clouds:
 def as_finding(clouds: Clouds, neighbours: Graph, geometry: Geometry) -> Finding:
     result = clouds.levels[clouds.chosen]
     found = Finding(result.labels, GEOMETRIC, result.evidence)
-    if not result.evidence and clouds.chosen:
+    if not result.evidence and clouds.chosen and clouds.merges is not None:
         slices = clouds.levels[0]
         found = found._replace(best_split=Finding(slices.labels, GEOMETRIC, slices.evidence))
     return found._replace(nesting=Nesting(clouds, neighbours, geometry))

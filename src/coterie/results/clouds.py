@@ -11,7 +11,7 @@ from coterie.graph.graph import Graph
 from coterie.graph.sums import inner_and_outer
 from coterie.inference.assessment import Assessment
 from coterie.multilevel.level import NO_WEIGHTS
-from coterie.results.detection import Detection
+from coterie.results.detection import Detection, NestedLevel
 from coterie.results.partition import Partition
 
 _CHANCE = "the neighbour graph of one cloud", "noise around one common mode"
@@ -23,6 +23,15 @@ class Nesting(NamedTuple):
     clouds: Clouds
     neighbours: Graph
     geometry: Geometry
+
+
+class CloudLevel(NestedLevel):
+    """A level of a `CloudDetection`. Its ``evidence`` is against one cloud, as the result's is."""
+
+    _facts: dict[str, Any]
+
+    def _findings(self) -> dict[str, Any]:
+        return super()._findings() | self._facts
 
 
 class CloudDetection(Detection):
@@ -50,19 +59,27 @@ class CloudDetection(Detection):
     @cached_property
     def _coarser(self) -> list[Partition]:
         clouds = self._found.nesting.clouds
-        return self._levels(level[:2] for level in clouds.levels[clouds.chosen + 1 :])
+        return list(map(self._level, clouds.levels[clouds.chosen + 1 :]))
 
     @cached_property
     def _finer(self) -> list[Partition]:
         clouds = self._found.nesting.clouds
-        return self._levels(level[:2] for level in clouds.levels[: clouds.chosen])
+        return list(map(self._level, clouds.levels[: clouds.chosen]))
+
+    def _level(self, division: Division) -> Partition:
+        level = self._partition(CloudLevel, division.labels)
+        facts = _facts(division, self._found.nesting.geometry)
+        level.__dict__.update(evidence=division.evidence, _facts=facts)
+        return level
 
     def _findings(self) -> dict[str, Any]:
-        geometry, division = self._found.nesting.geometry, self._division
-        is_sliced = (division.own_evidence <= 0) & (division.n_cuts > 0)
-        return {
-            **super()._findings(),
-            "geometry": geometry.description,
-            "chance": _CHANCE[geometry.kind == CORRELATIONS],
-            "n_slices": np.unique(self.codes[is_sliced]).size,
-        }
+        return super()._findings() | _facts(self._division, self._found.nesting.geometry)
+
+
+def _facts(division: Division, geometry: Geometry) -> dict[str, Any]:
+    is_sliced = (division.own_evidence <= 0) & (division.n_cuts > 0)
+    return {
+        "geometry": geometry.description,
+        "chance": _CHANCE[geometry.kind == CORRELATIONS],
+        "n_slices": int(np.count_nonzero(np.bincount(division.labels[is_sliced]))),
+    }

@@ -22,13 +22,15 @@ from coterie.runtime.threads import ThreadPool
 class Cut(Partition):
     """A level of a `Hierarchy`."""
 
+    _of_clouds = False
+
     @cached_property
     def evidence(self) -> float:
         """The evidence in nats for these very groups; negative if chance does better."""
         return judge(self)
 
     def _findings(self) -> dict[str, Any]:
-        return {"evidence": self.evidence}
+        return {"evidence": self.evidence} | ({"chance": "one cloud"} if self._of_clouds else {})
 
 
 def judge(result: Partition) -> float:
@@ -110,6 +112,7 @@ class Hierarchy:
         group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
         options = {**leaves.options, "cut": int(k)}
         level = Cut(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
+        level.__dict__["_of_clouds"] = self._links is not leaves.graph
         if isinstance(leaves.graph.indices, ShardedArray):
             _ = level.evidence  # Now, since the cluster may be gone when it is wanted.
         return level

@@ -89,7 +89,7 @@ def _levels(facts: dict[str, Any]) -> str:
     finer = [f"{count:,}" for count in counts if count > own]
     coarser = [f"{count:,}" for count in reversed(counts) if 1 < count < own]
     moves = [f"join into {', then '.join(coarser)} larger groups"] * bool(coarser)
-    parts = "slices, between which there need be no gap" if "geometry" in facts else "subgroups"
+    parts = "slices" if "geometry" in facts else "subgroups"
     moves += [f"divide into {', then '.join(finer)} {parts}"] * bool(finer)
     return f"The communities {', and '.join(moves)}." if moves else ""
 

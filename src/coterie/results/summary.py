@@ -21,8 +21,8 @@ _NULLS = {
 # For groups that no search for evidence chose: a cut, or the answer of another method.
 _JUDGEMENTS = {
     "none": "No evidence that these groups are denser than chance ({:,.1f} nats).",
-    "weak": "Weak evidence ({:,.1f} nats): a random graph could show as much. Take it as a hint.",
-    "strong": "Strong evidence ({:,.1f} nats): a random graph would hardly ever show as much.",
+    "weak": "Weak evidence ({:,.1f} nats): {} could show as much. Take it as a hint.",
+    "strong": "Strong evidence ({:,.1f} nats): {} would hardly ever show as much.",
 }
 
 
@@ -79,7 +79,8 @@ def summarize(facts: dict[str, Any]) -> str:
     if "has_structure" in facts:
         paragraphs += _verdict(facts)
     elif "evidence" in facts:
-        paragraphs.append(_JUDGEMENTS[grade(facts["evidence"])].format(facts["evidence"]))
+        chance = facts.get("chance", "a random graph")
+        paragraphs.append(_JUDGEMENTS[grade(facts["evidence"])].format(facts["evidence"], chance))
     paragraphs += remarks(facts)
     if "rate_in" in facts and not math.isnan(facts["rate_in"]):
         paragraphs.append(_cut(facts))
