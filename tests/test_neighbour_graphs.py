@@ -91,6 +91,13 @@ def test_one_cloud_of_any_shape_has_no_structure(dimensions):
         assert (result.null, result.n_communities) == ("geometric", 1)
 
 
+@pytest.mark.parametrize("form", ["mutual", "jaccard"])
+def test_hubs_and_strays_in_many_dimensions_are_no_structure(form):
+    scales = np.sqrt(np.random.default_rng(3).chisquare(3, (600, 1)) / 3)
+    result = ct.detect(FORMS[form](gaussian(600, 20) / scales))
+    assert (result.null, result.has_structure) == ("geometric", False)
+
+
 def test_a_large_cloud_is_judged_on_its_pieces():
     points = gaussian(40_000, 2)
     assert ct.detect(chosen(points)).n_communities == 1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.geometry.profiles import Profiler, Valley
-from coterie.geometry.slices import Slices
+from coterie.geometry.slices import STRAY, Slices
 from coterie.geometry.space import Division, weakest_tree
 from coterie.multilevel.level import aggregate, lift
 from coterie.runtime.context import Context
@@ -19,13 +19,12 @@ from coterie.runtime.context import Context
 # Within one cloud the floor falls to this share of the peak, times a power of the peak's share of
 # the group's links: in few dimensions, where that is small, holes line up more easily.
 _CHANCE_SHARE, _CHANCE_POWER = 1.0, 0.05
-# So much of the smaller group's links to third groups is a way round the valley.
+# So much of the smaller group's links to third groups is a way round the valley, or more
+# if most of its links lead out: the square of their share.
 _DETOUR = 0.06
 _NATS_A_UNIT, _LEAST_COST = 1.3, 0.3
 # A group of so many pieces shows its profile on them, which is far quicker than on its nodes.
 _ENOUGH_PIECES = 30
-# Mutual neighbours leave clumps of up to so many nodes on their own, which are no sign of anything.
-_STRAY = 10
 
 
 class Gap(NamedTuple):
@@ -47,7 +46,7 @@ class Groups:
         self._sizes = self._on_nodes.sizes.astype(np.float64)
         self._volumes = np.bincount(labels, np.diff(fine.indptr), count)
         top = aggregate(fine, labels, count, context.pool)
-        counted = (np.diff(top.indptr) > 0) | (self._sizes > _STRAY)
+        counted = (np.diff(top.indptr) > 0) | (self._sizes > STRAY)
         self.group_of = np.arange(count, dtype=np.int32)
         self._parts = {one: [one] for one in np.flatnonzero(counted).tolist()}
         rows = {one: slice(*top.indptr[one : one + 2]) for one in self._parts}
@@ -117,6 +116,8 @@ class Groups:
         largest = {component[one]: one for one in sorted(self._parts, key=self._sizes.__getitem__)}
         if len(largest) > 1:
             speakers = list(largest.values())
+            # Where strays abound, a larger one is no surprise.
+            cost += math.log(1 + (own.size - self._n_slices) / len(speakers))
             isolation = np.array([self._isolation(one).nats - cost for one in speakers])
             own[speakers] = np.where(np.isnan(own[speakers]), isolation, own[speakers])
             # No search chose these borders, so none can count against the rest.
@@ -168,7 +169,9 @@ class Groups:
             self._context.on_sweep()
             small, large = sorted((one, two), key=lambda group: (self._volumes[group], group))
             valley = self._valley(small, large)
-            detours = sum(self._links[small].values()) - self._links[small][large]
+            outer = sum(self._links[small].values())
+            share = max(_DETOUR, (outer / self._volumes[small]) ** 2)
+            detours = share * (outer - self._links[small][large])
             self._gaps[one][two] = self._gaps[two][one] = self._judge(valley, detours, small)
         return self._gaps[one][two]
 
@@ -191,7 +194,7 @@ class Groups:
     def _judge(self, valley: Valley, detours: float, small: int) -> Gap:
         volume, size = self._volumes[small], self._sizes[small]
         expected = _CHANCE_SHARE * (valley.peak / volume) ** _CHANCE_POWER * valley.peak
-        shortfall = math.sqrt(expected) - math.sqrt(valley.floor + _DETOUR * detours)
+        shortfall = math.sqrt(expected) - math.sqrt(valley.floor + detours)
         # A node's links are cut together, so the count varies as one of nodes does.
         nats = _NATS_A_UNIT * shortfall * abs(shortfall) * size / volume
         return Gap(nats, 1 - valley.floor / max(valley.peak, 1))

@@ -16,7 +16,7 @@ NEIGHBOURS, DISTANCES, CORRELATIONS = "neighbours", "distances", "correlations"
 
 _FEWEST_POINTS, _FEWEST_SERIES = 40, 8
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 4, 250
-_SAMPLED_WEIGHTS = 256
+_SAMPLED_WEIGHTS = 1_024
 
 
 class Geometry(NamedTuple):
@@ -35,6 +35,8 @@ def recognise(graph: Graph) -> Geometry | None:
         return None
     if isinstance(graph.indices, ShardedArray):
         return None
+    if n >= _FEWEST_POINTS and not graph.is_signed and (k := _jaccard_neighbours(graph.weights)):
+        return Geometry(NEIGHBOURS, f"a graph of shared neighbours, out of {k}")
     density = graph.indices.size / (n * (n - 1))
     if graph.weights is not None and density > 0.3:  # Clipping at 0 keeps about half.
         if n >= _FEWEST_POINTS and density > 0.95 and matrices.holds_distances(graph):
@@ -52,7 +54,7 @@ def _nearest(graph: Graph, degrees: np.ndarray) -> str | None:
     """Where each point chooses k others, k is the least degree, and the mean is under 2 k."""
     n, k = graph.n_nodes, int(degrees.min())
     # Some choices are mutual, unlike in a graph that grew by k links a node. Not all are.
-    if k < _FEWEST_NEIGHBOURS or not 1.05 * k * n < graph.indices.size < 2 * k * (0.994 * n - k):
+    if k < _FEWEST_NEIGHBOURS or not 1.05 * k * n < graph.indices.size < 2 * k * (0.998 * n - k):
         return None
     unchosen = np.count_nonzero(degrees == k)
     if spatial_sample(graph, degrees, 0.95 if unchosen > max(n / 30, 4) else 0.6):
@@ -63,10 +65,14 @@ def _nearest(graph: Graph, degrees: np.ndarray) -> str | None:
 def _mutual(graph: Graph, degrees: np.ndarray) -> str | None:
     """Where only mutual choices count, the degrees end abruptly at k."""
     n, k = graph.n_nodes, int(degrees.max())
-    if not _FEWEST_NEIGHBOURS < k <= min(_MOST_NEIGHBOURS, 30 * graph.indices.size / n):
+    if (
+        not _FEWEST_NEIGHBOURS
+        < k
+        <= min(_MOST_NEIGHBOURS, 30 * graph.indices.size / max(np.count_nonzero(degrees), 1))
+    ):
         return None
     below, full = np.bincount(degrees)[-2:]
-    if not (3 <= full < 0.6 * n and below < 2.5 * full):
+    if not (3 <= full < 0.6 * n and below < 4 * full):
         return None
     limit = 0.9 if full > max(n / 30, 4) else 0.6
     if spatial_sample(graph, degrees, limit) or (
@@ -90,8 +96,6 @@ def _weighted(graph: Graph, degrees: np.ndarray) -> str | None:
     weights = graph.weights
     if weights is None or np.count_nonzero(degrees < _FEWEST_NEIGHBOURS) > degrees.size / 5:
         return None
-    if k := _jaccard_neighbours(weights[spread_out(weights.size, _SAMPLED_WEIGHTS)]):
-        return f"a graph of shared neighbours, out of {k}"
     if (sample := spatial_sample(graph, degrees, 0.8)) is None:
         return None
     values = weights[sample.entries] / weights[sample.entries].max()
@@ -106,9 +110,11 @@ def _weighted(graph: Graph, degrees: np.ndarray) -> str | None:
     return None
 
 
-def _jaccard_neighbours(weights: np.ndarray) -> int | None:
+def _jaccard_neighbours(weights: np.ndarray | None) -> int | None:
     """The k for which each weight is s / (2 k - s), with s a count of shared neighbours."""
-    values = np.unique(weights)
+    if weights is None:
+        return None
+    values = np.unique(weights[spread_out(weights.size, _SAMPLED_WEIGHTS)])
     if not 4 <= values.size <= 100 or values[-1] > 1:
         return None
     ks = np.arange(_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS)

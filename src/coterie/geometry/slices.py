@@ -12,6 +12,8 @@ from coterie.runtime.context import Context
 
 # Modularity's resolutions, within each component.
 _OF_SLICES, _OF_PIECES = 1.5, 500
+# Mutual neighbours leave components of up to so many nodes, which are no sign of anything.
+STRAY = 10
 
 
 class Slices(NamedTuple):
@@ -36,4 +38,5 @@ def slice_up(graph: Graph, context: Context) -> Slices:
     labels = optimize(coarse, _OF_SLICES, context)
     start = labels[pieces], int(labels.max()) + 1
     labels, count = move_nodes(context, fine, Form(NO_WEIGHTS, x, _OF_SLICES), start)
-    return Slices(fine, *connected_pieces(indptr, indices, labels, count, pool), coarse, pieces)
+    labels[(np.bincount(component) <= STRAY)[component]] = count  # Strays stay whole.
+    return Slices(fine, *connected_pieces(indptr, indices, labels, count + 1, pool), coarse, pieces)
