@@ -1,4 +1,4 @@
-"""Whether the verdict and the confidence are right: python -m benchmarks.verdict MEASURE [COUNT]."""
+"""Whether verdict and confidence are right: python -m benchmarks.verdict MEASURE [COUNT]."""
 
 import random
 import sys
@@ -88,7 +88,7 @@ def _tally(name: str, p_values: list[float]) -> None:
 
 
 def calm(count: int = 10) -> None:
-    """Graphs with no evidence, though their modularity is 6 deviations over that of rewired ones."""
+    """Graphs with no evidence, though their modularity is 6 deviations over rewired ones."""
     for name, graph in corpus():
         if graph.n_edges <= 150_000 and not ct.detect(graph).has_structure:
             chance = [ct.maximize_modularity(rewired(graph, s)).modularity for s in range(count)]
@@ -116,7 +116,7 @@ def faint(count: int = 3) -> None:
 
 
 def calibration(count: int = 2) -> None:
-    """Expected calibration error in ten bins. A node is right if its group is mostly of its class."""
+    """Expected calibration error in ten bins. A node is right if its group is mostly its class."""
     cases = FAINT | {
         "LFR 0.6": lambda seed: lfr(seed, n=5000, mixing=0.6, sizes=(20, 500)),
         "10 groups": lambda seed: _blocks([300] * 10, 50, 4, seed),

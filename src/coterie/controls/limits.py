@@ -34,7 +34,7 @@ class Limits:
     ids: np.ndarray
     # Labels that met these limits before the graph changed, and are the better start; -1 if new.
     earlier: np.ndarray | None = None
-    changed: np.ndarray | None = None  # the nodes that then have cause to move
+    changed: np.ndarray | None = None  # with those, the only nodes that may move
 
     @classmethod
     def of(

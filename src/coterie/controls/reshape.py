@@ -51,10 +51,9 @@ class Reshaper:
         model = self._model.within(limits.least, limits.most, charged)
         state = BlockState.of_labels(model, conformed + 1, self._context.pool)
         settled = schedule_for(self._base.indices.size / 2).settled / 10
-        active = None if limits.changed is None else limits.changed.copy()
-        improve(
-            self._context, state, model.base, active, free=limits.anchors == FREE, settled=settled
-        )
+        free = limits.anchors == FREE
+        free &= True if limits.changed is None else limits.changed
+        improve(self._context, state, model.base, free=free, settled=settled)
         mended = self._conform(self._pieces(state.labels), mending=True)
         return conformed if mended is None else mended
 

@@ -13,11 +13,6 @@ from coterie.models.selection import Fit, evidence
 from coterie.runtime.context import Context, running
 from coterie.runtime.sharding import ShardedArray
 
-# Only nodes that are not this sure at first sight are sampled on, so clear graphs cost one sweep.
-_SURE = 0.999
-# They get this many sweeps, or on a large graph as many as read so many links.
-_SWEEPS, _ENTRIES = 40, 4_000_000
-
 
 class Assessment(NamedTuple):
     own_evidence: np.ndarray  # for each node, that of its community; NaN if it is in none
@@ -47,11 +42,7 @@ def assess(graph: Graph, labels: np.ndarray, null: str, seed: int) -> Assessment
 
 def _confidence(fit: Fit, context: Context) -> np.ndarray:
     sampler = Sampler(fit.model, fit.labels, context)
-    sampler.record(1)
-    sampler.nodes = sampler.nodes[sampler.confidence(fit.labels) < _SURE]
-    entries = np.diff(fit.model.base.indptr)[sampler.nodes].sum() + 20 * sampler.nodes.size
-    if entries:
-        sampler.record(int(np.clip(_ENTRIES // entries, 2, _SWEEPS)))
+    sampler.record_unsure()
     return sampler.confidence(fit.labels)
 
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from coterie.inference.marginal import sum_over_partitions
+from coterie.inference.marginal import settle_unsure, sum_over_partitions
 from coterie.models.network import Network
 from coterie.optimize.search import Search
 from coterie.runtime.context import Context
+from coterie.runtime.sharding import ShardedArray
 
 
 def estimate(
@@ -27,4 +28,15 @@ def estimate(
         kept = not (search.doubt or search.schedule.thorough)
         search = Search(network.selection(), context)
         search.run(best.labels if kept else labels, active)
-    return search, sum_over_partitions(search)
+    if isinstance(network.base.indices, ShardedArray):
+        return search, None
+    confidence = sum_over_partitions(search)
+    revisits_all = labels is None or (active is not None and active.all())
+    if (
+        confidence is None
+        and search.best.evidence > 0
+        and search.schedule.thorough
+        and revisits_all
+    ):
+        confidence = settle_unsure(search, labels)
+    return search, confidence

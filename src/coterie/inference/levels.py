@@ -70,7 +70,11 @@ def _groups_of_groups(level: Level, context: Context) -> Nested | None:
     indptr, indices, weights = subgraph(level.indptr, level.indices, counts, linked, context.pool)
     assert weights is not None
     model = multigraph_model(indptr, indices, weights)
-    fit = Search(ModelSelection(model.base, "degree", model.terms), context).run()
+    search = Search(ModelSelection(model.base, "degree", model.terms), context)
+    search.run()
+    if not search.doubt:  # The level is small beside the graph, so it can afford every start.
+        search.restart()
+    fit = search.best
     if fit.evidence < _STRONG:
         return None
     parent = identity(level.n_nodes) + len(fit.groups)

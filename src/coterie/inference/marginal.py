@@ -8,6 +8,7 @@ import numpy as np
 from coterie.graph.crosstab import heirs
 from coterie.inference.sampler import Sampler
 from coterie.kernels.statistics import BACKGROUND, SIZE
+from coterie.models.selection import Fit
 from coterie.multilevel.fragments import join_neighbours
 from coterie.multilevel.level import aggregate, connected_pieces
 from coterie.optimize import starts
@@ -15,13 +16,14 @@ from coterie.optimize.dendrogram import FINE
 from coterie.optimize.nonbacktracking import sign_labels
 from coterie.optimize.search import Search
 from coterie.optimize.state import BlockState
-from coterie.runtime.sharding import ShardedArray
 
 # The sweeps that faint groups need on a graph of this many nodes and edges. A smaller one mixes
 # sooner, and a larger one gets fewer, so that the time grows more slowly than the edges.
 _SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
 # With less doubt than this, the sweeps fall in proportion.
 _FULL_DOUBT = 0.3
+# A lead in probability that the noise of a few dozen sweeps does not give.
+_CLEARLY = 0.2
 
 
 def sum_over_partitions(search: Search) -> np.ndarray | None:
@@ -30,7 +32,7 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
     Returns the nodes' confidence if it did.
     """
     base = search.selection.base
-    if not search.doubt or isinstance(base.indices, ShardedArray):
+    if not search.doubt:
         return None
     effort = min(search.doubt / _FULL_DOUBT, 1)
     size = min(base.n_nodes / _NODES, 1) * min(2 * _EDGES / base.indices.size, 1)
@@ -39,7 +41,7 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
     # The chains race. One that is still gaining is credited with what it may yet gain.
     promise, sampler = 0.0, None
     for labels in _starts(search, effort):
-        rival = Sampler(search.best.model, labels, search.context)
+        rival = Sampler(search.best.model, labels, search.context, labels is not search.best.labels)
         hopes = []
         for steps in (1, 4):
             rival.burn_in(steps * step)
@@ -60,7 +62,34 @@ def sum_over_partitions(search: Search) -> np.ndarray | None:
         search.best = fit._replace(evidence=evidence)
     if search.best.labels is not fit.labels:
         return None
-    return sampler.confidence(heirs(fit.labels, likeliest, len(fit.groups))[fit.labels])
+    return _confidence(sampler, fit, likeliest)
+
+
+def settle_unsure(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
+    """Move each node of the best partition to its likeliest group, and return the confidence.
+
+    The best single partition places an unsure node by its neighbours' labels, as if those were
+    sure. A node keeps its group, or its ``earlier`` one, unless another is clearly likelier.
+    """
+    best = search.best
+    sampler = Sampler(best.model, best.labels, search.context)
+    sampler.record_unsure()
+    kept, likeliest = best.labels, sampler.likeliest()
+    if earlier is not None:
+        kept = heirs(earlier, kept, int(earlier.max()) + 1)[earlier]
+    gains = sampler.confidence(likeliest) - sampler.confidence(kept)
+    labels = np.where(gains > _CLEARLY, likeliest, kept).astype(np.int32)
+    if not np.array_equal(labels, best.labels):
+        fit = search.judge(_connected(search, labels))
+        if fit.evidence <= 0:
+            return None
+        search.best = fit
+    return _confidence(sampler, search.best, labels)
+
+
+def _confidence(sampler: Sampler, fit: Fit, labels: np.ndarray) -> np.ndarray:
+    """Of a partition that was made from the sampler's ``labels``."""
+    return sampler.confidence(heirs(fit.labels, labels, len(fit.groups))[fit.labels])
 
 
 def _starts(search: Search, effort: float) -> Iterator[np.ndarray]:
@@ -89,12 +118,13 @@ def _estimate(search: Search, sampler: Sampler, sweeps: int) -> float:
 
 
 def _connected(search: Search, labels: np.ndarray) -> BlockState:
-    """Keep each group's largest piece in each component, and give the rest to their neighbours."""
+    """Keep each group's largest piece. The rest go to the background, or else to a neighbour."""
     base, pool, n_labels = search.selection.base, search.context.pool, int(labels.max()) + 1
     pieces, count = connected_pieces(base.indptr, base.indices, labels, n_labels, pool)
-    settled, loose = np.zeros((2, count), np.bool_)
-    largest = heirs(labels, pieces, n_labels)
-    settled[largest[largest >= 0]] = loose[pieces[labels == BACKGROUND]] = True
-    joined = join_neighbours(aggregate(base, pieces, count, pool), settled | loose)
-    joined = np.where(np.isin(joined, joined[loose]), BACKGROUND, joined + 1)
-    return BlockState.of_labels(search.best.model, joined[pieces], pool)
+    largest, settled = heirs(labels, pieces, n_labels), np.zeros(count, np.bool_)
+    settled[largest[largest >= 0]] = True
+    if largest[BACKGROUND] >= 0:
+        labels = labels * settled[pieces]
+    else:
+        labels = join_neighbours(aggregate(base, pieces, count, pool), settled)[pieces] + 1
+    return BlockState.of_labels(search.best.model, labels, pool)

@@ -19,12 +19,22 @@ _SLOTS = 4
 _SPARE = 0.01
 # Shares taken to this power keep real groups from dying out by chance while they form.
 _BURN_IN_POWER = 0.92
+# With a weaker prior on rates, in links, forming groups fit noise and surplus ones stay.
+_FORMING_PRIOR = 100.0
+# Only nodes that are not this sure at first sight are sampled on, so clear graphs cost one sweep.
+_SURE = 0.999
+# They get this many sweeps, or on a large graph as many as read so many links.
+_SWEEPS, _ENTRIES = 30, 2_000_000
 
 
 class Sampler:
     """Label 0 is the background, as in the search."""
 
-    def __init__(self, model: Model, labels: np.ndarray, context: Context) -> None:
+    def __init__(
+        self, model: Model, labels: np.ndarray, context: Context, forming: bool = False
+    ) -> None:
+        """Groups that are still ``forming`` are taken to be alike."""
+        self._prior_links = _FORMING_PRIOR if forming else 1.0
         base, count = model.base, int(labels.max()) + 1
         self._model, self._context, self._terms = model, context, model.objective.terms
         self._rows = rows_of(base.indptr, base.indices, *base.channels)
@@ -47,14 +57,14 @@ class Sampler:
 
     def burn_in(self, sweeps: int) -> None:
         for _ in range(sweeps):
-            gibbs.fit_rates(self.chain, self._terms, _BURN_IN_POWER)
+            gibbs.fit_rates(self.chain, self._terms, _BURN_IN_POWER, self._prior_links)
             self._sweep(self.chain, 0.0, 0.0)
 
     def record(self, sweeps: int) -> None:
         """Leave in the slots of ``nodes`` their mean odds over these sweeps."""
         self.chain.slots["mass"][self.nodes] = 0
         for _ in range(sweeps):
-            gibbs.fit_rates(self.chain, self._terms, 1.0)
+            gibbs.fit_rates(self.chain, self._terms, 1.0, self._prior_links)
             self._sweep(self.chain, 1 / sweeps, 0.0)
 
     def groups(self) -> np.ndarray:
@@ -62,9 +72,17 @@ class Sampler:
         chain = self.chain
         return group_stats(self._model.base, chain.labels, chain.sizes.size, self._context.pool)
 
+    def record_unsure(self) -> None:
+        """Record all nodes once, and those that this leaves in doubt for longer."""
+        labels = self.chain.labels.copy()
+        self.record(1)
+        self.nodes = self.nodes[self.confidence(labels) < _SURE]
+        if entries := (np.diff(self._rows.indptr)[self.nodes] + 20).sum():
+            self.record(int(np.clip(_ENTRIES // entries, 2, _SWEEPS)))
+
     def likeliest(self) -> np.ndarray:
         slots = self.chain.slots
-        return slots["group"][self.nodes, slots["mass"].argmax(axis=1)]
+        return slots["group"][np.arange(len(slots)), slots["mass"].argmax(axis=1)]
 
     def confidence(self, labels: np.ndarray) -> np.ndarray:
         """Each node's recorded probability of these labels."""
@@ -79,7 +97,7 @@ class Sampler:
         """
         chain = self.chain._replace(slots=self.chain.slots.copy())
         slots = chain.slots
-        gibbs.fit_rates(chain, self._terms, 1.0)
+        gibbs.fit_rates(chain, self._terms, 1.0, self._prior_links)
         slots["mass"] *= (1 - _SPARE) * (chain.sizes > 0)[slots["group"]]
         reference = gibbs.log_reference(chain, self.nodes, True)
         self._count()

@@ -12,16 +12,13 @@ import numpy as np
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.random import uniform
 from coterie.kernels.regroup import gather
-from coterie.kernels.statistics import RANKS, Rows
+from coterie.kernels.statistics import RANKS, UNIFORM, Rows
 
 # For each group and term.
 GROUP = np.dtype([(name, np.float64) for name in ("inner", "u", "v", "coupling", "field")])
 # One of the few groups that a node has been likeliest to be in, and how likely.
 SLOT = np.dtype([("group", np.int32), ("mass", np.float32)])
 
-# A group's rate is drawn, as by this many links, to that at which it would keep the same share of
-# its links as all groups do. Otherwise small groups fit noise, and surplus ones never empty.
-_PRIOR_LINKS = 100.0
 _STEPS_A_NAT = 64
 _EXPONENTIALS = np.exp(-np.arange(32 * _STEPS_A_NAT) / _STEPS_A_NAT)
 
@@ -56,8 +53,12 @@ def _exp(value: float) -> float:
 
 
 @kernel
-def fit_rates(chain: Chain, terms: np.ndarray, power: float) -> None:
-    """Set the shares, to that ``power``, and the couplings and fields that the labels now show."""
+def fit_rates(chain: Chain, terms: np.ndarray, power: float, prior_links: float) -> None:
+    """Set the shares, to that ``power``, and the couplings and fields that the labels now show.
+
+    A group's rate is drawn, as by ``prior_links`` links, to that at which it would keep the same
+    share of its links as all groups do.
+    """
     groups, sizes, n = chain.groups, chain.sizes, chain.labels.size
     for node in range(n):
         chain.draws[node] = chain.labels[node]
@@ -87,13 +88,18 @@ def fit_rates(chain: Chain, terms: np.ndarray, power: float) -> None:
             usual = between + mixing * (math.sqrt(m / chance) - 1)
             if terms[place].sign < 0:
                 usual = (inner + 1) / (expected + 1)
-            within = (one.inner + _PRIOR_LINKS) / (chance + _PRIOR_LINKS / max(usual, 1e-9))
+            within = (one.inner + prior_links) / (chance + prior_links / max(usual, 1e-9))
             if terms[place].sign * (within - between) <= 0:
                 within = between
             # Where links are common, the lack of one tells something too.
-            density = 2 * one.u * one.v * math.sqrt(within * between) / max(sizes[group], 1.0) ** 2
-            scale = 1 / (1 - min(density, 0.9))
-            one.coupling, one.field = scale * math.log(within / between), scale * (within - between)
+            density = 2 * chance / max(sizes[group], 1.0) ** 2
+            if terms[place].kind == UNIFORM:
+                lack = math.log(max(1 - between * density, 0.01) / max(1 - within * density, 0.01))
+                one.coupling, one.field = math.log(within / between) + lack, lack / density
+            else:
+                scale = 1 / max(1 - density * math.sqrt(within * between), 0.1)
+                one.coupling = scale * math.log(within / between)
+                one.field = scale * (within - between)
 
 
 @helper

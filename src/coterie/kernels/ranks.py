@@ -40,22 +40,26 @@ def pair_sums(
 
 
 @kernel
-def outer_moments(
+def residuals(
     indptr: np.ndarray,
     indices: np.ndarray,
     ranks: np.ndarray,
     labels: np.ndarray,
     row_labels: np.ndarray,
+    means: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """For each node's links to other groups: their count, sum of ranks, and sum of squares."""
+    """For each node, the sum and the sum of squares of its ranks, less their group's mean.
+
+    ``means[0]`` is that of the links between groups.
+    """
     for node in range(row_labels.size):
-        count = total = squares = 0.0
+        own, total, squares = row_labels[node], 0.0, 0.0
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            is_outer = labels[np.uint32(indices[entry])] != row_labels[node]
-            rank = either(is_outer, np.float64(ranks[entry]), 0.0)
-            count, total, squares = count + is_outer, total + rank, squares + rank * rank
-        out[0, node], out[1, node], out[2, node] = count, total, squares
+            is_inner = labels[np.uint32(indices[entry])] == own
+            residual = ranks[entry] - either(is_inner, means[own], means[0])
+            total, squares = total + residual, squares + residual * residual
+        out[0, node], out[1, node] = total, squares
 
 
 @kernel

@@ -76,11 +76,15 @@ class Network:
         return ModelSelection(self.base, self.null, terms, self._guard)
 
     def correct_for_strength(self, labels: np.ndarray) -> bool:
-        """Adjust the ranks if some nodes have heavier edges even outside these communities.
+        """Adjust the ranks if some nodes have heavier edges than these communities explain.
 
         Such nodes would pass for a community, and hide real ones. Returns whether ``base`` changed.
         """
-        if self._weights is None or not self._adjustable or not strengths_vary(self.base, labels):
+        if (
+            self._weights is None
+            or not self._adjustable
+            or not strengths_vary(self.base, labels, self._pool)
+        ):
             return False
         # Ranks within layers are on one scale, which their weights need not be.
         weights = np.exp(self.base.channels[-1]) if len(self._layers) > 1 else self._weights

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from coterie.graph.sums import neighbour_sums, row_sums
-from coterie.kernels.ranks import look_up, outer_moments, pair_sums
-from coterie.kernels.statistics import RANKS
+from coterie.kernels.ranks import look_up, pair_sums, residuals
+from coterie.kernels.statistics import BACKGROUND, EDGES, RANKS
 from coterie.models.term import Guide, Term
-from coterie.multilevel.level import Level, identity
+from coterie.multilevel.level import Level, group_stats
 from coterie.runtime.sharding import by_entries, by_nodes, by_rows
+from coterie.runtime.threads import ThreadPool
 
 # Finer classes add no power, and exact ranks would cost a full sort by index.
 _CLASSES, _SAMPLE = 1024, 50_000
@@ -50,20 +51,18 @@ def rank_weights(indptr: np.ndarray, weights: np.ndarray | None) -> np.ndarray |
     return by_entries(_values, indptr, [classes], np.maximum(middles, np.float32(1e-12)))
 
 
-def strengths_vary(base: Level, labels: np.ndarray) -> bool:
-    """Whether some nodes have heavier edges than others, even outside their communities.
-
-    Inside one, heavy edges may be the very sign of it. Label 0 is the background.
-    """
-    labels = np.where(labels, labels, -1 - identity(labels.size))
-    counts, sums, squares = by_nodes(
-        _outer_moments, base.indptr, [base.indices, base.channels[-1]], labels
-    )
-    n, entries = np.count_nonzero(counts), max(counts.sum(), 1)
-    mean = sums.sum() / entries
-    # Once the heavy edges have passed for a community, the rest vary far less than all ranks do.
-    variance = max(squares.sum() / entries - mean**2, _LEAST_VARIANCE)
-    chi_square = (np.square(sums - counts * mean) / np.maximum(counts, 1)).sum() / variance
+def strengths_vary(base: Level, labels: np.ndarray, pool: ThreadPool) -> bool:
+    """Whether some nodes have heavier edges than these communities explain. 0 is the background."""
+    groups = group_stats(base, labels, int(labels.max()) + 1, pool)
+    edges, ranks = groups[:, EDGES], groups[:, base.inner_columns[-1]]
+    # The background's edges count with those between communities.
+    m = base.indices.size / 2
+    edges[BACKGROUND], ranks[BACKGROUND] = m - edges[1:].sum(), m / 2 - ranks[1:].sum()
+    means = ranks / np.maximum(edges, 1)
+    rows = [base.indices, base.channels[-1]]
+    sums, squares = by_nodes(_residuals, base.indptr, rows, labels, means)
+    # Each node's squared standard score has a mean of at most 1, and a variance of at most 3.
+    n, chi_square = labels.size, (np.square(sums) / np.maximum(squares, _LEAST_VARIANCE)).sum()
     return bool(chi_square > n + 5 * math.sqrt(3 * n))
 
 
@@ -152,9 +151,9 @@ def _pair_sums(first: int, stop: int, indptr: np.ndarray, indices: Any, values: 
     return sums
 
 
-def _outer_moments(
-    first: int, stop: int, indptr: np.ndarray, indices: Any, ranks: Any, labels: Any
+def _residuals(
+    first: int, stop: int, indptr: np.ndarray, indices: Any, ranks: Any, labels: Any, means: Any
 ) -> Any:
-    moments = np.empty((3, stop - first))
-    outer_moments(indptr[first:], indices, ranks, labels, labels[first:stop], moments)
+    moments = np.empty((2, stop - first))
+    residuals(indptr[first:], indices, ranks, labels, labels[first:stop], means, moments)
     return moments

@@ -18,6 +18,9 @@ from coterie.optimize.schedule import IN_DOUBT, schedule_for
 from coterie.optimize.state import BlockState
 from coterie.runtime.context import Context
 
+# Where a link is this likely, the plain score is far too low, and would merge real groups.
+_DENSE = 0.1
+
 
 class Search:
     """``best`` is the partition with the most evidence so far, which is at first no partition."""
@@ -46,9 +49,7 @@ class Search:
                 self.offer(self.judge(connect(first, start)))
         if start and (labels is not None or start.score > first.clear_evidence):
             first.model = self.selection.likeliest(start.groups)
-            if (
-                self.schedule.thorough and start.n_labels > 1
-            ):  # In dense groups the plain score is too low.
+            if start.n_labels > 1 and max(term.density for term in first.model.terms) > _DENSE:
                 calibrated = first.model.calibrated(start.labels, start.groups, self.context.pool)
                 first.model = calibrated.steepened()
             first.guide, start = first.model.guides[0], start.copy(first.model)
@@ -58,7 +59,7 @@ class Search:
         if self.best.evidence > 0 and active is None:
             self._follow_up()
         if self.doubt:
-            self._restart()
+            self.restart()
         return self.best
 
     def optimizer(self, model: Model, guide: Guide | None = None) -> Optimizer:
@@ -81,7 +82,7 @@ class Search:
             self.best = fit
 
     def _screening(self, model: Model, guide: Guide | None = None) -> Optimizer:
-        """Other starts are only moved and merged, since splitting takes most of an ascent's time."""
+        """Other starts are only moved and merged, since splitting takes most of the time."""
         return replace(self.optimizer(model, guide), schedule=self.schedule._replace(rounds=0))
 
     def _ascend(
@@ -105,7 +106,8 @@ class Search:
             if self.schedule.thorough or model.gains_by(guide, self.best.groups):
                 self._ascend(self.optimizer(model, guide), _state(model, self.best))
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
+        """Try the other starts."""
         self.modular = modular = self.judge(starts.from_modularity(self._first))
         self.offer(modular)
         for model in self.selection.contenders(
