@@ -26,9 +26,8 @@ def agglomerate(
     """
     volume = link_volumes(level)
     modular = optimize(level.plain(level.channels[-1], volume), 1 / volume.sum(), context)
-    for bounds in waypoints:
+    for bounds in (*waypoints, np.zeros_like(modular)):
         clusters.merge_smallest_first(fewest, bounds=bounds * np.int64(level.n_nodes) + modular)
-        clusters.merge_smallest_first(fewest, bounds=bounds)
-    clusters.merge_smallest_first(fewest, bounds=modular)
-    clusters.merge_smallest_first(max(fewest, clusters.count - clusters.n_linked() + _FEW))
-    clusters.merge_cheapest_first(fewest)
+        many = clusters.count - clusters.n_linked() + _FEW
+        clusters.merge_smallest_first(max(fewest, many), bounds=bounds)
+        clusters.merge_cheapest_first(fewest, bounds)

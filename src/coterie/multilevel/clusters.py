@@ -84,10 +84,14 @@ class Clusters:
                 kept = self._merge(*min(offers)[1:])
                 heappush(heap, (self._volume[kept], kept))
 
-    def merge_cheapest_first(self, fewest: int = 1) -> None:
+    def merge_cheapest_first(self, fewest: int = 1, bounds: np.ndarray | None = None) -> None:
         """Join the pair that loses the least modularity. Each step reads every link."""
         left = [one for one, links in enumerate(self._links) if links]
-        while self.count > fewest and (offers := [o for one in left for o in self._offers(one)]):
+        while self.count > fewest:
+            offers = [offer for one in left for offer in self._offers(one)]
+            offers = [o for o in offers if bounds is None or bounds[o[1]] == bounds[o[2]]]
+            if not offers:
+                break
             self._merge(*min(offers)[1:])
 
     def _offers(self, one: int) -> list[tuple[float, int, int]]:
