@@ -59,7 +59,7 @@ def forms(points: np.ndarray, k: int) -> dict[str, sparse.csr_matrix]:
 
 def noise(repeats: int) -> None:
     """How often one cloud is said to have structure, and how often its graph is not recognised."""
-    random, counts = np.random.default_rng(100), Counter()
+    random, counts = np.random.default_rng(105), Counter()
     sizes = [500, 1_000, 3_000, 10_000] * repeats + [50_000]
     for shape, dimensions, n in product(SHAPES, (2, 3, 5, 10, 20, 50), sizes):
         if n > 10_000 and dimensions > 3 and (dimensions, shape) != (20, "gaussian"):

@@ -34,14 +34,14 @@ def main() -> None:
     warnings.filterwarnings("ignore", "Graph is not fully connected")
     for method in METHODS.values():
         method(SHAPES["noisy-moons"](1000)[0], 2)
-    print("| shape | method | NMI | seconds | speed-up |\n| --- | --- | ---: | ---: | ---: |")
+    print("| shape | method | NMI | CPU seconds | speed-up |\n| --- | --- | ---: | ---: | ---: |")
     for shape in options.shapes:
         points, truth = SHAPES[shape](options.points)
         seconds, nmi = {name: [] for name in METHODS}, {}
         for name in list(METHODS) * options.repeats:
-            start = time.perf_counter()
+            start = time.process_time()
             labels = METHODS[name](points, int(truth.max()) + 1)
-            seconds[name].append(time.perf_counter() - start)
+            seconds[name].append(time.process_time() - start)
             nmi[name] = ct.metrics.nmi(labels, truth)
         for name, times in seconds.items():
             ratio = median(seconds["scikit-learn"]) / median(times)

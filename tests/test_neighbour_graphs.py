@@ -69,6 +69,27 @@ def test_each_form_is_recognised_and_judged(form):
     assert ct.metrics.ami(three, truth) > 0.9
 
 
+def test_a_small_table_of_distances():
+    points, truth = make_blobs(24, centers=[[0, 0], [30, 0]], random_state=0)
+    result = ct.detect(cdist(points, points))
+    assert result.null == "geometric" and "distances" in result.summary()
+    assert ct.metrics.ami(ct.detect(cdist(points, points), k=2), truth) == 1
+
+
+def test_a_few_lost_links_do_not_hide_a_neighbour_graph():
+    graph = chosen(gaussian(1000, 10))
+    assert ct.detect(graph[:998][:, :998]).null == "geometric"
+
+
+def test_update_keeps_the_null_when_the_signs_fade(tmp_path):
+    graph = chosen(touching()[0])
+    ct.save(before := ct.detect(graph), tmp_path / "before.json")
+    assert recognise(part := ct.Graph(graph[:700][:, :700])) is None
+    for previous in before, tmp_path / "before.json":
+        after = ct.update(previous, part)
+        assert (after.null, after.n_communities) == ("geometric", 3)
+
+
 def test_distances_within_a_radius_are_not_closeness():
     graph = radius_neighbors_graph(
         np.random.default_rng(0).random((1500, 2)), 0.06, mode="distance"

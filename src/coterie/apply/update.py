@@ -10,7 +10,7 @@ import numpy as np
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
-from coterie.geometry.choice import space_of
+from coterie.geometry.choice import GEOMETRIC, space_of
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums
@@ -91,7 +91,9 @@ def update(
             changed.sum()
         ) / max(changed.size, 1)
         start = start._replace(changed=changed)
-        if placed := space_of(graph, null, context):
+        # A graph that has lost some of its nodes may no longer show what it is.
+        was_geometric = getattr(previous, "null", None) == GEOMETRIC
+        if placed := space_of(graph, GEOMETRIC if was_geometric else null, context):
             found = find_clouds(*placed, limits, context)
             if limits.bind and (start.codes != NEW).any():
                 earlier = replace(limits, earlier=start.codes, changed=changed)

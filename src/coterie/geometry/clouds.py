@@ -6,7 +6,6 @@ from coterie.geometry.gaps import Groups
 from coterie.geometry.slices import slice_up
 from coterie.geometry.space import Clouds, Division, without_weights
 from coterie.graph.graph import Graph
-from coterie.multilevel.level import connected_pieces, lift
 from coterie.runtime.context import Context
 
 # Each coarser level keeps only the valleys of over such a depth.
@@ -32,11 +31,13 @@ class NeighbourSpace:
         return Clouds(levels, chosen, np.array(groups.merges, np.int64).reshape(-1, 2))
 
     def judge(self, labels: np.ndarray) -> Division:
-        slices, rows = self._slices, (self.neighbours.indptr, self.neighbours.indices)
-        pairs = np.unique(
-            labels.astype(np.int64) * slices.n_slices + slices.labels, return_inverse=True
-        )
-        parts, count = connected_pieces(*rows, pairs[1].astype(np.int32), pairs[0].size)
-        groups = Groups(slices._replace(labels=parts, n_slices=count), self._context)
-        groups.merge_by(lift(labels, parts, count))
-        return groups.merge_without_gaps()[0]._replace(labels=labels)
+        slices = self._slices
+        pairs = labels.astype(np.int64) * slices.n_slices + slices.labels
+        pairs, parts = np.unique(pairs, return_inverse=True)
+        divided = slices._replace(labels=parts.astype(np.int32), n_slices=pairs.size)
+        groups = Groups(divided, self._context)
+        groups.merge_by(pairs // slices.n_slices)
+        division = groups.merge_without_gaps()[0]
+        own = np.full(labels.max() + 1, np.nan)
+        np.fmax.at(own, labels, division.own_evidence)  # A stray shares that of its group.
+        return division._replace(labels=labels, own_evidence=own[labels])

@@ -73,73 +73,67 @@ def _with_misfits_moved(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 class _Merging:
-    """Groups of series, each known by its mean loadings."""
+    """Groups of series, each known by its mean loadings with and without the common mode."""
 
     def __init__(self, loadings: Factors, labels: np.ndarray) -> None:
         self._labels, count = labels, int(labels.max()) + 1
-        self._sums = np.stack(
-            [sum_rows(np.array(rows, order="C"), labels, count) for rows in loadings[:2]], 1
-        )
         self._sizes, self._group_of = np.bincount(labels), np.arange(count)
+        sums = [sum_rows(np.array(rows, order="C"), labels, count) for rows in loadings[:2]]
+        self._means = np.stack(sums) / self._sizes[:, None]
+        self._nats = np.array([self._gaps(one) for one in range(count)])
         self.merges: list[tuple[int, int]] = []
 
     def merge_without_gaps(self) -> tuple[Division, Division]:
         """Merge the closest pair until all are apart. Returns the groups before, and after."""
-        own, lost = self.division().own_evidence, 0.0
-        while (weakest := self._weakest())[0] <= 0:
-            lost += min(weakest[0], 0)
-            self._merge(*weakest[1:])
+        own, lost, nats = self._own_evidence(), 0.0, self._nats
+        while nats[pair := divmod(int(nats.argmin()), len(nats))] <= 0:
+            lost += float(nats[pair])
+            self._merge(*pair)
         after = self.division()
-        return Division(self._labels, after.evidence + float(lost), own, len(self.merges)), after
+        return Division(self._labels, after.evidence + lost, own, len(self.merges)), after
 
     def merge_within(self, cosine: float) -> bool:
         """Merge the groups that point the same way to within this cosine; say if there were any."""
         before = len(self.merges)
         while (names := np.flatnonzero(self._sizes)).size > 1:
-            rows = self._sums[names, 1]
+            rows = self._means[1, names]
             rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
             cosines = rows @ rows.T
             np.fill_diagonal(cosines, -np.inf)
             if cosines.max() <= cosine:
                 break
-            self._merge(*names[list(np.unravel_index(cosines.argmax(), cosines.shape))])
+            self._merge(*names[list(divmod(cosines.argmax(), names.size))])
         return len(self.merges) > before
 
     def division(self) -> Division:
         """The groups as they are. Each has the evidence against joining the closest other."""
-        names, nats = self._gaps()
-        own, evidence = np.full(self._sizes.size, np.nan), 0.0
-        if names.size > 1:
-            own[names], pairs = nats.min(axis=1), np.triu_indices(names.size, 1)
-            evidence = weakest_tree(zip(nats[pairs], *pairs, strict=True), names.size)[0]
-        labels = self._group_of[self._labels]
-        return Division(labels, evidence, own[labels], 0)
+        pairs = np.nonzero(np.isfinite(self._nats))
+        evidence, _ = weakest_tree(zip(self._nats[pairs], *pairs, strict=True), len(self._nats))
+        return Division(self._group_of[self._labels], evidence, self._own_evidence(), 0)
 
-    def _gaps(self) -> tuple[np.ndarray, np.ndarray]:
-        """The groups' names, and the nats for each pair: half their squared distance to spare."""
-        names = np.flatnonzero(self._sizes)
-        nats = np.full((names.size, names.size), np.inf)
-        for kind, cosine in enumerate(_SAME_WAY):
-            means = self._sums[names, kind] / self._sizes[names, None]
-            products = means @ means.T
-            squares, lengths = products.diagonal(), np.sqrt(products.diagonal())
-            np.minimum(
-                nats, (squares[:, None] + squares - _NOISE_WIDTH**2) / 2 - products, out=nats
-            )
-            pointed = lengths > _NOISE_WIDTH  # A group at the origin has no direction.
-            turns = cosine * np.outer(lengths, lengths) - products
-            np.minimum(nats, turns, out=nats, where=np.outer(pointed, pointed))
-        np.fill_diagonal(nats, np.inf)
-        return names, nats
+    def _own_evidence(self) -> np.ndarray:
+        weakest = self._nats.min(axis=1)
+        return np.where(np.isfinite(weakest), weakest, np.nan)[self._group_of[self._labels]]
 
-    def _weakest(self) -> tuple[float, int, int]:
-        names, nats = self._gaps()
-        one, two = np.unravel_index(nats.argmin(), nats.shape)
-        return nats[one, two], names[one], names[two]
+    def _gaps(self, one: int) -> np.ndarray:
+        """The nats from one group to each other: half the squared distance that it has to spare."""
+        nats = np.full(self._sizes.size, np.inf)
+        for means, cosine in zip(self._means, _SAME_WAY, strict=True):
+            products, lengths = means @ means[one], np.linalg.norm(means, axis=1)
+            apart = (lengths**2 + lengths[one] ** 2 - _NOISE_WIDTH**2) / 2 - products
+            turned = cosine * lengths * lengths[one] - products
+            # A group at the origin has no direction.
+            turned[np.minimum(lengths, lengths[one]) <= _NOISE_WIDTH] = np.inf
+            nats = np.minimum.reduce([nats, apart, turned])
+        nats[self._sizes == 0] = nats[one] = np.inf
+        return nats
 
     def _merge(self, kept: int, absorbed: int) -> None:
-        self._sums[kept] += self._sums[absorbed]
-        self._sizes[kept] += self._sizes[absorbed]
-        self._sizes[absorbed] = 0
+        means, sizes = self._means, self._sizes
+        sizes[kept] += sizes[absorbed]
+        means[:, kept] += (means[:, absorbed] - means[:, kept]) * sizes[absorbed] / sizes[kept]
+        sizes[absorbed] = 0
+        self._nats[absorbed] = self._nats[:, absorbed] = np.inf
+        self._nats[kept] = self._nats[:, kept] = self._gaps(kept)
         self._group_of[self._group_of == absorbed] = kept
         self.merges.append((kept, absorbed))

@@ -16,9 +16,9 @@ from coterie.geometry.space import Division, weakest_tree
 from coterie.multilevel.level import aggregate, lift
 from coterie.runtime.context import Context
 
-# Within one cloud the floor falls to this share of the peak, times a power of the peak's share of
-# the group's links: in few dimensions, where that is small, holes line up more easily.
-_CHANCE_SHARE, _CHANCE_POWER = 1.0, 0.05
+# Within one cloud the floor falls to the peak times this power of the peak's share of the group's
+# links: in few dimensions, where that is small, holes line up more easily.
+_CHANCE_POWER = 0.05
 # So much of the smaller group's links to third groups is a way round the valley, or more
 # if most of its links lead out: the square of their share.
 _DETOUR = 0.06
@@ -158,7 +158,7 @@ class Groups:
             if other != kept:
                 links[kept][other] = links[other][kept] = links[kept].get(other, 0) + weight
         self.group_of[self._parts[absorbed]] = kept
-        self._parts[kept] = sorted(self._parts[kept] + self._parts.pop(absorbed))
+        self._parts[kept] += self._parts.pop(absorbed)
         self._sizes[kept] += self._sizes[absorbed]
         self._volumes[kept] += self._volumes[absorbed]
         self.merges.append((kept, absorbed))
@@ -176,7 +176,7 @@ class Groups:
         return self._gaps[one][two]
 
     def _valley(self, small: int, large: int) -> Valley:
-        parts = self._parts[small]
+        parts = sorted(self._parts[small])  # The order of the merges must not matter.
         valley = self._profiler(parts).valley(self.group_of, parts, large)
         valley = valley or self._on_nodes.valley(self.group_of, parts, large)
         assert valley is not None
@@ -184,7 +184,7 @@ class Groups:
 
     def _isolation(self, one: int) -> Gap:
         """The gap around a group that no link leaves."""
-        parts = self._parts[one]
+        parts = sorted(self._parts[one])
         return self._judge(Valley(0, self._profiler(parts).width(self.group_of, parts)), 0, one)
 
     def _profiler(self, parts: list[int]) -> Profiler:
@@ -193,7 +193,7 @@ class Groups:
 
     def _judge(self, valley: Valley, detours: float, small: int) -> Gap:
         volume, size = self._volumes[small], self._sizes[small]
-        expected = _CHANCE_SHARE * (valley.peak / volume) ** _CHANCE_POWER * valley.peak
+        expected = (valley.peak / volume) ** _CHANCE_POWER * valley.peak
         shortfall = math.sqrt(expected) - math.sqrt(valley.floor + detours)
         # A node's links are cut together, so the count varies as one of nodes does.
         nats = _NATS_A_UNIT * shortfall * abs(shortfall) * size / volume

@@ -72,4 +72,4 @@ def holds_distances(graph: Graph) -> bool:
     centred = np.where(others, matrix, matrix.sum(axis=1) / (len(matrix) - 1))
     centred -= centred.mean(axis=0)
     values = np.linalg.eigvalsh(centred - centred.mean(axis=1)[:, None])
-    return bool(-values[0] > 1.4 * values[-1])
+    return bool(-values[0] > (1.15 + 15 / len(matrix)) * values[-1])

@@ -39,45 +39,48 @@ def recognise(graph: Graph) -> Geometry | None:
         return Geometry(NEIGHBOURS, f"a graph of shared neighbours, out of {k}")
     density = graph.indices.size / (n * (n - 1))
     if graph.weights is not None and density > 0.3:  # Clipping at 0 keeps about half.
-        if n >= _FEWEST_POINTS and density > 0.95 and matrices.holds_distances(graph):
+        if density > 0.95 and matrices.holds_distances(graph):
             return Geometry(DISTANCES, "a matrix of distances")
         if matrices.holds_correlations(graph):
             return Geometry(CORRELATIONS, "a correlation matrix")
     if n < _FEWEST_POINTS or graph.is_signed or density > 0.95:
         return None
     degrees = np.diff(graph.indptr)
-    name = _nearest(graph, degrees) or _mutual(graph, degrees) or _weighted(graph, degrees)
+    counts = np.bincount(degrees)
+    name = _nearest(graph, degrees, counts) or _mutual(graph, degrees, counts)
+    name = name or _weighted(graph, degrees)
     return Geometry(NEIGHBOURS, name) if name else None
 
 
-def _nearest(graph: Graph, degrees: np.ndarray) -> str | None:
+def _nearest(graph: Graph, degrees: np.ndarray, counts: np.ndarray) -> str | None:
     """Where each point chooses k others, k is the least degree, and the mean is under 2 k."""
-    n, k = graph.n_nodes, int(degrees.min())
+    n, k = graph.n_nodes, int(np.argmax(counts > 0))
+    # A few nodes may have lost links, as copies do whose distance is 0.
+    floor = int(np.argmax(counts.cumsum() > n / 50))
+    if counts[floor] > max(4 * counts[floor - 1], n / 30) and graph.indices.size < 1.85 * floor * n:
+        k = floor
     # Some choices are mutual, unlike in a graph that grew by k links a node. Not all are.
     if k < _FEWEST_NEIGHBOURS or not 1.05 * k * n < graph.indices.size < 2 * k * (0.998 * n - k):
         return None
-    unchosen = np.count_nonzero(degrees == k)
-    if spatial_sample(graph, degrees, 0.95 if unchosen > max(n / 30, 4) else 0.6):
+    if spatial_sample(graph, degrees, 0.95 if counts[k] > max(n / 30, 4) else 0.6):
         return f"a graph of {k} nearest neighbours"
     return None
 
 
-def _mutual(graph: Graph, degrees: np.ndarray) -> str | None:
+def _mutual(graph: Graph, degrees: np.ndarray, counts: np.ndarray) -> str | None:
     """Where only mutual choices count, the degrees end abruptly at k."""
-    n, k = graph.n_nodes, int(degrees.max())
+    n, k = graph.n_nodes, counts.size - 1
     if (
         not _FEWEST_NEIGHBOURS
         < k
-        <= min(_MOST_NEIGHBOURS, 30 * graph.indices.size / max(np.count_nonzero(degrees), 1))
+        <= min(_MOST_NEIGHBOURS, 30 * graph.indices.size / max(n - counts[0], 1))
     ):
         return None
-    below, full = np.bincount(degrees)[-2:]
+    below, full = counts[-2:]
     if not (3 <= full < 0.6 * n and below < 4 * full):
         return None
     limit = 0.9 if full > max(n / 30, 4) else 0.6
-    if spatial_sample(graph, degrees, limit) or (
-        degrees.min() <= 1 and _has_centre(graph, degrees)
-    ):
+    if spatial_sample(graph, degrees, limit) or (counts[:2].any() and _has_centre(graph, degrees)):
         return f"a graph of {k} mutual nearest neighbours"
     return None
 

@@ -29,7 +29,7 @@ class Saved(Labelling):
         The names, and their communities as they were saved.
     in_background
         For each node, whether the file says that it is in no community.
-    method, options, seed, version, background, next_id, evidence, confidence, levels
+    method, options, seed, version, null, background, next_id, evidence, confidence, levels
         As on the result that was saved; ``None`` or empty where the file does not hold them. Each
         of the ``levels`` is a `Saved` too.
     """
@@ -39,6 +39,7 @@ class Saved(Labelling):
     options: Mapping[str, Any] = MappingProxyType({})
     seed: int | None = None
     version: str | None = None
+    null: str | None = None
     background: int | None = None
     next_id: int | None = None
     evidence: float | None = None

@@ -36,12 +36,9 @@ class Piece(NamedTuple):
 
 @serial_blas()
 def divide(
-    parts: Components, k: int | None, regularize: bool | str, context: Context, least: int = 1
+    parts: Components, k: int | None, regularize: bool | str, context: Context
 ) -> tuple[np.ndarray, list[Piece]]:
-    """Make k groups of the major components, or leave them whole if there are as many.
-
-    A group of fewer than ``least`` nodes does not count in an estimate of k.
-    """
+    """Make k groups of the major components, or leave them whole if there are as many."""
     spare = None if k is None else k - parts.major.size
     chosen = parts.major[parts.sizes[parts.major] >= (_FEWEST_TO_SPLIT if k is None else 2)]
     levels = list(parts.cut_out(chosen if spare is None or spare > 0 else chosen[:0], context))
@@ -74,7 +71,7 @@ def divide(
         tried = [_cluster(nodes, rival.vectors[:, :count], context) for rival in rivals]
         if len(tried) > 1:
             tried.sort(key=lambda piece: -round(_modularity(level, piece, context), 6))
-        pieces.append(tried[0] if k else _without_specks(tried[0], least, context))
+        pieces.append(tried[0])
         groups[nodes] = unused + pieces[-1].labels
         unused += count
     return groups, pieces
@@ -83,16 +80,6 @@ def divide(
 def _cluster(nodes: np.ndarray, vectors: np.ndarray, context: Context) -> Piece:
     rows = unit_rows(vectors)
     return Piece(nodes, rows, kmeans(rows, context))
-
-
-def _without_specks(piece: Piece, least: int, context: Context) -> Piece:
-    """Cluster again, along the directions of the groups that are large enough."""
-    sizes = np.bincount(piece.labels)
-    kept = sizes >= min(least, sizes.max())
-    if kept.all():
-        return piece
-    axes = np.linalg.qr(sum_rows(piece.rows, piece.labels, sizes.size)[kept].T)[0]
-    return _cluster(piece.nodes, piece.rows @ axes, context)
 
 
 def _modularity(level: Level, piece: Piece, context: Context) -> float:

@@ -20,6 +20,7 @@ KEPT: dict[str, type] = {
     "options": dict,
     "seed": int,
     "version": str,
+    "null": str,
     "background": int,
     "next_id": int,
     "evidence": float,
