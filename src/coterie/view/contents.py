@@ -61,6 +61,8 @@ def contents(profiles: Profiles, grade: str, threads: int | None) -> Iterator[tu
         "attributes": list(map(_attribute, profiles.traits)),
         "sideNames": list(map(printable, graph.side_names or ())),
         "ownLevel": levels_of(result)[1],
+        # No evidence stands behind the parts of one cloud.
+        "subgroupNoun": "slice" if getattr(result, "null", None) == "geometric" else "subgroup",
         "positions": _positions(result, order),
         "wordings": wordings,
         "shelf": _SHELF,

@@ -44,7 +44,7 @@ function memberColumns(item) {
     net.ids.length && textColumn("Id", (node) => net.ids[node]),
     net.sides.length && textColumn("Side", (node) => net.sideNames[net.sides[node]]),
     holdsCommunities(item) && net.k > 1 && itemColumn(capital(nounFor(placed ? "community" : "piece")[0]), (node) => net.community[node]),
-    !holdsCommunities(item) && net.children[item].length && itemColumn("Subgroup", partOf),
+    !holdsCommunities(item) && net.children[item].length && itemColumn(capital(net.subgroupNoun), partOf),
     numberColumn(placed ? `${measure} inside` : measure, (node) => strength(node, true)),
     placed && numberColumn(`${measure} outside`, (node) => strength(node, false)),
     placed && net.confidence.length && numberColumn("Confidence", (node) => net.confidence[node] / 100, percent),

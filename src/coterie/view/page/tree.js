@@ -21,7 +21,8 @@ function eachSlot(item, visit) {
 // Groups that are no better than chance are not called communities.
 function nounFor(kind) {
   if (kind === "community") return net.grade === "none" ? ["group", "groups"] : ["community", "communities"];
-  return kind === "background" ? ["piece", "pieces"] : [kind, `${kind}s`];
+  const noun = { background: "piece", subgroup: net.subgroupNoun }[kind] ?? kind;
+  return [noun, `${noun}s`];
 }
 
 function titleOf(item) {
@@ -29,7 +30,7 @@ function titleOf(item) {
   if (item < net.k) return net.titles[item];
   const kind = net.kind[item];
   if (!net.pooled[item]) {
-    const what = kind === "group" ? counted(communitiesOf(item).length, ...nounFor("community")) : `Subgroup of ${whole(net.size[item])}`;
+    const what = kind === "group" ? counted(communitiesOf(item).length, ...nounFor("community")) : `${capital(net.subgroupNoun)} of ${whole(net.size[item])}`;
     return `${what} around ${leaderOf(item)}`;
   }
   if (kind === "background" && net.level[item] < 0) return "Background";
