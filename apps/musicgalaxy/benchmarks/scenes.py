@@ -78,9 +78,7 @@ def main(data: Path, folder: Path) -> None:
         leiden.append(graph.community_leiden("modularity", "weight", n_iterations=-1).membership)
     # The artists in no scene count as one more group.
     scenes = np.array([row.scene or 0 for row in rows])
-    print(
-        f"{len(rows):,} artists, {len(set(scenes) - {0})} scenes, {sum(scenes == 0)} artists in none"
-    )
+    print(f"{len(rows):,} artists, {len(set(scenes) - {0})} scenes, {sum(scenes == 0)} in none")
 
     for name, truth in classes(data).items():
         known = np.array([row.key in truth for row in rows])
