@@ -13,7 +13,7 @@ from coterie.errors import CoterieError
 from coterie.geometry.choice import GEOMETRIC, space_of
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
-from coterie.graph.sums import neighbour_sums
+from coterie.graph.sums import neighbour_sums, row_sums
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
@@ -46,7 +46,8 @@ def update(
 
     Only the nodes whose links changed, and the communities around them, are searched again. A
     community keeps the id of the one that it overlaps most, and a new one gets an id that was never
-    used. The ``null``, ``k``, ``min_size`` and ``max_size`` of ``previous`` still hold.
+    used. The ``null``, ``k``, ``min_size`` and ``max_size`` of ``previous`` still hold. The result of
+    another method than `detect` is refused.
 
     Parameters
     ----------
@@ -79,17 +80,13 @@ def update(
         previous = load(previous, graph=graph)
     previous = getattr(previous, "partition", previous)
     options = _options_of(previous)
-    null, sizes = (
-        check_choice("null", options.get("null", "auto"), NULLS),
-        (options.get(n) for n in ("min_size", "max_size")),
-    )
+    null = check_choice("null", options.get("null", "auto"), NULLS)
+    sizes = options.get("min_size"), options.get("max_size")
     limits = Limits.of(graph, options.get("cut", options.get("k")), *sizes)
     start = Start.of(previous, graph)
     with running("updating communities", seed, threads, progress) as context:
         changed = _changed_nodes(getattr(previous, "graph", None), graph, context.pool)
-        drift = (previous._found.drift if isinstance(previous, Detection) else 0.0) + int(
-            changed.sum()
-        ) / max(changed.size, 1)
+        drift = getattr(previous, "drift", 0.0) + int(changed.sum()) / max(changed.size, 1)
         start = start._replace(changed=changed)
         # A graph that has lost some of its nodes may no longer show what it is.
         was_geometric = getattr(previous, "null", None) == GEOMETRIC
@@ -134,12 +131,8 @@ def _revised(
         return found
     if not known:
         return bend(found, network, conformer, context)
-    mended = bend(
-        found,
-        network,
-        Conformer(network, replace(limits, earlier=start.codes, changed=start.changed)),
-        context,
-    )
+    earlier = replace(limits, earlier=start.codes, changed=start.changed)
+    mended = bend(found, network, Conformer(network, earlier), context)
     if not afresh:
         return mended
     return _better(mended, bend(found, network, conformer, context), _REBENDING_MARGIN)
@@ -150,7 +143,7 @@ def _better(kept: Finding, rival: Finding, margin: float) -> Finding:
 
 
 def _changed_nodes(old: Graph | None, new: Graph, pool: ThreadPool) -> np.ndarray:
-    """Mark the nodes that are new, or whose neighbours or total weight differ."""
+    """Mark the nodes that are new, or whose neighbours, total weight or kinds of tie differ."""
     if old is None or isinstance(old.indices, ShardedArray) or not old.n_nodes:
         return np.ones(new.n_nodes, np.bool_)
     # Whole numbers this small add up exactly, in any order.
@@ -160,4 +153,16 @@ def _changed_nodes(old: Graph | None, new: Graph, pool: ThreadPool) -> np.ndarra
         was = locate(new.nodes, old.nodes)
     before = neighbour_sums(old.indptr, old.indices, tokens[:-1], pool)
     after = neighbour_sums(new.indptr, new.indices, tokens[was], pool)
-    return (was < 0) | (before[was] != after) | (old.strengths[was] != new.strengths)
+    changed = (was < 0) | (before[was] != after) | (old.strengths[was] != new.strengths)
+    earlier, later = _relation_sums(old, tokens[:-1]), _relation_sums(new, tokens[was])
+    for key in earlier.keys() | later.keys():
+        changed |= earlier.get(key, np.zeros(old.n_nodes))[was] != later.get(key, 0)
+    return changed
+
+
+def _relation_sums(graph: Graph, tokens: np.ndarray) -> dict[tuple[Any, int], np.ndarray]:
+    """For each layer and sign, each node's sum of the tokens of those that it has a tie to."""
+    return {
+        (relation.layer, relation.sign): row_sums(graph.indptr, tokens[graph.indices] * (relation.weights > 0))
+        for relation in graph.relations
+    }

@@ -28,7 +28,8 @@ LABEL_OPTIONS = ("initial", "fixed")
 
 Method = Annotated[str, Option(metavar="NAME", help="One of the methods above.")]
 Null = Annotated[
-    str | None, Option(metavar="NAME", help="What chance means: auto, degree, uniform or geometric.")
+    str | None,
+    Option(metavar="NAME", help="What chance means: auto, degree, uniform or geometric."),
 ]
 Cut = Annotated[
     str | None,

@@ -31,9 +31,10 @@ def detect(
     """Find the communities of a graph, and the evidence that they are more than chance.
 
     Each community links at a rate of its own, above the rate between communities. The result is
-    the partition found that best predicts the graph once the cost of stating it is paid; if none
-    beats a random graph, each component stays whole. Weights count by their ranks, and self-loops
-    not at all. Time and memory are close to linear in the edges.
+    the partition found that best predicts the graph once the cost of stating it is paid, with
+    unsure nodes in their likeliest community. If nothing beats a random graph, each component stays
+    whole. Weights count by their ranks, and self-loops not at all. Time and memory are close to
+    linear in the edges.
 
     Parameters
     ----------
@@ -41,7 +42,8 @@ def detect(
         A `Graph`, or anything that makes one.
     k, min_size, max_size
         An exact number of communities, and limits on their nodes. The result is bent to these and
-        refined within them, and its evidence is then that of the bent partition.
+        refined within them, and its evidence is then that of the bent partition. Stray nodes and
+        tiny components stand apart, uncounted.
     initial
         Labels to start from, such as an earlier result. They may lack nodes, or have others.
     fixed

@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.graph.sums import inner_and_outer
 from coterie.kernels.statistics import DEGREE
-from coterie.models.pairings import log_choices, log_inner, log_outer, log_whole
+from coterie.models.pairings import log_choices, log_parts, log_whole
 from coterie.models.term import Guide, Term
 from coterie.multilevel.level import sort_by_group
 from coterie.runtime.threads import ThreadPool
@@ -35,8 +35,7 @@ class DegreeTerm(Term):
         return (
             self._null_count
             - log_choices(stubs, inner_stubs)
-            - log_inner(inner, grouped, self.simple, pool)
-            - log_outer(outer, grouped, self.simple)
+            - log_parts(inner, outer, grouped, self.simple, pool)
         )
 
     @cached_property

@@ -5,6 +5,7 @@
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -29,10 +30,16 @@ def log_whole(degrees: np.ndarray, simple: bool) -> float:
     return _count(classes, Rules(len(degrees) > 1, simple, _NULL_TOLERANCE))
 
 
-def log_inner(degrees: np.ndarray, grouped: Grouped, simple: bool, pool: ThreadPool) -> float:
-    """Of each group as a graph of its own, summed."""
-    classes, starts = _classes(degrees, grouped, _MODEL_WIDTH)
-    rules, lengths = Rules(len(degrees) > 1, simple, _MODEL_TOLERANCE), np.diff(starts)
+def log_parts(
+    inner: np.ndarray, outer: np.ndarray, grouped: Grouped, simple: bool, pool: ThreadPool
+) -> float:
+    """Of each group's inner stubs as a graph of their own, and of the outer stubs."""
+    jobs = (
+        partial(_classes, inner, grouped, _MODEL_WIDTH),
+        partial(log_outer, outer, grouped, simple),
+    )
+    (classes, starts), log_between = pool.run_each(jobs, inner.size)
+    rules, lengths = Rules(len(inner) > 1, simple, _MODEL_TOLERANCE), np.diff(starts)
     counts, longest = np.empty(lengths.size), lengths.max()
     work = np.append(0, np.cumsum(lengths * (lengths + 10)))
     cuts = even_cuts(work, pool.shares(work[-1]))
@@ -43,7 +50,7 @@ def log_inner(degrees: np.ndarray, grouped: Grouped, simple: bool, pool: ThreadP
         pairings.log_pairings(classes, starts[first : stop + 1], rules, scratch, counts[first:])
 
     pool.run(count, cuts.size - 1)
-    return float(counts.sum())
+    return float(counts.sum() + log_between)
 
 
 def log_outer(degrees: np.ndarray, grouped: Grouped, simple: bool) -> float:

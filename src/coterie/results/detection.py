@@ -42,6 +42,10 @@ class NestedLevel(Partition):
 
     evidence: float
 
+    def __init__(self, result: Partition, groups: np.ndarray, evidence: float) -> None:
+        super().__init__(result.graph, groups, result.method, result.options, result.seed)
+        self.__dict__["evidence"] = evidence
+
     def _findings(self) -> dict[str, Any]:
         return {"evidence": self.evidence}
 
@@ -66,6 +70,8 @@ class Detection(Partition):
         The id of the largest such piece, or None.
     next_id
         The id that `update` would give the next new community. No id is ever used twice.
+    drift
+        The share of the nodes that updates have changed since the last fresh search.
     """
 
     has_structure: bool
@@ -73,6 +79,7 @@ class Detection(Partition):
     null: str
     background: int | None
     next_id: int
+    drift: float
     in_background: np.ndarray
     _found: Finding
 
@@ -99,6 +106,7 @@ class Detection(Partition):
             in_background=loose,
             background=background,
             next_id=max(next_id, int(self.ids.max(initial=-1)) + 1),
+            drift=found.drift,
             _found=found,
         )
         if isinstance(graph.indices, ShardedArray):
@@ -121,12 +129,15 @@ class Detection(Partition):
     def hierarchy(self) -> Hierarchy:
         """The coarser levels; without structure, those of the best split found."""
         if (split := self._found.best_split) is not None:
-            return Hierarchy(self._partition(Partition, split.groups), links=self._links)
+            return Hierarchy(
+                Partition(self.graph, split.groups, self.method, self.options, self.seed),
+                links=self._links,
+            )
         leaves = Partition(self.graph, self.codes, self.method, self.options, self.seed, self.ids)
         return Hierarchy(leaves, self._coarser, self._finer_levels, self._links)
 
     @property
-    def levels(self) -> tuple[Partition, ...]:
+    def levels(self) -> tuple["NestedLevel | Detection", ...]:
         """Nested partitions, the finest first, each with its ``evidence``. This result is one."""
         return (*self._finer, self, *self._coarser)
 
@@ -145,7 +156,7 @@ class Detection(Partition):
         return assess(self.graph, labels, self.null, self.seed or 0)
 
     @cached_property
-    def _coarser(self) -> list[Partition]:
+    def _coarser(self) -> list[NestedLevel]:
         if not self.has_structure and self._found.unbent is None:
             return []
         return self._levels(
@@ -153,7 +164,7 @@ class Detection(Partition):
         )
 
     @cached_property
-    def _finer(self) -> list[Partition]:
+    def _finer(self) -> list[NestedLevel]:
         if not self.has_structure or (self._found.unbent is not None and "k" not in self.options):
             return []
         return self._levels(
@@ -164,18 +175,11 @@ class Detection(Partition):
     def _links(self) -> Graph:
         return self.graph
 
-    def _finer_levels(self) -> list[Partition]:
+    def _finer_levels(self) -> list[NestedLevel]:
         return self._finer
 
-    def _levels(self, found: Iterable[tuple[np.ndarray, float]]) -> list[Partition]:
-        levels = []
-        for groups, evidence in found:
-            levels.append(self._partition(NestedLevel, groups))
-            levels[-1].__dict__["evidence"] = evidence
-        return levels
-
-    def _partition(self, kind: type[Partition], groups: np.ndarray) -> Partition:
-        return kind(self.graph, groups, self.method, self.options, self.seed)
+    def _levels(self, found: Iterable[tuple[np.ndarray, float]]) -> list[NestedLevel]:
+        return [NestedLevel(self, *level) for level in found]
 
     def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
         """Adds each community's own evidence."""
