@@ -79,3 +79,12 @@ def test_noisy_layers_do_no_harm_and_tell_nothing():
     assert ami(result, groups) > 0.95
     *noise, planted = sorted(row["evidence"] for row in result.describe()["layers"])
     assert max(noise) < 5 < 1000 < planted
+
+
+def test_an_update_sees_a_change_of_signs_alone():
+    graph, groups = generators.signed_block_model([60] * 3, degree=40, flipped=0, exponent=50)
+    ties, moved = graph.to_edges(), groups.copy()
+    moved[0] = groups[-1]
+    signs = np.where(moved[ties.source] == moved[ties.target], 1, -1)
+    later = ct.Graph.from_edges(ties.source, ties.target, signs, nodes=graph.n_nodes)
+    assert ami(ct.update(ct.detect(graph), later), moved) == pytest.approx(1)

@@ -163,6 +163,8 @@ def _changed_nodes(old: Graph | None, new: Graph, pool: ThreadPool) -> np.ndarra
 def _relation_sums(graph: Graph, tokens: np.ndarray) -> dict[tuple[Any, int], np.ndarray]:
     """For each layer and sign, each node's sum of the tokens of those that it has a tie to."""
     return {
-        (relation.layer, relation.sign): row_sums(graph.indptr, tokens[graph.indices] * (relation.weights > 0))
+        (relation.layer, relation.sign): row_sums(
+            graph.indptr, tokens[graph.indices] * (relation.weights > 0)
+        )
         for relation in graph.relations
     }

@@ -20,6 +20,8 @@ from coterie.models.ranks import RankTerm, rank_weights
 from coterie.models.term import Term, inner_column
 from coterie.multilevel.level import ABSENT, Level
 
+_LEAST_SPREAD = 0.05  # of ranks, when about one weight in a hundred differs from the rest
+
 
 class Layer(NamedTuple):
     sign: int
@@ -47,7 +49,7 @@ def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarr
 
 
 def layer_ranks(layers: list[Layer], weights: np.ndarray | None) -> np.ndarray | None:
-    """Each weight's rank within its layer, reversed between enemies; None if none vary."""
+    """Each weight's rank within its layer, reversed between enemies; None if few vary."""
     if weights is None:
         return None
     ranks = np.full(weights.size, 0.5, np.float32)
@@ -55,7 +57,8 @@ def layer_ranks(layers: list[Layer], weights: np.ndarray | None) -> np.ndarray |
         within = rank_weights(np.array([0, np.count_nonzero(ties)]), weights[ties])
         if within is not None:
             ranks[ties] = within if sign > 0 else np.maximum(1 - within, ABSENT)
-    return ranks if (ranks != 0.5).any() else None
+    # A few ties that stand in two layers tell nothing, and would cost a channel.
+    return ranks if ranks.std() > _LEAST_SPREAD else None
 
 
 def with_layers(plain: Level, layers: list[Layer]) -> Level:

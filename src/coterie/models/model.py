@@ -9,7 +9,7 @@ import numpy as np
 from coterie.kernels import objective as scoring
 from coterie.kernels.degrees import fill_stats
 from coterie.kernels.regroup import score_alone
-from coterie.kernels.statistics import STUB_PAIRS, TERM, TOTALS, VOLUME, Objective
+from coterie.kernels.statistics import RANKS, STUB_PAIRS, TERM, TOTALS, VOLUME, Objective
 from coterie.models.term import Guide, Term, inner_column
 from coterie.multilevel.level import NO_WEIGHTS, Level, sum_rows
 from coterie.runtime.threads import ONE_THREAD, ThreadPool
@@ -108,10 +108,12 @@ class Model:
         records["scale"][flat], records["offset"][flat] = 1, 0
         return replace(self, objective=self.objective._replace(terms=records))
 
-    def gains_by(self, guide: Guide, groups: np.ndarray) -> bool:
-        """Whether the term that a guide follows has evidence for these groups."""
-        place = next(p for p, term in enumerate(self.terms) if term.channel == guide.channel)
-        return self._only(place).within(0, np.inf, False).score(groups) > 0
+    def weights_tell(self, guide: Guide, groups: np.ndarray) -> bool:
+        """Whether a guide follows the weights, and those have evidence for these groups."""
+        last = self.terms[-1]
+        if last.kind != RANKS or last.channel != guide.channel:
+            return False
+        return self._only(len(self.terms) - 1).within(0, np.inf, False).score(groups) > 0
 
     def _only(self, place: int) -> Self:
         one = slice(place, place + 1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from coterie.graph.sums import neighbour_sums, row_sums
 from coterie.kernels.ranks import look_up, pair_sums, residuals
-from coterie.kernels.statistics import BACKGROUND, EDGES, RANKS
+from coterie.kernels.statistics import BACKGROUND, EDGES, RANKS, VOLUME
 from coterie.models.term import Guide, Term
 from coterie.multilevel.level import Level, group_stats
 from coterie.runtime.sharding import by_entries, by_nodes, by_rows
@@ -62,7 +62,8 @@ def strengths_vary(base: Level, labels: np.ndarray, pool: ThreadPool) -> bool:
     rows = [base.indices, base.channels[-1]]
     sums, squares = by_nodes(_residuals, base.indptr, rows, labels, means)
     # Each node's squared standard score has a mean of at most 1, and a variance of at most 3.
-    n, chi_square = labels.size, (np.square(sums) / np.maximum(squares, _LEAST_VARIANCE)).sum()
+    usual = max(squares.sum() / (2 * m), _LEAST_VARIANCE) * np.maximum(base.stats[:, VOLUME], 1)
+    n, chi_square = labels.size, (np.square(sums) / np.maximum(squares, usual)).sum()
     return bool(chi_square > n + 5 * math.sqrt(3 * n))
 
 

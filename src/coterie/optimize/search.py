@@ -103,7 +103,7 @@ class Search:
                 self._ascend(optimizer, start)
         model = self._first.model
         for guide in model.guides[1:]:
-            if self.schedule.thorough or model.gains_by(guide, self.best.groups):
+            if self.schedule.thorough or model.weights_tell(guide, self.best.groups):
                 self._ascend(self.optimizer(model, guide), _state(model, self.best))
 
     def restart(self) -> None:

@@ -12,7 +12,6 @@ from coterie.graph.sums import inner_and_outer
 from coterie.inference.assessment import Assessment
 from coterie.multilevel.level import NO_WEIGHTS
 from coterie.results.detection import Detection, NestedLevel
-from coterie.results.partition import Partition
 
 _CHANCE = "the neighbour graph of one cloud", "noise around one common mode"
 
@@ -57,19 +56,18 @@ class CloudDetection(Detection):
         )
 
     @cached_property
-    def _coarser(self) -> list[Partition]:
+    def _coarser(self) -> list[NestedLevel]:
         clouds = self._found.nesting.clouds
         return list(map(self._level, clouds.levels[clouds.chosen + 1 :]))
 
     @cached_property
-    def _finer(self) -> list[Partition]:
+    def _finer(self) -> list[NestedLevel]:
         clouds = self._found.nesting.clouds
         return list(map(self._level, clouds.levels[: clouds.chosen]))
 
-    def _level(self, division: Division) -> Partition:
-        level = self._partition(CloudLevel, division.labels)
-        facts = _facts(division, self._found.nesting.geometry)
-        level.__dict__.update(evidence=division.evidence, _facts=facts)
+    def _level(self, division: Division) -> NestedLevel:
+        level = CloudLevel(self, division.labels, division.evidence)
+        level.__dict__["_facts"] = _facts(division, self._found.nesting.geometry)
         return level
 
     def _findings(self) -> dict[str, Any]:
