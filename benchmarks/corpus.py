@@ -45,7 +45,7 @@ def speed() -> None:
 
 
 def serial() -> None:
-    """The share of the work that 64 threads could not share, found by running their parts in turn."""
+    """The share of the work that 64 threads could not share, by running their parts in turn."""
     shared = [0.0]
 
     def run(pool: ThreadPool, job: Callable[[int], object], shares: int) -> None:

@@ -254,3 +254,12 @@ def test_a_clique_is_never_the_background(null):
 def test_nodes_of_low_degree_are_not_swept_into_a_background():
     result = ct.detect(nx.les_miserables_graph())
     assert (result.null, result.background) == ("degree", None)
+
+
+def test_the_noise_around_cliques_is_background():
+    for seed in range(4):
+        network = nx.ring_of_cliques(4, 15)
+        network.add_edges_from(np.random.default_rng(seed).integers(360, size=(900, 2)).tolist())
+        result = ct.detect(network)
+        assert result.in_background[result.nodes >= 60].mean() > 0.98
+        assert not result.in_background[result.nodes < 60].any()

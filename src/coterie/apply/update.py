@@ -46,8 +46,8 @@ def update(
 
     Only the nodes whose links changed, and the communities around them, are searched again. A
     community keeps the id of the one that it overlaps most, and a new one gets an id that was never
-    used. The ``null``, ``k``, ``min_size`` and ``max_size`` of ``previous`` still hold. The result of
-    another method than `detect` is refused.
+    used. The ``null``, ``k``, ``min_size`` and ``max_size`` of ``previous`` still hold. The result
+    of another method than `detect` is refused.
 
     Parameters
     ----------

@@ -158,7 +158,9 @@ def improve_nodes(
         for attempt in range(0 if limited else _NEW_GROUP, min(tries.groups, rivals)):
             if attempt == _NEW_GROUP:
                 target = used[0]
-                if (alone and own != BACKGROUND) or size == 1 or target == groups.shape[0]:
+                if size == 1 or target == groups.shape[0]:
+                    continue
+                if alone and not (own == BACKGROUND and is_core(stats[node], n)):
                     continue
             elif attempt == _TO_BACKGROUND:
                 target = BACKGROUND

@@ -7,7 +7,7 @@ from coterie.kernels.statistics import BACKGROUND, SIZE
 from coterie.multilevel.level import Level, connected_pieces, renumber
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
-from coterie.optimize.sweeps import improve
+from coterie.optimize.sweeps import MOST_SWEEPS, improve
 
 # Scoring this many merges takes under a millisecond, so a small level tries them all.
 _MERGES = 5_000
@@ -28,32 +28,37 @@ def connect_and_merge(
     """
     labels, level = _connected(optimizer, optimizer.base, state)
     state = BlockState.of_level(optimizer.model, level)
-    reached, active = -np.inf, None
-    if near is not None:
-        active = np.bincount(labels[near], minlength=level.n_nodes) > 0
-    while state.score > reached + LEAST_GAIN:  # Parting pieces may undo a gain.
-        small = level.indices.size < _MERGES
-        # Moving the background costs a pass over the whole graph, which a few strays cannot repay.
-        free = np.ones(level.n_nodes, np.bool_)
-        free[BACKGROUND] = small or level.stats[BACKGROUND, SIZE] > 0.01 * labels.size
-        reached = state.score if reached > -np.inf else -np.finfo(float).max
-        moves = improve(
-            *(optimizer.context, state, level, None if small else active),
-            free=free,
-            tries=Tries(level.n_nodes, 0.0) if small else optimizer.schedule.tries,
-            settled=optimizer.schedule.settled,
-        )
-        moved, state = state, state.with_background()
-        if state is moved and not moves:
+    active = None if near is None else np.bincount(labels[near], minlength=level.n_nodes) > 0
+    for _ in range(MOST_SWEEPS):
+        moved = _merged(optimizer, state.copy(), level, active)
+        if np.array_equal(moved.labels, state.labels):
             break
-        if state.labels[BACKGROUND] == BACKGROUND:
-            parent, level = _connected(optimizer, level, state)
-            labels, active = parent.take(labels), np.bincount(parent) > 1
+        if moved.labels[BACKGROUND] == BACKGROUND:
+            parent, coarser = _connected(optimizer, level, moved)
+            joined, active = parent.take(labels), np.bincount(parent) > 1
         else:  # The background has joined a community, and only its nodes show where it links.
-            state.labels = state.labels.take(labels)
-            (labels, level), active = _connected(optimizer, optimizer.base, state), None
-        state = BlockState.of_level(optimizer.model, level)
+            moved.labels = moved.labels.take(labels)
+            (joined, coarser), active = _connected(optimizer, optimizer.base, moved), None
+        merged = BlockState.of_level(optimizer.model, coarser)
+        # Parting pieces may undo a gain.
+        if merged.score < state.score + LEAST_GAIN and state.with_background() is state:
+            break
+        state, labels, level = merged, joined, coarser
     state.labels = labels
+    return state.with_background()
+
+
+def _merged(
+    optimizer: Optimizer, state: BlockState, level: Level, active: np.ndarray | None
+) -> BlockState:
+    """Move whole groups, and pool those that are no communities."""
+    tries, settled = optimizer.schedule.tries, optimizer.schedule.settled
+    if level.indices.size < _MERGES:
+        tries, active = Tries(level.n_nodes, 0.0), None
+    # Moving the background costs a pass over the whole graph, which a few strays cannot repay.
+    free = np.ones(level.n_nodes, np.bool_)
+    free[BACKGROUND] = 100 * level.stats[BACKGROUND, SIZE] > optimizer.base.n_nodes
+    improve(optimizer.context, state, level, active, free=free, tries=tries, settled=settled)
     return state.with_background()
 
 

@@ -17,7 +17,7 @@ from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray, by_rows
 
 # Moves settle long before this; it only bounds the time.
-_MOST_SWEEPS = 20
+MOST_SWEEPS = 20
 # Ctrl-C waits for a batch, and its screening must not grow stale.
 _ENTRIES_A_BATCH = 4_000_000
 
@@ -29,7 +29,7 @@ def improve(
     active: np.ndarray | None = None,
     *,
     free: np.ndarray | None = None,
-    sweeps: int = _MOST_SWEEPS,
+    sweeps: int = MOST_SWEEPS,
     tries: Tries = THOROUGH.tries,
     settled: float = 0.0,
 ) -> int:
