@@ -94,7 +94,7 @@ def test_a_frame_names_its_series_and_a_constant_one_stands_alone():
         ([[1, np.inf], [2, 3], [4, 5]], "infinite"),
         ([[0, 5, 3], [5, 0, 4], [3, 4, 0]], "neither correlations"),
         ([[1, 0.5, 0.1], [0.2, 1, 0.1], [0.1, 0.1, 1]], "not symmetric"),
-        (pd.DataFrame({"a": [1.0, 2, 3], "b": list("xyz")}), "'b'"),
+        (pd.DataFrame({"a": [1.0, 2, 3], "b": ["1.5", "2", "oops"]}), "'b'"),
         (pd.DataFrame(np.eye(4, 2), columns=["a", "a"]), "two series"),
     ],
 )
@@ -109,6 +109,7 @@ def test_bad_input_is_explained(data, message):
         "a,b\n1.5,-2\n,4\n7,8\n",
         "Date,a,b\n2020-01-01,1.5,-2\n2020-01-02,NA,4\n2020-01-03,7,8\n",
         "\ufeffJahr;a;b\r\n2001;1,5;-2\r\n2002;;4\r\n2003;7;8\r\n",
+        "a,Date,b,Remarks\n1.5,2020-01-01,-2,ok\n,2020-01-02,4,\n7,2020-01-03,8,late\nSource: us\n",
         ",a,b\n0,1.5,-2\n1,NaN,4\n2,7,8\n",
         '"a" "b"\n"1" 1.5 -2\n"2" NA 4\n"3" 7 8\n',
     ],

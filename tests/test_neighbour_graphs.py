@@ -84,7 +84,8 @@ def test_a_few_lost_links_do_not_hide_a_neighbour_graph():
 def test_update_keeps_the_null_when_the_signs_fade(tmp_path):
     graph = chosen(touching()[0])
     ct.save(before := ct.detect(graph), tmp_path / "before.json")
-    assert recognise(part := ct.Graph(graph[:700][:, :700])) is None
+    part = ct.Graph(graph[:700][:, :700])
+    assert recognise(part) is None
     for previous in before, tmp_path / "before.json":
         after = ct.update(previous, part)
         assert (after.null, after.n_communities) == ("geometric", 3)

@@ -81,6 +81,10 @@ def test_copies_that_differ_by_rounding_are_copies(dimensions, k):
         assert ct.metrics.nmi(result, truth.repeat(counts)) == pytest.approx(1)
 
 
+def test_a_few_values_that_repeat_are_the_clusters():
+    assert ct.cluster_points(np.arange(10).repeat(30)).sizes.tolist() == [30] * 10
+
+
 def test_the_verdict_is_that_of_detect():
     one = ct.cluster_points(np.random.default_rng(0).normal(size=(800, 5)))
     assert (one.null, one.has_structure, one.levels[0].n_communities > 5) == (

@@ -25,7 +25,7 @@ from coterie.spectra.embedding import divide
 from coterie.spectra.laplacian import Components
 
 _USUAL_CLUSTERS = 20  # A clump counts if it would among so many, even where k is smaller.
-_DWARFED = 10
+_DWARFED, _FEW_POINTS = 10, 10
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 7, 15
 
 
@@ -148,8 +148,9 @@ def cluster_points(
         )
         if k is not None and k > rows.size:
             raise CoterieError(f"k is {k:,}, but there are only {rows.size:,} distinct points")
-        # Where every point is repeated more often than it has neighbours, those are its copies.
-        apart = rows.size == k or (k is None and rows.size <= neighbors < np.bincount(place).min())
+        # Where there are few points, each with many copies, those are its neighbours.
+        few = rows.size <= (asked or _FEW_POINTS) < np.bincount(place).min()
+        apart = rows.size == k or (k is None and few)
         count = 0 if apart else min(neighbors, max(rows.size // (2 * (k or 2)), 2), rows.size - 1)
         links = Graph.from_edges(*neighbour_links(sites, count), nodes=rows.size)
         linked = _Linked(coordinates[rows], links, place)

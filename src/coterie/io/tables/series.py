@@ -14,7 +14,7 @@ from coterie.io.names import name_array, typed_names
 from coterie.io.objects.graphs import is_instance
 from coterie.io.request import Request
 from coterie.io.tables import points
-from coterie.io.tables.columns import SAMPLE_ROWS, is_numeric
+from coterie.io.tables.columns import SAMPLE_ROWS, is_numeral, is_numeric
 from coterie.io.tables.dialect import Row, column_cells, given_delimiter, shown
 
 _INDEX = re.compile(
@@ -69,7 +69,7 @@ def read_series(
     delimiter: str | None = None,
     decimal: str | None = None,
 ) -> Series | Edges:
-    """Read a text or Parquet table. A first column of dates, names or row numbers is no series."""
+    """Read a text or Parquet table. Text, dates and a first column of row numbers are no series."""
     from coterie.io.files import opened, read_edges  # Series in memory need no PyArrow.
 
     with opened(file, encoding) as source:
@@ -80,36 +80,47 @@ def read_series(
         text = source.whole_text()
         delimiter = given_delimiter(delimiter) or points.table_delimiter(text)
         heading, rows = points.numeric_table(text, delimiter, header, "series")
+        rows = [row for row in rows if len(row.cells) > 1 or not _is_text(row.cells)]  # footnotes
         titles = heading or [str(c) for c in range(max(len(row.cells) for row in rows))]
         columns = [column_cells(rows, column) for column in range(len(titles))]
         if len(columns) == 3 and all(map(_holds_names, columns[:2])):
             request = Request(3, 1, 2, bool(heading), delimiter=delimiter, decimal=decimal)
             return read_edges(io.StringIO(text), request)
         first = int(_is_index(heading, columns))
-        notes = [f"Not a series: the first column, {shown(titles[0])}."] * (
-            first and bool(titles[0])
-        )
+        used = [c for c in range(first, len(titles)) if not _is_text(columns[c])]
+        notes = _left_out([title for title in np.delete(np.array(titles), used).tolist() if title])
         request = Request(delimiter=delimiter, decimal=decimal)
-        values = _numbers(rows, columns[first:], titles[first:], request)
-        names = titles[first:] if heading else np.arange(values.shape[1]).astype(str).tolist()
+        values = _numbers(rows, [columns[c] for c in used], [titles[c] for c in used], request)
+        names = [titles[c] if heading else str(place) for place, c in enumerate(used)]
         if first and len(rows) == len(names):  # In a matrix, the rows have the same names.
             if not heading:
                 names = columns[0]
             elif sorted(columns[0]) == sorted(names):
                 values = values[np.argsort(columns[0])[np.argsort(np.argsort(names))]]
-        return Series(_distinct(typed_names(names)), values, tuple(notes))
+        return Series(_distinct(typed_names(names)), values, notes)
 
 
 def _numeric_columns(frame: Any) -> tuple[Any, tuple[str, ...]]:
-    """The frame without a first column of dates, names or row numbers."""
-    is_number = [dtype.kind in "iufb" for dtype in frame.dtypes]
-    first = len(is_number) > 1 and (
-        not is_number[0] or bool(_INDEX.fullmatch(str(frame.columns[0])))
-    )
-    if others := [frame.columns[c] for c in range(first, len(is_number)) if not is_number[c]]:
-        raise CoterieError(f"each series must be a column of numbers, unlike {listed(others)}")
-    notes = (f"Not a series: the first column, {frame.columns[0]!r}.",) if first else ()
-    return frame.iloc[:, int(first) :], notes
+    """The frame without its columns of text or dates, and a first one of row numbers."""
+    used = []
+    for place, (name, column) in enumerate(frame.items()):
+        if column.dtype.kind in "iufb":
+            used += [place] * bool(place or not _INDEX.fullmatch(str(name)))
+        elif not _is_text(column.dropna().astype(str)):
+            raise CoterieError(f"the series {name!r} is of type {column.dtype}: make it numbers")
+    kept = set(used)
+    others = [name for place, name in enumerate(frame.columns) if place not in kept]
+    return frame.iloc[:, used], _left_out(others)
+
+
+def _left_out(names: list[Any]) -> tuple[str, ...]:
+    return (f"Not taken as series: {listed(names)}.",) if names else ()
+
+
+def _is_text(cells: Iterable[str]) -> bool:
+    """Whether there is something in these cells, and none is a number."""
+    given = [cell for cell in cells if cell.lower() not in _GAPS]
+    return bool(given) and not any(map(is_numeral, given))
 
 
 def _holds_names(column: Iterable[str]) -> bool:
