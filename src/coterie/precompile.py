@@ -50,8 +50,8 @@ def _check_cache() -> None:
 
 def _graphs() -> Iterator[tuple[str, ct.Graph, list[_Job]]]:
     """Each form's name, a graph of it, and the jobs to run on that."""
-    searches = [_detect, _control, _update, _score, _write, _recommend]
-    others = [_modularity, _cliques, _spectral, _networkx]
+    searches: list[_Job] = [_detect, _control, _update, _score, _write, _recommend]
+    others: list[_Job] = [_modularity, _cliques, _spectral, _networkx]
     plain = generators.degree_corrected_block_model(_SIZES, degree=12).graph
     for form, graph in _with_weights("undirected", plain):
         yield form, graph, [*searches, *others, _track]
