@@ -181,12 +181,18 @@ def inner_links(
 ) -> None:
     """For each node, the weight of its links inside and outside its own group."""
     for node in range(row_labels.size):
+        first, stop, own = np.uint64(indptr[node]), np.uint64(indptr[node + 1]), row_labels[node]
         inside = outside = 0.0
-        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            weight = weights[entry] if weights.size else 1.0
-            share = weight * (labels[np.uint32(indices[entry])] == row_labels[node])
-            inside += share
-            outside += weight - share
+        if weights.size:
+            for entry in range(first, stop):
+                share = weights[entry] * (labels[np.uint32(indices[entry])] == own)
+                inside += share
+                outside += weights[entry] - share
+        else:  # A sum of floats waits for each addition, and one of integers does not.
+            count = 0
+            for entry in range(first, stop):
+                count += labels[np.uint32(indices[entry])] == own
+            inside, outside = float(count), float(stop - first) - count
         inner[node] = inside
         outer[node] = outside
 

@@ -117,12 +117,14 @@ def _fit(classes: np.ndarray, rules: Rules, work: np.ndarray) -> None:
 
     Leaves the factor of the class totals' covariance in ``work``, then their variances and means.
     """
-    size, stubs = classes.size, 0.0
+    size, stubs, nodes = classes.size, 0.0, 0.0
     step, variance, means = work[size], work[size + 1], work[size + 2]
     for one in classes:
-        stubs += one.count * one.degree
+        stubs, nodes = stubs + one.count * one.degree, nodes + one.count
     for one in classes:
         one.x = one.degree / math.sqrt(stubs / (2 if rules.directed else 1))
+        if rules.simple:  # A node that links to most others needs far higher odds.
+            one.x /= math.sqrt(max(1 - one.degree / nodes, 1 / nodes))
     for _ in range(_MOST_STEPS):
         for a in range(size):
             means[a] = variance[a] = 0.0

@@ -272,3 +272,11 @@ def score_alone(
         if add_group(trial, 1.0, terms, group, groups[group]):
             add_size(trial, 1.0, terms[0].n_nodes - groups[group, SIZE])
             out[group] = score_of(trial, objective)
+
+
+@kernel
+def mark_communities(
+    groups: np.ndarray, terms: np.ndarray, scratch: np.ndarray, out: np.ndarray
+) -> None:
+    for group in range(groups.shape[0]):
+        out[group] = add_group(scratch, 1.0, terms, group, groups[group])

@@ -8,7 +8,7 @@ import numpy as np
 
 from coterie.kernels import objective as scoring
 from coterie.kernels.degrees import fill_stats
-from coterie.kernels.regroup import score_alone
+from coterie.kernels.regroup import mark_communities, score_alone
 from coterie.kernels.statistics import RANKS, STUB_PAIRS, TERM, TOTALS, VOLUME, Objective
 from coterie.models.term import Guide, Term, inner_column
 from coterie.multilevel.level import NO_WEIGHTS, Level, sum_rows
@@ -77,7 +77,11 @@ class Model:
 
         By default those are the groups that are no communities.
         """
-        keep = self.scores_alone(groups) > least
+        if least > -np.inf:
+            keep = self.scores_alone(groups) > least
+        else:
+            keep = np.empty(len(groups), np.bool_)
+            mark_communities(groups, self.objective.terms, self.empty.copy(), keep)
         if keep[1:].all():
             return labels, groups
         new_label = (keep.cumsum() * keep).astype(np.int32)

@@ -18,7 +18,7 @@ Grouped = tuple[np.ndarray, np.ndarray]
 # Degrees within this share of each other form a class, and a fit may stop so many nats short. Both
 # can only raise a count. That is safe for the model's counts, so only the null's is held close.
 _NULL_WIDTH, _NULL_TOLERANCE = 0.05, 1e-3
-_MODEL_WIDTH, _MODEL_TOLERANCE = 0.2, 0.03
+_MODEL_WIDTH, _MODEL_TOLERANCE = 0.2, 0.1
 # A community with this share of the outer stubs bends the fit, so the fit keeps it apart.
 _LARGE_SHARE = 0.1
 

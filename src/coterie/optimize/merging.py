@@ -11,6 +11,8 @@ from coterie.optimize.sweeps import MOST_SWEEPS, improve
 
 # Scoring this many merges takes under a millisecond, so a small level tries them all.
 _MERGES = 5_000
+# Changing the background costs a pass over the graph, which under this share of it cannot repay.
+STRAYS = 0.01
 
 
 def connect(optimizer: Optimizer, state: BlockState) -> BlockState:
@@ -55,9 +57,8 @@ def _merged(
     tries, settled = optimizer.schedule.tries, optimizer.schedule.settled
     if level.indices.size < _MERGES:
         tries, active = Tries(level.n_nodes, 0.0), None
-    # Moving the background costs a pass over the whole graph, which a few strays cannot repay.
     free = np.ones(level.n_nodes, np.bool_)
-    free[BACKGROUND] = 100 * level.stats[BACKGROUND, SIZE] > optimizer.base.n_nodes
+    free[BACKGROUND] = level.stats[BACKGROUND, SIZE] > STRAYS * optimizer.base.n_nodes
     improve(optimizer.context, state, level, active, free=free, tries=tries, settled=settled)
     return state.with_background()
 

@@ -12,7 +12,7 @@ from coterie.models.term import Guide
 from coterie.multilevel.level import connected_pieces
 from coterie.optimize import starts
 from coterie.optimize.ascent import ascend
-from coterie.optimize.merging import connect
+from coterie.optimize.merging import STRAYS, connect
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.schedule import IN_DOUBT, schedule_for
 from coterie.optimize.state import BlockState
@@ -68,9 +68,8 @@ class Search:
     def judge(self, state: BlockState) -> Fit:
         """The evidence for a partition as it stands, but for a core in its background."""
         base, pool, state = self.selection.base, self.context.pool, state.with_background()
-        if state.groups[BACKGROUND, SIZE] and is_core(
-            state.groups[BACKGROUND], float(base.n_nodes)
-        ):
+        background, n = state.groups[BACKGROUND], float(base.n_nodes)
+        if background[SIZE] > STRAYS * n and is_core(background, n):
             labels = state.labels
             pieces, _ = connected_pieces(base.indptr, base.indices, labels, state.n_labels, pool)
             core = pieces == np.bincount(pieces[labels == BACKGROUND]).argmax()
