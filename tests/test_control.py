@@ -165,3 +165,18 @@ def test_a_poor_start_is_climbed_from():
 def test_k_finds_the_fields_of_research(shared):
     graph, fields = labelled(shared, "coauthor-cs")
     assert ami(ct.detect(graph, k=15), fields) > 0.58
+
+
+def test_fixed_nodes_beside_components_that_are_set_apart():
+    network = nx.disjoint_union(nx.empty_graph(20), nx.ring_of_cliques(3, 5))
+    assert ct.detect(network, k=3, fixed={20: 0, 25: 1}).n_communities == 23
+
+
+@pytest.mark.parametrize("limits", [{"min_size": 2}, {"k": 3}, {"fixed": {0: 7}}])
+def test_the_background_stays_marked_under_limits(limits):
+    network = nx.gnm_random_graph(600, 1500, seed=1)
+    for clique in range(30), range(30, 42):
+        network.add_edges_from(nx.complete_graph(clique).edges)
+    loose = ct.detect(network, **limits).in_background
+    assert loose[42:].mean() > 0.95
+    assert not loose[:42].any()

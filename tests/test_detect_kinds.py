@@ -1,5 +1,6 @@
 """`detect` and `update` on two-mode, directed, signed and multilayer graphs."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from graphs import assert_valid
@@ -88,3 +89,35 @@ def test_an_update_sees_a_change_of_signs_alone():
     signs = np.where(moved[ties.source] == moved[ties.target], 1, -1)
     later = ct.Graph.from_edges(ties.source, ties.target, signs, nodes=graph.n_nodes)
     assert ami(ct.update(ct.detect(graph), later), moved) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("kind", ["directed", "layered"])
+def test_random_messages_with_directions_or_layers_are_no_evidence(kind):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        activity = random.lognormal(size=400)
+        ends = random.choice(400, (2, 40_000), p=activity / activity.sum())
+        options = (
+            {"directed": True} if kind == "directed" else {"layer": random.integers(3, size=40_000)}
+        )
+        graph = ct.Graph.from_edges(*ends, np.ones(40_000), nodes=400, **options)
+        assert not ct.detect(graph).has_structure
+
+
+def test_arcs_that_point_back_in_time_are_no_evidence():
+    older, newer = np.sort(nx.barabasi_albert_graph(600, 16, seed=0).edges).T
+    assert not ct.detect(ct.Graph.from_edges(newer, older, nodes=600, directed=True)).has_structure
+
+
+def test_separate_groups_beside_a_layer_of_noise_are_no_background():
+    planted, groups = generators.block_model([100] * 4, 0.07, 0)
+    inner, noise = triu(planted.adjacency).tocoo().coords, random_pairs(400, 0.05)
+    layer = np.repeat(["groups", "noise"], [inner[0].size, noise[0].size])
+    result = ct.detect(ct.Graph.from_edges(*np.hstack([inner, noise]), nodes=400, layer=layer))
+    assert ami(result, groups) > 0.95
+    assert result.in_background.mean() < 0.02
+
+
+def test_a_graph_of_enemies_alone_is_refused():
+    with pytest.raises(ct.CoterieError, match="every tie is negative"):
+        ct.detect([(0, 1, -1), (1, 2, -1), (2, 3, -1)])

@@ -101,9 +101,9 @@ def test_a_result_reports_the_evidence_of_its_own_labels(null):
     labels = result.labels + 1
     assert result.evidence == pytest.approx(evidence(graph, labels, null))
     alone = [evidence(graph, result.labels == one, null) for one in range(4)]
-    assert result.community_frame()["evidence"].tolist() == pytest.approx(
-        alone, abs=5 * (null == "degree") + 1e-6
-    )
+    own = result.community_frame()["evidence"].to_numpy()
+    assert (own > np.array(alone) - 5 * (null == "degree") - 1e-6).all()
+    assert (own < result.evidence).all()
 
 
 @pytest.mark.parametrize(

@@ -133,3 +133,16 @@ def test_levels_nest_down_to_the_cap():
     assert result.levels[0].sizes.max() <= 15
     assert max(ami(level, groups // 4) for level in result.levels) > 0.9
     assert_nested(result)
+
+
+def test_faint_groups_each_have_evidence_of_their_own():
+    result = ct.detect(nx.planted_partition_graph(4, 250, 0.03, 0.005, seed=1))
+    assert result.community_frame()["evidence"].min() > result.evidence / 8
+
+
+def test_limits_and_updates_keep_what_the_sum_found(faint):
+    graph, _, result = faint
+    assert ct.detect(graph, fixed={graph.nodes[0]: 5}).evidence > result.evidence / 2
+    again = ct.update(result, graph)
+    assert again.evidence > result.evidence / 2
+    assert np.mean(again.labels == result.labels) > 0.98

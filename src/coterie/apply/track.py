@@ -10,15 +10,14 @@ from coterie.apply.timeline import Timeline
 from coterie.apply.windows import Window
 from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
-from coterie.geometry.choice import NULLS, space_of
+from coterie.geometry.choice import NULLS
 from coterie.graph.graph import Graph
 from coterie.graph.inputs import edges_of
 from coterie.io.edges import AUTO, Edges
 from coterie.io.request import Request
 from coterie.io.tables.times import Clock
-from coterie.methods.clouds import find_clouds
-from coterie.methods.finding import detection, find
-from coterie.models.network import Network
+from coterie.methods.detect import communities
+from coterie.methods.finding import detection
 from coterie.runtime.context import running
 from coterie.runtime.options import check_choice, check_whole
 from coterie.runtime.progress import Report, reporting
@@ -119,11 +118,10 @@ def track(
         for rows in windows:
             present, graph = _graph_of(edges, rows)
             with running("tracking", seed, threads, False) as context:
-                if placed := space_of(graph, null, context):
-                    found = find_clouds(*placed, Limits.of(graph), context)
-                else:
-                    found = find(Network(graph, null, context.pool), context)
-                result = partial(detection, graph, found, {"null": null}, Limits.of(graph), seed)
+                found = communities(graph, null, limits := Limits.of(graph), context)
+            result = partial(
+                detection, graph, found._replace(threads=threads), {"null": null}, limits, seed
+            )
             claims = lineage.claims(present, result().codes)
             partitions.append(result(claims, lineage.next_id))
             lineage.record(present, partitions[-1])

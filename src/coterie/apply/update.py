@@ -10,14 +10,13 @@ import numpy as np
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
-from coterie.geometry.choice import GEOMETRIC, space_of
+from coterie.geometry.choice import GEOMETRIC, NULLS, space_of
 from coterie.graph.graph import Graph, as_graph
 from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums, row_sums
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
-from coterie.models.selection import NULLS
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW
 from coterie.results.saving import load
@@ -102,7 +101,7 @@ def update(
     if ids.dtype.kind not in "iu" or ids.min(initial=0) < 0:
         ids = np.arange(ids.size)
     next_id = max(getattr(previous, "next_id", None) or 0, int(ids.max(initial=-1)) + 1)
-    found = found._replace(drift=0.0 if drift > _DRIFT else drift)
+    found = found._replace(drift=0.0 if drift > _DRIFT else drift, threads=threads)
     old_ids = np.append(ids, NEW)[start.codes]
     return detection(graph, found, {"null": null}, limits, seed, old_ids, next_id)
 

@@ -22,7 +22,13 @@ class Conformer:
             nodes = apart[component] != counted
             if counted or nodes.any():
                 within = limits.among(nodes, counted)
-                self._parts.append((nodes, within, within.counts(component[nodes])))
+                self._parts.append(
+                    (
+                        nodes,
+                        within,
+                        within.counts(np.unique(component[nodes], return_inverse=True)[1]),
+                    )
+                )
 
     def run(
         self, groups: np.ndarray, null: str, has_structure: bool, context: Context

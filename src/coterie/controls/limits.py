@@ -103,9 +103,8 @@ class Limits:
         most = sizes // self.least
         if (most == 0).any():
             raise CoterieError(
-                f"min_size={self.least} cannot be met: communities are connected, and the graph "
-                f"has {counted(int((most == 0).sum()), 'component')} with fewer nodes (the "
-                f"smallest has {sizes.min()}). Remove them, or lower min_size"
+                f"min_size={self.least} cannot be met: communities are connected, and a component "
+                f"that must count has only {counted(int(sizes.min()), 'node')}. Lower min_size"
             )
         if (fewest > most).any():
             raise CoterieError(

@@ -30,7 +30,7 @@ def estimate(
         search.run(best.labels if kept else labels, active)
     if isinstance(network.base.indices, ShardedArray):
         return search, None
-    confidence = sum_over_partitions(search)
+    confidence = sum_over_partitions(search, labels)
     revisits_all = labels is None or (active is not None and active.all())
     if (
         confidence is None

@@ -35,14 +35,14 @@ _SAMPLE = 5
 
 
 def coarser_levels(
-    graph: Graph, groups: np.ndarray, unbent: np.ndarray | None, seed: int
+    graph: Graph, groups: np.ndarray, unbent: np.ndarray | None, seed: int, threads: int | None
 ) -> Iterator[Nested]:
     """The communities of the links between groups, and so on up.
 
     If limits have cut up the communities ``unbent``, the first level joins the parts again.
     """
     groups, count = groups.astype(np.int32), int(groups.max()) + 1
-    with running("finding levels", seed, None, False) as context:
+    with running("finding levels", seed, threads, False) as context:
         level = aggregate(friend_level(graph), groups, count, context.pool)
         if unbent is not None:
             homes = heirs(groups, unbent, count).astype(np.int32)
@@ -83,12 +83,12 @@ def _groups_of_groups(level: Level, context: Context) -> Nested | None:
 
 
 def finer_levels(
-    graph: Graph, groups: np.ndarray, loose: np.ndarray, seed: int
+    graph: Graph, groups: np.ndarray, loose: np.ndarray, seed: int, threads: int | None
 ) -> Iterator[Nested]:
     """The communities within each community, as a network of its own, and so on down."""
     if isinstance(graph.indices, ShardedArray):
         return
-    with running("finding levels", seed, None, False) as context:
+    with running("finding levels", seed, threads, False) as context:
         while found := _groups_within(graph, groups, ~loose, context):
             yield found
             groups = found[0]

@@ -24,45 +24,41 @@ _SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
 _FULL_DOUBT = 0.3
 # A lead in probability that the noise of a few dozen sweeps does not give.
 _CLEARLY = 0.2
+# Moving unsure nodes keeps this share of the evidence. If not, the chain has left the partition.
+_KEPT = 0.97
 
 
-def sum_over_partitions(search: Search) -> np.ndarray | None:
+def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
     """Replace the search's best by each node's likeliest group, if the sum has more evidence.
 
-    Returns the nodes' confidence if it did.
+    Returns the nodes' confidence if it did. ``earlier`` labels are the first start, and are kept
+    where they are about as likely.
     """
-    base = search.selection.base
-    if not search.doubt:
+    if not search.doubt or (sampler := _best_chain(search, earlier)) is None:
         return None
-    effort = min(search.doubt / _FULL_DOUBT, 1)
-    size = min(base.n_nodes / _NODES, 1) * min(2 * _EDGES / base.indices.size, 1)
-    step = math.ceil(_SWEEPS * effort * math.sqrt(size) / 20)
-    step = max(step, min(_EDGES // 5 // base.indices.size, 8))  # These cost next to nothing.
-    # The chains race. One that is still gaining is credited with what it may yet gain.
-    promise, sampler = 0.0, None
-    for labels in _starts(search, effort):
-        rival = Sampler(search.best.model, labels, search.context, labels is not search.best.labels)
-        hopes = []
-        for steps in (1, 4):
-            rival.burn_in(steps * step)
-            rival.record(step)
-            hopes.append(_estimate(search, rival, step))
-        early, late = hopes
-        if early > -math.inf and (hope := late + 2 * max(late - early, 0)) > promise:
-            promise, sampler = hope, rival
-    if sampler is None:
-        return None
-    sampler.burn_in(8 * step)
+    step = _step(search)
+    sampler.burn_in(5 * step)
+    sampler.record(3 * step)  # Surplus groups empty once shares are no longer evened.
     sampler.record(4 * step)
-    likeliest = sampler.likeliest()
-    search.offer(fit := search.judge(_connected(search, likeliest)))
+    labels = _likeliest(
+        sampler, sampler.likeliest(), earlier, 0.0 if earlier is None else 2 * _CLEARLY
+    )
+    search.offer(fit := search.judge(_connected(search, labels)))
     # Only this last estimate counts, so choosing among the others cannot inflate it.
     evidence = _estimate(search, sampler, 4 * step)
     if evidence > max(search.best.evidence, 0) and fit.evidence > -math.inf:
         search.best = fit._replace(evidence=evidence)
-    if search.best.labels is not fit.labels:
-        return None
-    return _confidence(sampler, fit, likeliest)
+    return _confidence(sampler, fit, labels) if search.best.labels is fit.labels else None
+
+
+def sum_around(search: Search) -> float:
+    """The evidence of the best partition, or of the sum around it if that has more."""
+    if not search.doubt:
+        return search.best.evidence
+    sampler, step = Sampler(search.best.model, search.best.labels, search.context), _step(search)
+    sampler.record(step)
+    sampler.record(4 * step)
+    return max(search.best.evidence, _estimate(search, sampler, 4 * step))
 
 
 def settle_unsure(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
@@ -74,17 +70,54 @@ def settle_unsure(search: Search, earlier: np.ndarray | None) -> np.ndarray | No
     best = search.best
     sampler = Sampler(best.model, best.labels, search.context)
     sampler.record_unsure()
-    kept, likeliest = best.labels, sampler.likeliest()
-    if earlier is not None:
-        kept = heirs(earlier, kept, int(earlier.max()) + 1)[earlier]
-    gains = sampler.confidence(likeliest) - sampler.confidence(kept)
-    labels = np.where(gains > _CLEARLY, likeliest, kept).astype(np.int32)
+    labels = _likeliest(sampler, best.labels, earlier, _CLEARLY)
     if not np.array_equal(labels, best.labels):
         fit = search.judge(_connected(search, labels))
-        if fit.evidence <= 0:
+        if fit.evidence < max(_KEPT * best.evidence - 1, 1e-9):
             return None
         search.best = fit
     return _confidence(sampler, search.best, labels)
+
+
+def _step(search: Search) -> int:
+    """A twentieth of the sweeps that a chain gets. On a tiny graph eight cost next to nothing."""
+    base = search.selection.base
+    size = min(base.n_nodes / _NODES, 1) * min(2 * _EDGES / base.indices.size, 1)
+    step = math.ceil(_SWEEPS * _effort(search) * math.sqrt(size) / 20)
+    return max(step, min(_EDGES // 5 // base.indices.size, 8))
+
+
+def _effort(search: Search) -> float:
+    return min(search.doubt / _FULL_DOUBT, 1)
+
+
+def _best_chain(search: Search, earlier: np.ndarray | None) -> Sampler | None:
+    """Race a chain from each start. One that is still gaining is credited with what it may gain."""
+    most, winner, step = 0.0, None, _step(search)
+    for labels in _starts(search, earlier):
+        forming = labels is not search.best.labels
+        sampler, estimates = Sampler(search.best.model, labels, search.context, forming), []
+        for steps in (1, 4):
+            sampler.burn_in(steps * step)
+            sampler.record(step)
+            estimates.append(_estimate(search, sampler, step))
+        early, late = estimates
+        if labels is earlier and late > max(search.best.evidence, 0):
+            return sampler
+        if early > -math.inf and (projected := late + 2 * max(late - early, 0)) > most:
+            most, winner = projected, sampler
+    return winner
+
+
+def _likeliest(
+    sampler: Sampler, labels: np.ndarray, earlier: np.ndarray | None, lead: float
+) -> np.ndarray:
+    """Each node's likeliest group, if that leads its label, or the heir of its earlier one."""
+    if earlier is not None:
+        labels = heirs(earlier, labels, int(earlier.max()) + 1)[earlier]
+    likeliest = sampler.likeliest()
+    leads = sampler.confidence(likeliest) - sampler.confidence(labels) > lead
+    return np.where(leads, likeliest, labels).astype(np.int32)
 
 
 def _confidence(sampler: Sampler, fit: Fit, labels: np.ndarray) -> np.ndarray:
@@ -92,12 +125,14 @@ def _confidence(sampler: Sampler, fit: Fit, labels: np.ndarray) -> np.ndarray:
     return sampler.confidence(heirs(fit.labels, labels, len(fit.groups))[fit.labels])
 
 
-def _starts(search: Search, effort: float) -> Iterator[np.ndarray]:
+def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
     """The best partition; a few large groups; many small ones. Noise gets none of them."""
     has_evidence = search.best.evidence > 0
+    if earlier is not None and earlier.max() > 1:
+        yield earlier
     if has_evidence:
         yield search.best.labels
-    if effort < 0.5:  # Chains from afar could not catch up.
+    if _effort(search) < 0.5:  # Chains from afar could not catch up.
         return
     if (signs := sign_labels(search.selection.base, search.context)) is not None:
         yield signs + 1

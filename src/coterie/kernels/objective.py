@@ -16,7 +16,6 @@ from coterie.kernels.statistics import (
     RANKS,
     SIZE,
     UNIFORM,
-    VOLUME,
     Objective,
     log_add,
     log_choose,
@@ -121,10 +120,15 @@ def add_up(
 
 
 @kernel
-def is_core(stats: np.ndarray, n: float) -> bool:
-    """Whether a group links within itself at over twice its rate to the rest.
+def is_core(stats: np.ndarray, terms: np.ndarray) -> bool:
+    """Whether in some layer a group is knit together, at over twice its rate to the rest.
 
     Such a group is never the background, which has one rate throughout.
     """
-    size, edges = stats[SIZE], stats[EDGES]
-    return edges * (n - size) > (stats[VOLUME] - 2 * edges) * (size - 1)
+    size, found = stats[SIZE], False
+    for term in terms:
+        if term.kind != RANKS and term.sign > 0:
+            edges = stats[term.column]
+            outer = stats[term.column + 1] - 2 * edges
+            found |= edges >= size - 1 and edges * (term.n_nodes - size) > outer * (size - 1)
+    return found

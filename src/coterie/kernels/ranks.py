@@ -67,16 +67,16 @@ def count_moments(
     indptr: np.ndarray,
     indices: np.ndarray,
     weights: np.ndarray,
-    strengths: np.ndarray,
-    row_strengths: np.ndarray,
+    factors: np.ndarray,
+    row_factors: np.ndarray,
 ) -> tuple[float, float]:
-    """Sum each weight times itself, and times both strengths; infinite if one is no count."""
+    """Sum each weight times itself, and times both factors; infinite if one is no count."""
     squares = products = 0.0
-    for node in range(row_strengths.size):
+    for node in range(row_factors.size):
         for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
             weight = weights[entry]
             if weight != np.floor(weight) or weight > 2**24:
                 return np.inf, 0.0
             squares += weight * weight
-            products += weight * row_strengths[node] * strengths[np.uint32(indices[entry])]
+            products += weight * row_factors[node] * factors[np.uint32(indices[entry])]
     return squares, products

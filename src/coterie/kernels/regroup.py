@@ -160,7 +160,7 @@ def improve_nodes(
                 target = used[0]
                 if size == 1 or target == groups.shape[0]:
                     continue
-                if alone and not (own == BACKGROUND and is_core(stats[node], n)):
+                if alone and not (own == BACKGROUND and is_core(stats[node], terms)):
                     continue
             elif attempt == _TO_BACKGROUND:
                 target = BACKGROUND
@@ -172,7 +172,7 @@ def improve_nodes(
                     and 2 * links[0, own] > stats[node, VOLUME]
                 ):
                     continue
-                if size > groups[BACKGROUND, SIZE] and is_core(stats[node], n):
+                if size > groups[BACKGROUND, SIZE] and is_core(stats[node], terms):
                     continue
             else:
                 found = 0

@@ -5,12 +5,12 @@ from typing import Any
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
 from coterie.geometry.choice import NULLS, space_of
-from coterie.graph.graph import as_graph
+from coterie.graph.graph import Graph, as_graph
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
-from coterie.results.detection import Detection
-from coterie.runtime.context import running
+from coterie.results.detection import Detection, Finding
+from coterie.runtime.context import Context, running
 from coterie.runtime.options import check_choice, check_whole
 from coterie.runtime.progress import Report
 
@@ -88,13 +88,17 @@ def detect(
     limits = Limits.of(graph, k, min_size, max_size, fixed, initial)
     start = None if initial is None else Start.of(initial, graph)
     with running("finding communities", seed, threads, progress) as context:
-        if placed := space_of(graph, null, context):
-            return detection(
-                graph, find_clouds(*placed, limits, context), {"null": null}, limits, seed
-            )
-        network = Network(graph, null, context.pool)
-        conformer = Conformer(network, limits) if limits.bind else None
-        found = find(network, context, start)
-        if conformer:
-            found = bend(found, network, conformer, context)
-    return detection(graph, found, {"null": null}, limits, seed)
+        found = communities(graph, null, limits, context, start)
+    return detection(graph, found._replace(threads=threads), {"null": null}, limits, seed)
+
+
+def communities(
+    graph: Graph, null: str, limits: Limits, context: Context, start: Start | None = None
+) -> Finding:
+    """What `detect` finds, under whichever null the graph calls for."""
+    if placed := space_of(graph, null, context):
+        return find_clouds(*placed, limits, context)
+    network = Network(graph, null, context.pool)
+    conformer = Conformer(network, limits) if limits.bind else None
+    found = find(network, context, start)
+    return bend(found, network, conformer, context) if conformer else found

@@ -11,11 +11,13 @@ from coterie.graph.graph import Graph
 from coterie.graph.labels import align, as_labelling, locate
 from coterie.inference.estimate import estimate
 from coterie.inference.judging import background_of, judge
+from coterie.inference.marginal import sum_around
 from coterie.kernels.statistics import BACKGROUND
 from coterie.models.network import Network
 from coterie.models.selection import Fit
 from coterie.multilevel.clusters import FREE
 from coterie.multilevel.level import connected_pieces, identity, renumber
+from coterie.optimize.search import Search
 from coterie.results.clouds import CloudDetection
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW, inherit_ids
@@ -82,10 +84,24 @@ def bend(found: Finding, network: Network, conformer: Conformer, context: Contex
     """The finding within the limits, scored again if they changed it."""
     groups = conformer.run(found.groups, found.null, found.evidence > 0, context)
     if groups is not found.groups:
-        fit = judge(network, groups[network.searched] + 1, context)
-        null, evidence = (fit.model.null, fit.evidence) if fit else (found.null, 0.0)
-        found = Finding(groups, null, evidence, unbent=found.groups if found.evidence > 0 else None)
+        found = _judged(found, groups, network, context)
     return found._replace(n_set_apart=conformer.n_set_apart)
+
+
+def _judged(found: Finding, groups: np.ndarray, network: Network, context: Context) -> Finding:
+    """Groups that were made from a finding's. Those that are mostly its background stay so."""
+    loose = np.zeros(groups.size, np.bool_)
+    if found.in_background is not None:
+        loose = (2 * np.bincount(groups, found.in_background) > np.bincount(groups))[groups]
+    fit = judge(network, np.where(loose, BACKGROUND, groups + 1)[network.searched], context)
+    if fit is None:
+        return Finding(groups, found.null)
+    if found.evidence <= 0:
+        return Finding(groups, fit.model.null, fit.evidence)
+    search = Search(network.selection(), context)
+    search.offer(fit)
+    marked = loose if loose.any() else None
+    return Finding(groups, fit.model.null, sum_around(search), marked, unbent=found.groups)
 
 
 def detection(

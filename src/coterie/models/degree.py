@@ -14,7 +14,7 @@ from coterie.runtime.threads import ThreadPool
 
 class DegreeTerm(Term):
     kind = DEGREE
-    simple = True
+    simple = True  # False for counts, where an edge may be repeated
 
     def start_totals(self, totals: np.ndarray) -> None:
         totals["loose"] = self.base.stats[:, self.column + 2].sum()
@@ -50,9 +50,3 @@ class DegreeTerm(Term):
         base = self.base
         links = base.channels[self.channel]
         return inner_and_outer(base.indptr, base.indices, links, labels, pool)[:1]
-
-
-class MultigraphTerm(DegreeTerm):
-    """For counts, where an edge may be repeated."""
-
-    simple = False

@@ -1,10 +1,11 @@
 """A graph as the models see it: without its small trees, in layers, and with ranks for weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.io.relations import Relation
 from coterie.models.counts import model_of_counts
@@ -16,9 +17,9 @@ from coterie.models.layers import (
     mirror_entries,
     with_layers,
 )
-from coterie.models.model import base_level
+from coterie.models.model import Model, base_level
 from coterie.models.ranks import rank_weights, strengths_vary, with_adjusted_ranks
-from coterie.models.selection import ModelSelection
+from coterie.models.selection import ModelSelection, plain_model
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import ABSENT, NO_WEIGHTS, Level, components
 from coterie.runtime.threads import ONE_THREAD, ThreadPool
@@ -39,13 +40,17 @@ class Network:
         relations: Sequence[Relation] | None = None,
     ) -> None:
         """By default it is ``among`` all nodes but those of small trees, with all ``relations``."""
+        if graph.is_signed and all(relation.sign < 0 for relation in graph.relations):
+            raise CoterieError(
+                "every tie is negative, and a community needs positive ties to hold it together. "
+                "If the weights are distances or logarithms, turn them into positive closeness"
+            )
         self.graph, self.null, self._pool = graph, null, pool
         self.searched = _without_small_trees(graph, self.component) if among is None else among
         indptr, indices, self._weights = subgraph(
             graph.indptr, graph.indices, None if relations else graph.weights, self.searched, pool
         )
         self._layers: list[Layer] = []
-        self._guard = None
         if graph.relations or graph.is_two_mode:
             self._layers = disjoint_layers(graph, relations or graph.relations, self.searched)
             ranks = layer_ranks(self._layers, self._weights)
@@ -55,8 +60,7 @@ class Network:
         self._weighted = self._adjustable = ranks is not None
         if self._layers:
             self.base = with_layers(self.base, self._layers)
-        elif self._weighted and self._weights is not None:
-            self._guard = model_of_counts(indptr, indices, self._weights)
+        self._other_nulls = [] if relations else list(self._rival_nulls(indptr, indices))
 
     @cached_property
     def component(self) -> np.ndarray:
@@ -73,7 +77,21 @@ class Network:
 
     def selection(self) -> ModelSelection:
         terms = layer_terms(self.base, self._layers, self._weighted) if self._layers else ()
-        return ModelSelection(self.base, self.null, terms, self._guard)
+        return ModelSelection(self.base, self.null, terms, self._other_nulls)
+
+    def _rival_nulls(self, indptr: np.ndarray, indices: np.ndarray) -> Iterator[Model]:
+        """Models against other kinds of chance that could have made this graph."""
+        graph = self.graph
+        if graph.is_signed or not indices.size:
+            return
+        sent = None
+        if graph.is_directed or (graph.is_two_mode and self._weighted):
+            sent = subgraph(graph.indptr, graph.indices, _sent(graph), self.searched, self._pool)[2]
+        if self._weighted and self._weights is not None:
+            yield from filter(None, [model_of_counts(indptr, indices, self._weights, sent)])
+        # Where arcs only point back in time, as citations do, the oldest nodes must cite each other.
+        if sent is not None and not graph.is_two_mode and _is_nearly_acyclic(indptr, indices, sent):
+            yield plain_model(base_level(indptr, indices, None, self._pool), "degree")
 
     def correct_for_strength(self, labels: np.ndarray) -> bool:
         """Adjust the ranks if some nodes have heavier edges than these communities explain.
@@ -105,6 +123,26 @@ def friend_level(graph: Graph) -> Level:
     """A graph's links, but for those between enemies, with no statistics."""
     links = np.where(_friends(graph), np.float32(1), ABSENT) if graph.is_signed else NO_WEIGHTS
     return Level(graph.indptr, graph.indices, (links,), np.empty((graph.n_nodes, 0)))
+
+
+def _sent(graph: Graph) -> np.ndarray:
+    """For each entry, the weight that leaves the row's node. On two modes, the first side sends."""
+    if graph.sides is None:
+        return np.sum([relation.weights for relation in graph.relations], axis=0, dtype=np.float32)
+    return (graph.sides[graph.indices] * (1 if graph.weights is None else graph.weights)).astype(
+        np.float32
+    )
+
+
+def _is_nearly_acyclic(indptr: np.ndarray, indices: np.ndarray, sent: np.ndarray) -> bool:
+    """Whether most nodes lie outside the largest strongly connected component."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    n = indptr.size - 1
+    arcs = csr_array((sent > 0, indices.copy(), indptr.astype(np.int32)), shape=(n, n))
+    arcs.eliminate_zeros()
+    return 2 * np.bincount(connected_components(arcs, connection="strong")[1]).max() < n
 
 
 def _friends(graph: Graph) -> np.ndarray:

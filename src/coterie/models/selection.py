@@ -48,10 +48,10 @@ class ModelSelection:
     """
 
     def __init__(
-        self, base: Level, null: str, terms: Sequence[Term] = (), guard: Model | None = None
+        self, base: Level, null: str, terms: Sequence[Term] = (), rivals: Sequence[Model] = ()
     ) -> None:
-        """Other kinds of graph bring their own ``terms``. No evidence exceeds the ``guard``'s."""
-        self.base, self._guard, self._n = base, guard, float(base.n_nodes)
+        """Other kinds of graph bring their own ``terms``. Evidence must hold under ``rivals`` too."""
+        self.base, self._rivals, self._n = base, rivals, float(base.n_nodes)
         self._chooses = null == "auto" and not terms
         if terms:
             self.models = [Model.of("degree", terms)]
@@ -90,9 +90,8 @@ class ModelSelection:
                 model = model.calibrated(*kept, pool)
                 if (found := float(model.score(kept[1]) - discount)) > best.evidence:
                     best = Fit(*kept, model, found)
-        if self._guard is None:
-            return best
-        return best._replace(evidence=min(best.evidence, evidence(self._guard, best.labels, pool)))
+        against = [evidence(rival, best.labels, pool) for rival in self._rivals]
+        return best._replace(evidence=float(min([best.evidence, *against])))
 
     def _discount(self, model: Model, groups: np.ndarray) -> float:
         """What the degrees explain with no communities, which the uniform model must not claim."""

@@ -20,6 +20,8 @@ from coterie.runtime.context import Context
 
 # Where a link is this likely, the plain score is far too low, and would merge real groups.
 _DENSE = 0.1
+# In an update, another start moves many nodes, so it must win by this share of the evidence.
+_MARGIN = 0.02
 
 
 class Search:
@@ -31,6 +33,7 @@ class Search:
         self._first = self.optimizer(selection.models[0])
         whole = np.zeros(selection.base.n_nodes, np.int32)
         self.best = Fit(whole, np.zeros((1, 0)), self._first.model, -np.inf)
+        self._margin = 0.0
         self.modular: Fit | None = None  # Leiden's split, if the search has needed it
 
     @property
@@ -59,7 +62,9 @@ class Search:
         if self.best.evidence > 0 and active is None:
             self._follow_up()
         if self.doubt:
+            self._margin = 0.0 if active is None else _MARGIN
             self.restart()
+            self._margin = 0.0
         return self.best
 
     def optimizer(self, model: Model, guide: Guide | None = None) -> Optimizer:
@@ -69,7 +74,7 @@ class Search:
         """The evidence for a partition as it stands, but for a core in its background."""
         base, pool, state = self.selection.base, self.context.pool, state.with_background()
         background, n = state.groups[BACKGROUND], float(base.n_nodes)
-        if background[SIZE] > STRAYS * n and is_core(background, n):
+        if background[SIZE] > STRAYS * n and is_core(background, state.model.objective.terms):
             labels = state.labels
             pieces, _ = connected_pieces(base.indptr, base.indices, labels, state.n_labels, pool)
             core = pieces == np.bincount(pieces[labels == BACKGROUND]).argmax()
@@ -77,7 +82,7 @@ class Search:
         return self.selection.fit(state.labels.copy(), state.groups.copy(), pool)
 
     def offer(self, fit: Fit) -> None:
-        if fit.evidence > self.best.evidence:
+        if fit.evidence > self.best.evidence * (1 + self._margin * (self.best.evidence > 0)):
             self.best = fit
 
     def _screening(self, model: Model, guide: Guide | None = None) -> Optimizer:

@@ -27,6 +27,7 @@ class Finding(NamedTuple):
     best_split: "Finding | None" = None  # where there is no evidence
     unbent: np.ndarray | None = None  # the communities before limits changed them
     n_set_apart: int = 0
+    threads: int | None = None
     nesting: Any = None  # under the geometric null, its `Nesting`
     drift: float = 0.0  # the share of the nodes that updates have changed since a fresh search
 
@@ -134,7 +135,9 @@ class Detection(Partition):
                 links=self._links,
             )
         leaves = Partition(self.graph, self.codes, self.method, self.options, self.seed, self.ids)
-        return Hierarchy(leaves, self._coarser, self._finer_levels, self._links)
+        return Hierarchy(
+            leaves, self._coarser, self._finer_levels, self._found.threads, self._links
+        )
 
     @property
     def levels(self) -> tuple["NestedLevel | Detection", ...]:
@@ -153,14 +156,14 @@ class Detection(Partition):
     @cached_property
     def _assessment(self) -> Assessment:
         labels = np.where(self.in_background, 0, self.codes + 1) * (self.evidence != 0)
-        return assess(self.graph, labels, self.null, self.seed or 0)
+        return assess(self.graph, labels, self.null, self.evidence, *self._effort)
 
     @cached_property
     def _coarser(self) -> list[NestedLevel]:
         if not self.has_structure and self._found.unbent is None:
             return []
         return self._levels(
-            coarser_levels(self.graph, self.codes, self._found.unbent, self.seed or 0)
+            coarser_levels(self.graph, self.codes, self._found.unbent, *self._effort)
         )
 
     @cached_property
@@ -168,12 +171,17 @@ class Detection(Partition):
         if not self.has_structure or (self._found.unbent is not None and "k" not in self.options):
             return []
         return self._levels(
-            finer_levels(self.graph, self.codes, self.in_background, self.seed or 0)
+            finer_levels(self.graph, self.codes, self.in_background, *self._effort)
         )[::-1]
 
     @property
     def _links(self) -> Graph:
         return self.graph
+
+    @property
+    def _effort(self) -> tuple[int, int | None]:
+        """The seed and the threads, for what is worked out on request."""
+        return self.seed or 0, self._found.threads
 
     def _finer_levels(self) -> list[NestedLevel]:
         return self._finer

@@ -58,6 +58,7 @@ class Hierarchy:
         leaves: Partition,
         coarser: Sequence[Partition] = (),
         finer: Callable[[], Sequence[Partition]] = tuple,
+        threads: int | None = None,
         links: Graph | None = None,
     ) -> None:
         """The merges pass through the ``coarser`` levels. ``finer`` gives those below.
@@ -66,6 +67,7 @@ class Hierarchy:
         """
         self._links = links or leaves.graph
         self.leaves, self._coarser, self._finer = leaves, coarser, finer
+        self._threads = threads
 
     @property
     def merges(self) -> np.ndarray:
@@ -128,7 +130,7 @@ class Hierarchy:
         if not graph.indices.size:
             return np.empty((0, 2), np.int64), leaves.n_communities
         base = ranked_level(graph)
-        with ThreadPool() as pool:
+        with ThreadPool(self._threads) as pool:
             level = aggregate(base, leaves.codes.astype(np.int32), leaves.n_communities, pool)
             clusters = Clusters(level)
             waypoints = [lift(it.codes, leaves.codes, level.n_nodes) for it in self._coarser]
