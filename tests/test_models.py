@@ -130,6 +130,8 @@ def every_graph(kind):
         sides = (kept[:3], kept[3:]) if kind == "two-mode" else (kept,)
         if not all(map(any, kept)) or any(side != sorted(side) for side in sides):
             continue
+        if kind == "signed" and second.all():
+            continue
         options |= {"sides": np.arange(n) > 2} if kind == "two-mode" else {}
         options |= {"layer": second} if kind == "layered" else {}
         weights = np.where(second, -1, 1) if kind == "signed" else None

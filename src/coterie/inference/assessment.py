@@ -43,7 +43,7 @@ def assess(
 
 
 def _own_evidence(fit: Fit, total: float) -> np.ndarray:
-    """Each group's evidence as the one community in a background, or its share of the total if more.
+    """Each group's evidence alone in a background, or its share of the total if that is more.
 
     Alone, a faint group pays for naming the rest too. For its share it pays for its own members,
     and earns in proportion to its fit.

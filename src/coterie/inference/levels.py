@@ -14,7 +14,7 @@ from coterie.graph.sums import row_sums
 from coterie.inference.estimate import estimate
 from coterie.inference.judging import judge
 from coterie.kernels.statistics import BACKGROUND
-from coterie.models.counts import multigraph_model
+from coterie.models.counts import Counts, multigraph_model
 from coterie.models.network import Network, friend_level
 from coterie.models.selection import Fit, ModelSelection
 from coterie.multilevel.blocks import subgraph
@@ -69,7 +69,7 @@ def _groups_of_groups(level: Level, context: Context) -> Nested | None:
         return None
     indptr, indices, weights = subgraph(level.indptr, level.indices, counts, linked, context.pool)
     assert weights is not None
-    model = multigraph_model(indptr, indices, weights)
+    model = multigraph_model(indptr, indices, [Counts(weights)])
     search = Search(ModelSelection(model.base, "degree", model.terms), context)
     search.run()
     if not search.doubt:  # The level is small beside the graph, so it can afford every start.

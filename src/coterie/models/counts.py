@@ -1,15 +1,16 @@
 """Weights that count events, as of messages between people, need the null of a multigraph."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coterie.graph.sums import row_sums
 from coterie.kernels.ranks import count_moments
-from coterie.kernels.statistics import EDGES, SIZE, STUB_PAIRS, VOLUME
 from coterie.models.degree import DegreeTerm
 from coterie.models.directed import DirectedTerm
 from coterie.models.model import Model
+from coterie.models.term import inner_column
 from coterie.multilevel.level import Level
 from coterie.runtime.sharding import by_entries, by_rows
 
@@ -17,24 +18,41 @@ from coterie.runtime.sharding import by_entries, by_rows
 _DISPERSION = 2.0
 
 
-def multigraph_model(
-    indptr: np.ndarray, indices: np.ndarray, counts: np.ndarray, sent: np.ndarray | None = None
-) -> Model:
-    """The model in which each unit of ``counts`` is an edge; ``sent`` of them leave the row's node."""
-    degrees = row_sums(indptr, counts)
-    stats = np.zeros((degrees.size, STUB_PAIRS + 1))
-    stats[:, SIZE], stats[:, VOLUME] = 1, degrees
-    stats[:, STUB_PAIRS] = degrees * (degrees - 1) if sent is None else row_sums(indptr, sent)
-    base, m = Level(indptr, indices, (counts,), stats, (EDGES,)), degrees.sum() / 2
-    term = DegreeTerm(base, 0, m) if sent is None else DirectedTerm(base, 0, m, 1, sent)
-    term.simple = False
-    return Model.of("degree", [term])
+class Counts(NamedTuple):
+    """One layer's events at each entry and, with directions, those that leave the row's node."""
+
+    events: np.ndarray
+    sent: np.ndarray | None = None
 
 
-def model_of_counts(
+def multigraph_model(indptr: np.ndarray, indices: np.ndarray, layers: Sequence[Counts]) -> Model:
+    """The model in which each event is an edge."""
+    columns = [np.ones(indptr.size - 1)]
+    for events, sent in layers:
+        degrees = row_sums(indptr, events)
+        third = degrees * (degrees - 1) if sent is None else row_sums(indptr, sent)
+        columns += [np.zeros_like(degrees), degrees, third]
+    channels, inner = (
+        tuple(it.events for it in layers),
+        tuple(map(inner_column, range(len(layers)))),
+    )
+    base, terms = Level(indptr, indices, channels, np.column_stack(columns), inner), []
+    for channel, (_, sent) in enumerate(layers):
+        if m := base.stats[:, inner[channel] + 1].sum() / 2:
+            term = (
+                DegreeTerm(base, channel, m)
+                if sent is None
+                else DirectedTerm(base, channel, m, 1, sent)
+            )
+            term.simple = False
+            terms.append(term)
+    return Model.of("degree", terms)
+
+
+def could_be_counts(
     indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, sent: np.ndarray | None
-) -> Model | None:
-    """`multigraph_model`, if these weights could be events whose two ends were drawn at random."""
+) -> bool:
+    """Whether these weights could be events whose two ends were drawn at random."""
     strengths = row_sums(indptr, weights)
     total = strengths.sum()
     # Chance gives a pair u_i * v_j + u_j * v_i.
@@ -42,13 +60,16 @@ def model_of_counts(
     v = (strengths - u) * 2 / total
     squares, products = np.sum(list(by_rows(_moments, indptr, [indices, weights], u, v)), 0)
     if squares == np.inf:
-        return None
+        return False
     expected = (
         2 * (u * u).sum() * (v * v).sum() + 2 * (u * v).sum() ** 2 - 4 * (u * v * u * v).sum()
     )
-    if not 1 / _DISPERSION < (squares + expected - 4 * products) / total < _DISPERSION:
-        return None
-    return multigraph_model(indptr, indices, by_entries(_narrowed, indptr, [weights]), sent)
+    return bool(1 / _DISPERSION < (squares + expected - 4 * products) / total < _DISPERSION)
+
+
+def narrowed(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weights as a channel holds them."""
+    return by_entries(_narrowed, indptr, [weights])
 
 
 def _moments(

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.io.relations import Relation
-from coterie.models.counts import model_of_counts
+from coterie.models.counts import Counts, could_be_counts, multigraph_model, narrowed
 from coterie.models.layers import (
     Layer,
     disjoint_layers,
@@ -84,14 +85,36 @@ class Network:
         graph = self.graph
         if graph.is_signed or not indices.size:
             return
-        sent = None
-        if graph.is_directed or (graph.is_two_mode and self._weighted):
-            sent = subgraph(graph.indptr, graph.indices, _sent(graph), self.searched, self._pool)[2]
-        if self._weighted and self._weights is not None:
-            yield from filter(None, [model_of_counts(indptr, indices, self._weights, sent)])
-        # Where arcs only point back in time, as citations do, the oldest nodes must cite each other.
+        sent = self._sent(graph.relations) if graph.is_directed or self._weighted else None
+        weights = self._weights if self._weighted and graph.weighted else None
+        if weights is not None and could_be_counts(indptr, indices, weights, sent):
+            layers = [self._counts(it) for it in graph.relations if len(graph.layers) > 1]
+            yield multigraph_model(
+                indptr, indices, layers or [Counts(narrowed(indptr, weights), sent)]
+            )
+        # Where arcs only point back in time, as citations do, the oldest nodes link to each other.
         if sent is not None and not graph.is_two_mode and _is_nearly_acyclic(indptr, indices, sent):
             yield plain_model(base_level(indptr, indices, None, self._pool), "degree")
+
+    def _sent(self, relations: Sequence[Relation]) -> np.ndarray | None:
+        """The weight that leaves each entry's row. Of two modes, the first sends."""
+        graph = self.graph
+        if not (graph.is_directed or graph.is_two_mode):
+            return None
+        sent: Any = sum(it.weights for it in relations) if relations else graph.weights
+        if graph.sides is not None:
+            sent = sent * graph.sides[graph.indices]
+        return self._among(sent)
+
+    def _counts(self, relation: Relation) -> Counts:
+        events = relation.weights
+        if self.graph.is_directed:
+            events = events + events[mirror_entries(self.graph)]
+        return Counts(self._among(events), self._sent([relation]))
+
+    def _among(self, values: np.ndarray) -> Any:
+        graph, values = self.graph, values.astype(np.float32)
+        return subgraph(graph.indptr, graph.indices, values, self.searched, self._pool)[2]
 
     def correct_for_strength(self, labels: np.ndarray) -> bool:
         """Adjust the ranks if some nodes have heavier edges than these communities explain.
@@ -123,15 +146,6 @@ def friend_level(graph: Graph) -> Level:
     """A graph's links, but for those between enemies, with no statistics."""
     links = np.where(_friends(graph), np.float32(1), ABSENT) if graph.is_signed else NO_WEIGHTS
     return Level(graph.indptr, graph.indices, (links,), np.empty((graph.n_nodes, 0)))
-
-
-def _sent(graph: Graph) -> np.ndarray:
-    """For each entry, the weight that leaves the row's node. On two modes, the first side sends."""
-    if graph.sides is None:
-        return np.sum([relation.weights for relation in graph.relations], axis=0, dtype=np.float32)
-    return (graph.sides[graph.indices] * (1 if graph.weights is None else graph.weights)).astype(
-        np.float32
-    )
 
 
 def _is_nearly_acyclic(indptr: np.ndarray, indices: np.ndarray, sent: np.ndarray) -> bool:

@@ -50,7 +50,7 @@ class ModelSelection:
     def __init__(
         self, base: Level, null: str, terms: Sequence[Term] = (), rivals: Sequence[Model] = ()
     ) -> None:
-        """Other kinds of graph bring their own ``terms``. Evidence must hold under ``rivals`` too."""
+        """Other kinds of graph bring their ``terms``. Evidence must hold under ``rivals`` too."""
         self.base, self._rivals, self._n = base, rivals, float(base.n_nodes)
         self._chooses = null == "auto" and not terms
         if terms:

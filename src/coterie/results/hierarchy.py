@@ -122,7 +122,11 @@ class Hierarchy:
     @cached_property
     def _below(self) -> "Hierarchy | None":
         levels = [*self._finer(), self.leaves]
-        return Hierarchy(levels[0], levels[1:], links=self._links) if len(levels) > 1 else None
+        return (
+            Hierarchy(levels[0], levels[1:], threads=self._threads, links=self._links)
+            if len(levels) > 1
+            else None
+        )
 
     @cached_property
     def _tree(self) -> tuple[np.ndarray, int]:
