@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from coterie.inference.marginal import settle_unsure, sum_over_partitions
+from coterie.inference.labelling import settle_unsure
+from coterie.inference.marginal import sum_over_partitions
 from coterie.models.network import Network
 from coterie.optimize.search import Search
 from coterie.runtime.context import Context

@@ -35,17 +35,21 @@ _SAMPLE = 5
 
 
 def coarser_levels(
-    graph: Graph, groups: np.ndarray, unbent: np.ndarray | None, seed: int, threads: int | None
+    graph: Graph,
+    groups: np.ndarray,
+    unconstrained: np.ndarray | None,
+    seed: int,
+    threads: int | None,
 ) -> Iterator[Nested]:
     """The communities of the links between groups, and so on up.
 
-    If limits have cut up the communities ``unbent``, the first level joins the parts again.
+    If limits have cut up the communities ``unconstrained``, the first level joins the parts again.
     """
     groups, count = groups.astype(np.int32), int(groups.max()) + 1
     with running("finding levels", seed, threads, False) as context:
         level = aggregate(friend_level(graph), groups, count, context.pool)
-        if unbent is not None:
-            homes = heirs(groups, unbent, count).astype(np.int32)
+        if unconstrained is not None:
+            homes = heirs(groups, unconstrained, count).astype(np.int32)
             parent, n_parents = connected_pieces(
                 level.indptr, level.indices, homes, homes.max() + 1
             )

@@ -5,27 +5,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coterie.graph.crosstab import heirs
+from coterie.inference.labelling import (
+    CLEAR_LEAD,
+    confidence_in,
+    likeliest_labels,
+    without_fragments,
+)
 from coterie.inference.sampler import Sampler
-from coterie.kernels.statistics import BACKGROUND, SIZE
-from coterie.models.selection import Fit
-from coterie.multilevel.fragments import join_neighbours
-from coterie.multilevel.level import aggregate, connected_pieces
+from coterie.kernels.statistics import SIZE
 from coterie.optimize import starts
 from coterie.optimize.dendrogram import FINE
 from coterie.optimize.nonbacktracking import sign_labels
 from coterie.optimize.search import Search
-from coterie.optimize.state import BlockState
 
 # The sweeps that faint groups need on a graph of this many nodes and edges. A smaller one mixes
 # sooner, and a larger one gets fewer, so that the time grows more slowly than the edges.
 _SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
 # With less doubt than this, the sweeps fall in proportion.
 _FULL_DOUBT = 0.3
-# A lead in probability that the noise of a few dozen sweeps does not give.
-_CLEARLY = 0.2
-# Moving unsure nodes keeps this share of the evidence. If not, the chain has left the partition.
-_KEPT = 0.97
 
 
 def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
@@ -40,15 +37,15 @@ def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarra
     sampler.burn_in(5 * step)
     sampler.record(3 * step)  # Surplus groups empty once shares are no longer evened.
     sampler.record(4 * step)
-    labels = _likeliest(
-        sampler, sampler.likeliest(), earlier, 0.0 if earlier is None else 2 * _CLEARLY
+    labels = likeliest_labels(
+        sampler, sampler.likeliest(), earlier, 0.0 if earlier is None else 2 * CLEAR_LEAD
     )
-    search.offer(fit := search.judge(_connected(search, labels)))
+    search.offer(fit := search.judge(without_fragments(search, labels)))
     # Only this last estimate counts, so choosing among the others cannot inflate it.
     evidence = _estimate(search, sampler, 4 * step)
     if evidence > max(search.best.evidence, 0) and fit.evidence > -math.inf:
         search.best = fit._replace(evidence=evidence)
-    return _confidence(sampler, fit, labels) if search.best.labels is fit.labels else None
+    return confidence_in(sampler, fit, labels) if search.best.labels is fit.labels else None
 
 
 def sum_around(search: Search) -> float:
@@ -59,24 +56,6 @@ def sum_around(search: Search) -> float:
     sampler.record(step)
     sampler.record(4 * step)
     return max(search.best.evidence, _estimate(search, sampler, 4 * step))
-
-
-def settle_unsure(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
-    """Move each node of the best partition to its likeliest group, and return the confidence.
-
-    The best single partition places an unsure node by its neighbours' labels, as if those were
-    sure. A node keeps its group, or its ``earlier`` one, unless another is clearly likelier.
-    """
-    best = search.best
-    sampler = Sampler(best.model, best.labels, search.context)
-    sampler.record_unsure()
-    labels = _likeliest(sampler, best.labels, earlier, _CLEARLY)
-    if not np.array_equal(labels, best.labels):
-        fit = search.judge(_connected(search, labels))
-        if fit.evidence < max(_KEPT * best.evidence - 1, 1e-9):
-            return None
-        search.best = fit
-    return _confidence(sampler, search.best, labels)
 
 
 def _step(search: Search) -> int:
@@ -109,22 +88,6 @@ def _best_chain(search: Search, earlier: np.ndarray | None) -> Sampler | None:
     return winner
 
 
-def _likeliest(
-    sampler: Sampler, labels: np.ndarray, earlier: np.ndarray | None, lead: float
-) -> np.ndarray:
-    """Each node's likeliest group, if that leads its label, or the heir of its earlier one."""
-    if earlier is not None:
-        labels = heirs(earlier, labels, int(earlier.max()) + 1)[earlier]
-    likeliest = sampler.likeliest()
-    leads = sampler.confidence(likeliest) - sampler.confidence(labels) > lead
-    return np.where(leads, likeliest, labels).astype(np.int32)
-
-
-def _confidence(sampler: Sampler, fit: Fit, labels: np.ndarray) -> np.ndarray:
-    """Of a partition that was made from the sampler's ``labels``."""
-    return sampler.confidence(heirs(fit.labels, labels, len(fit.groups))[fit.labels])
-
-
 def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
     """The best partition; a few large groups; many small ones. Noise gets none of them."""
     has_evidence = search.best.evidence > 0
@@ -150,16 +113,3 @@ def _estimate(search: Search, sampler: Sampler, sweeps: int) -> float:
     # A partition has up to k! labellings, and any of its groups may be no community.
     k = len(groups) - 1 - np.count_nonzero(groups[1:, SIZE] == 0)
     return float(drawn.evidence + weight - math.lgamma(k + 1) - k * math.log(2))
-
-
-def _connected(search: Search, labels: np.ndarray) -> BlockState:
-    """Keep each group's largest piece. The rest go to the background, or else to a neighbour."""
-    base, pool, n_labels = search.selection.base, search.context.pool, int(labels.max()) + 1
-    pieces, count = connected_pieces(base.indptr, base.indices, labels, n_labels, pool)
-    largest, settled = heirs(labels, pieces, n_labels), np.zeros(count, np.bool_)
-    settled[largest[largest >= 0]] = True
-    if largest[BACKGROUND] >= 0:
-        labels = labels * settled[pieces]
-    else:
-        labels = join_neighbours(aggregate(base, pieces, count, pool), settled)[pieces] + 1
-    return BlockState.of_labels(search.best.model, labels, pool)

@@ -16,8 +16,8 @@ def add_outer_stubs(totals: Any, sign: float, stubs: float) -> None:
     """The ratio of the two high powers follows the community with the most, as any move is made."""
     fifth = stubs * stubs * stubs * stubs * stubs
     totals.pairs += sign * stubs * stubs
-    totals.fifths += sign * fifth
-    totals.sixths += sign * fifth * stubs
+    totals.fifth_powers += sign * fifth
+    totals.sixth_powers += sign * fifth * stubs
 
 
 @helper
@@ -28,7 +28,7 @@ def log_outer_pairings(totals: Any, stubs: float) -> float:
     """
     if stubs < 1:
         return 0.0
-    lead = totals.sixths / totals.fifths if totals.fifths > 0.5 else 0.0
+    lead = totals.sixth_powers / totals.fifth_powers if totals.fifth_powers > 0.5 else 0.0
     lead = min(max(lead, 0.0), stubs / 2)
     others, pairs_left = stubs - lead, stubs / 2 - lead
     allowed = max(others * others - (totals.pairs - lead * lead), others * others / 2)

@@ -33,7 +33,7 @@ TERM = np.dtype(
 TOTALS = np.dtype(
     [(name, np.float64) for name in ("groups", "communities", "sizes")]
     + [(name, np.float64) for name in ("members", "fit", "count_cost", "inner", "excess")]
-    + [(name, np.float64) for name in ("pairs", "fifths", "sixths", "loose")]
+    + [(name, np.float64) for name in ("pairs", "fifth_powers", "sixth_powers", "loose")]
 )
 
 

@@ -101,7 +101,7 @@ def _judged(found: Finding, groups: np.ndarray, network: Network, context: Conte
     search = Search(network.selection(), context)
     search.offer(fit)
     marked = loose if loose.any() else None
-    return Finding(groups, fit.model.null, sum_around(search), marked, unbent=found.groups)
+    return Finding(groups, fit.model.null, sum_around(search), marked, unconstrained=found.groups)
 
 
 def detection(

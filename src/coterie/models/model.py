@@ -102,7 +102,7 @@ class Model:
                 records["scale"][place], records["offset"][place] = scale, exact - scale * fit
         return replace(self, objective=self.objective._replace(terms=records))
 
-    def steepened(self) -> Self:
+    def scaled_up_only(self) -> Self:
         """A calibrated model, but for the terms that calibration has flattened.
 
         Those are fooled by hubs, and no scale mends that.

@@ -1,15 +1,13 @@
 """A graph as the models see it: without its small trees, in layers, and with ranks for weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.io.relations import Relation
-from coterie.models.counts import Counts, could_be_counts, multigraph_model, narrowed
 from coterie.models.layers import (
     Layer,
     disjoint_layers,
@@ -18,9 +16,10 @@ from coterie.models.layers import (
     mirror_entries,
     with_layers,
 )
-from coterie.models.model import Model, base_level
+from coterie.models.model import base_level
 from coterie.models.ranks import rank_weights, strengths_vary, with_adjusted_ranks
-from coterie.models.selection import ModelSelection, plain_model
+from coterie.models.rivals import rival_models
+from coterie.models.selection import ModelSelection
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import ABSENT, NO_WEIGHTS, Level, components
 from coterie.runtime.threads import ONE_THREAD, ThreadPool
@@ -61,7 +60,10 @@ class Network:
         self._weighted = self._adjustable = ranks is not None
         if self._layers:
             self.base = with_layers(self.base, self._layers)
-        self._other_nulls = [] if relations else list(self._rival_nulls(indptr, indices))
+        varied = self._weights if self._weighted and graph.weighted else None
+        self._rivals = (
+            [] if relations else list(rival_models(graph, self.base, varied, self._among))
+        )
 
     @cached_property
     def component(self) -> np.ndarray:
@@ -78,43 +80,10 @@ class Network:
 
     def selection(self) -> ModelSelection:
         terms = layer_terms(self.base, self._layers, self._weighted) if self._layers else ()
-        return ModelSelection(self.base, self.null, terms, self._other_nulls)
+        return ModelSelection(self.base, self.null, terms, self._rivals)
 
-    def _rival_nulls(self, indptr: np.ndarray, indices: np.ndarray) -> Iterator[Model]:
-        """Models against other kinds of chance that could have made this graph."""
-        graph = self.graph
-        if graph.is_signed or not indices.size:
-            return
-        sent = self._sent(graph.relations) if graph.is_directed or self._weighted else None
-        weights = self._weights if self._weighted and graph.weighted else None
-        if weights is not None and could_be_counts(indptr, indices, weights, sent):
-            layers = [self._counts(it) for it in graph.relations if len(graph.layers) > 1]
-            yield multigraph_model(
-                indptr, indices, layers or [Counts(narrowed(indptr, weights), sent)]
-            )
-        # Where arcs only point back in time, as citations do, the oldest nodes link to each other.
-        if sent is not None and not graph.is_two_mode and _is_nearly_acyclic(indptr, indices, sent):
-            yield plain_model(base_level(indptr, indices, None, self._pool), "degree")
-
-    def _sent(self, relations: Sequence[Relation]) -> np.ndarray | None:
-        """The weight that leaves each entry's row. Of two modes, the first sends."""
-        graph = self.graph
-        if not (graph.is_directed or graph.is_two_mode):
-            return None
-        sent: Any = sum(it.weights for it in relations) if relations else graph.weights
-        if graph.sides is not None:
-            sent = sent * graph.sides[graph.indices]
-        return self._among(sent)
-
-    def _counts(self, relation: Relation) -> Counts:
-        events = relation.weights
-        if self.graph.is_directed:
-            events = events + events[mirror_entries(self.graph)]
-        return Counts(self._among(events), self._sent([relation]))
-
-    def _among(self, values: np.ndarray) -> Any:
-        graph, values = self.graph, values.astype(np.float32)
-        return subgraph(graph.indptr, graph.indices, values, self.searched, self._pool)[2]
+    def _among(self, values: np.ndarray) -> np.ndarray | None:
+        return subgraph(self.graph.indptr, self.graph.indices, values, self.searched, self._pool)[2]
 
     def correct_for_strength(self, labels: np.ndarray) -> bool:
         """Adjust the ranks if some nodes have heavier edges than these communities explain.
@@ -146,17 +115,6 @@ def friend_level(graph: Graph) -> Level:
     """A graph's links, but for those between enemies, with no statistics."""
     links = np.where(_friends(graph), np.float32(1), ABSENT) if graph.is_signed else NO_WEIGHTS
     return Level(graph.indptr, graph.indices, (links,), np.empty((graph.n_nodes, 0)))
-
-
-def _is_nearly_acyclic(indptr: np.ndarray, indices: np.ndarray, sent: np.ndarray) -> bool:
-    """Whether most nodes lie outside the largest strongly connected component."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    n = indptr.size - 1
-    arcs = csr_array((sent > 0, indices.copy(), indptr.astype(np.int32)), shape=(n, n))
-    arcs.eliminate_zeros()
-    return 2 * np.bincount(connected_components(arcs, connection="strong")[1]).max() < n
 
 
 def _friends(graph: Graph) -> np.ndarray:

@@ -51,11 +51,7 @@ class Search:
             if active is None:
                 self.offer(self.judge(connect(first, start)))
         if start and (labels is not None or start.score > first.clear_evidence):
-            first.model = self.selection.likeliest(start.groups)
-            if start.n_labels > 1 and max(term.density for term in first.model.terms) > _DENSE:
-                calibrated = first.model.calibrated(start.labels, start.groups, self.context.pool)
-                first.model = calibrated.steepened()
-            first.guide, start = first.model.guides[0], start.copy(first.model)
+            start = self._adopt_model(start)
         if start and active is not None:
             start = starts.with_new_spots(first, start, active)
         self._ascend(first, start, active)
@@ -84,6 +80,14 @@ class Search:
     def offer(self, fit: Fit) -> None:
         if fit.evidence > self.best.evidence * (1 + self._margin * (self.best.evidence > 0)):
             self.best = fit
+
+    def _adopt_model(self, start: BlockState) -> BlockState:
+        """A clear start already shows which model is worth the ascent."""
+        model = self.selection.likeliest(start.groups)
+        if start.n_labels > 1 and max(term.density for term in model.terms) > _DENSE:
+            model = model.calibrated(start.labels, start.groups, self.context.pool).scaled_up_only()
+        self._first.model, self._first.guide = model, model.guides[0]
+        return start.copy(model)
 
     def _screening(self, model: Model, guide: Guide | None = None) -> Optimizer:
         """Other starts are only moved and merged, since splitting takes most of the time."""
@@ -118,7 +122,7 @@ class Search:
             (self.best if self.best.evidence > 0 else modular).groups
         ):
             # In a dense graph the plain score is too low, and would melt real groups.
-            model = modular.model.steepened() if model.null == modular.model.null else model
+            model = modular.model.scaled_up_only() if model.null == modular.model.null else model
             self._ascend(self._screening(model), _state(model, modular))
             for guide in model.guides:
                 optimizer = self._screening(model, guide)
@@ -128,7 +132,7 @@ class Search:
                 if self.doubt and guide.channel:
                     self._ascend(optimizer, starts.from_modularity(optimizer))
         if self.best.evidence > 0:
-            model = self.best.model.steepened()
+            model = self.best.model.scaled_up_only()
             self._ascend(
                 replace(self.optimizer(model), schedule=IN_DOUBT), _state(model, self.best)
             )

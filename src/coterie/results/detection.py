@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     in_background: np.ndarray | None = None
     confidence: np.ndarray | None = None  # if the search has it already
     best_split: "Finding | None" = None  # where there is no evidence
-    unbent: np.ndarray | None = None  # the communities before limits changed them
+    unconstrained: np.ndarray | None = None  # the communities before limits changed them
     n_set_apart: int = 0
     threads: int | None = None
     nesting: Any = None  # under the geometric null, its `Nesting`
@@ -160,15 +160,17 @@ class Detection(Partition):
 
     @cached_property
     def _coarser(self) -> list[NestedLevel]:
-        if not self.has_structure and self._found.unbent is None:
+        if not self.has_structure and self._found.unconstrained is None:
             return []
         return self._levels(
-            coarser_levels(self.graph, self.codes, self._found.unbent, *self._effort)
+            coarser_levels(self.graph, self.codes, self._found.unconstrained, *self._effort)
         )
 
     @cached_property
     def _finer(self) -> list[NestedLevel]:
-        if not self.has_structure or (self._found.unbent is not None and "k" not in self.options):
+        if not self.has_structure or (
+            self._found.unconstrained is not None and "k" not in self.options
+        ):
             return []
         return self._levels(
             finer_levels(self.graph, self.codes, self.in_background, *self._effort)
