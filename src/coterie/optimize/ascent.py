@@ -41,7 +41,7 @@ def _split(
     """Search the giants and a sample of the rest; then all, if the sample hid much."""
     sizes, count = state.groups[:, SIZE], state.n_labels
     shares = sizes / optimizer.base.n_nodes
-    chance = np.maximum(optimizer.schedule.split_share, np.maximum(shares / _GIANT, 50 / count))
+    chance = np.maximum(optimizer.schedule.split_share, shares / _GIANT)
     if active is not None:  # The work follows the change, and many small ones add up to a search.
         stirred = np.bincount(state.labels[active], minlength=count) / np.maximum(sizes, 1)
         chance = np.square(stirred / 0.3)
@@ -55,7 +55,6 @@ def _split(
     if (
         active is None
         and optimizer.schedule.split_share < 1
-        and share < 0.9
         and state.score - before > 0.1 * share * before
     ):
         split(optimizer, state, np.ones(state.n_labels, np.bool_))

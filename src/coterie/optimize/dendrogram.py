@@ -12,10 +12,10 @@ from coterie.optimize.state import BlockState
 
 # The first pieces are finer than modularity's, so that few of them span two communities.
 FINE = 3.0
-# Once merging stalls, the resolution falls by this factor.
-_FALL, _STALLED = 0.7, 0.3
-# Pieces are good enough when this share of the nodes still moves.
-_SETTLED = 0.03
+# From resolution 1 on, it falls by this factor at each level.
+_FALL = 0.7
+# Pieces are good enough when this share of the nodes still moves, or after so many sweeps.
+_SETTLED, SWEEPS = 0.03, 6
 
 
 class Coarsening(NamedTuple):
@@ -26,26 +26,28 @@ class Coarsening(NamedTuple):
 
 
 def grow(
-    optimizer: Optimizer, level: Level, x: np.ndarray, resolution: float, floor: float, sweeps: int
+    optimizer: Optimizer,
+    level: Level,
+    x: np.ndarray,
+    resolution: float,
+    floor: float,
+    sweeps: int = SWEEPS,
 ) -> Iterator[Coarsening]:
     """Merge nodes into pieces, level by level, as the resolution falls to ``floor``."""
-    context, channel, height = optimizer.context, optimizer.guide.channel, 0
-    # In a dense graph a pair may cost about as much as its one edge can earn, so none would join.
-    if not level.channels[channel].size and resolution * x.min() ** 2 > 0.8:
+    context, channel = optimizer.context, optimizer.guide.channel
+    # In a dense graph a pair may cost more than its one edge can earn, so none would join.
+    if not level.channels[channel].size and resolution * x.min() ** 2 > 1:
         resolution = 1.0
     while level.indices.size and resolution >= floor:
         form = Form(level.channels[channel], x, resolution)
         parent, count = move_nodes(context, level, form, sweeps=sweeps, settled=_SETTLED)
         if count == 1:
             break
-        if resolution > 1:
-            resolution = 1.0
-        elif count > _STALLED * level.n_nodes or height >= 2:
-            resolution *= _FALL
+        resolution = min(_FALL * resolution, 1.0)
         if count < level.n_nodes:
             level = aggregate(level, parent, count, context.pool)
             yield Coarsening(level, parent)
-            x, height = sum_rows(x.reshape(-1, 1), parent, count).reshape(-1), height + 1
+            x = sum_rows(x.reshape(-1, 1), parent, count).reshape(-1)
 
 
 def best_cut(

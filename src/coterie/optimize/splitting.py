@@ -5,7 +5,7 @@ import numpy as np
 from coterie.kernels.statistics import SIZE
 from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.level import Level, aggregate, lift, renumber
-from coterie.optimize.dendrogram import FINE, Coarsening, grow
+from coterie.optimize.dendrogram import FINE, SWEEPS, Coarsening, grow
 from coterie.optimize.nonbacktracking import leading_signs
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
@@ -29,9 +29,7 @@ def split(
         if bisecting:
             steps = [_halves(optimizer, inner, state.labels)]
         else:
-            steps = list(
-                grow(optimizer, inner, x, FINE, schedule.split_floor, schedule.sweeps // 2)
-            )
+            steps = list(grow(optimizer, inner, x, FINE, schedule.split_floor, SWEEPS // 2))
         del inner, x
         if schedule.thorough:
             level = blocks.cut_out(starts[[0, -1]], pool)  # With the links between the groups.

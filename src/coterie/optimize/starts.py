@@ -9,13 +9,11 @@ from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.leiden import leiden
 from coterie.multilevel.level import Level, group_stats
 from coterie.multilevel.moves import Form, move_nodes
-from coterie.optimize.dendrogram import FINE, best_cut, grow
+from coterie.optimize.dendrogram import FINE, SWEEPS, best_cut, grow
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
 from coterie.runtime.sharding import by_entries
 
-# Below this resolution, whole graphs have merged into a few pieces.
-_FLOOR = 0.1
 # A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
 _SPOT_DENSITY = 0.05
 # A loose node has under this share of the degree that its group's links lead to.
@@ -24,8 +22,8 @@ _LOOSE = 0.45
 
 def from_dendrogram(optimizer: Optimizer) -> BlockState | None:
     """Cut a dendrogram of pieces, then move pieces. None if nothing would merge."""
-    base, sweeps = optimizer.base, optimizer.schedule.sweeps
-    cut = best_cut(optimizer, grow(optimizer, base, optimizer.x(base), FINE, _FLOOR, sweeps))
+    base = optimizer.base
+    cut = best_cut(optimizer, grow(optimizer, base, optimizer.x(base), FINE, 0.1))
     if cut is None:
         return None
     (pieces, parent), state = cut
@@ -108,9 +106,7 @@ def _dense_spots(optimizer: Optimizer, level: Level) -> BlockState:
     base, weights, n = optimizer.base, _sharpened(optimizer, level), level.n_nodes
     density = row_sums(base.indptr, _sharpened(optimizer, base)).sum() / base.n_nodes**2
     form = Form(weights, np.ones(n), np.clip(FINE * density, _SPOT_DENSITY, (1 + density) / 2))
-    pieces, count = move_nodes(
-        optimizer.context, level, form, sweeps=optimizer.schedule.sweeps // 2
-    )
+    pieces, count = move_nodes(optimizer.context, level, form, sweeps=SWEEPS // 2)
     stats = group_stats(level, pieces, count, optimizer.context.pool)
     return BlockState.of_pieces(optimizer.model, stats, pieces).with_background(0)
 
