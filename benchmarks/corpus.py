@@ -1,4 +1,4 @@
-"""`detect` on networks that nobody tuned to: python -m benchmarks.corpus speed, or serial."""
+"""`detect` on networks that nobody tuned to: python -m benchmarks.corpus speed, serial or faint."""
 
 import statistics
 import sys
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import coterie as ct
-from benchmarks.graphs import corpus, real
+from benchmarks.graphs import corpus, lfr, real
 from benchmarks.methods import METHODS
 from coterie.runtime.threads import ThreadPool
 
@@ -44,6 +44,15 @@ def speed() -> None:
         print("  worst over PLM", part["over PLM"].nlargest(3).round(1).to_dict())
 
 
+def faint() -> None:
+    """LFR at mixing 0.7 with a million edges, one run each."""
+    graph, truth = lfr(0, n=100_000, mixing=0.7, sizes=(20, 500))
+    for method in map(METHODS.__getitem__, ("detect", "plm")):
+        built, start = method.build(graph), time.perf_counter()
+        labels = method.labels(method.run(built, _THREADS))
+        print(f"{time.perf_counter() - start:.2f} s, AMI {ct.metrics.ami(labels, truth):.3f}")
+
+
 def serial() -> None:
     """The share of the work that 64 threads could not share, by running their parts in turn."""
     shared = [0.0]
@@ -66,4 +75,4 @@ def serial() -> None:
 
 
 if __name__ == "__main__":
-    {"speed": speed, "serial": serial}[sys.argv[1]]()
+    {"speed": speed, "serial": serial, "faint": faint}[sys.argv[1]]()

@@ -3,6 +3,8 @@
 import statistics
 import sys
 import time
+from functools import partial
+from itertools import product
 
 import igraph
 import numpy as np
@@ -70,15 +72,14 @@ def accuracy() -> None:
         table.loc["mean"] = table.mean()
         print(kind, table.round(3), sep="\n")
     planted = {
-        "four factions": lambda seed: generators.signed_block_model(
-            [250] * 4, degree=24, flipped=0.12, seed=seed
-        ),
-        "one layer among noise": lambda seed: generators.multilayer_block_model(
-            [250] * 4, layers=1, noise_layers=4, noise_degree=20, seed=seed
+        "four factions": partial(generators.signed_block_model, degree=24, flipped=0.12),
+        "one layer among noise": partial(
+            generators.multilayer_block_model, layers=1, noise_layers=4, noise_degree=20
         ),
     }
-    for name, draw in planted.items():
-        print(name, np.mean([ct.metrics.ami(ct.detect(g), t) for g, t in map(draw, range(5))]))
+    for (name, draw), exponent in product(planted.items(), (50, 2.5)):
+        cases = (draw([250] * 4, exponent=exponent, seed=seed) for seed in range(5))
+        print(name, exponent, np.mean([ct.metrics.ami(ct.detect(g), truth) for g, truth in cases]))
 
 
 def noise(count: int = 100) -> None:

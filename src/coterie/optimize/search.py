@@ -14,7 +14,7 @@ from coterie.optimize import starts
 from coterie.optimize.ascent import ascend
 from coterie.optimize.merging import STRAYS, connect
 from coterie.optimize.optimizer import Optimizer
-from coterie.optimize.schedule import IN_DOUBT, schedule_for
+from coterie.optimize.schedule import IN_DOUBT, Schedule, schedule_for
 from coterie.optimize.state import BlockState
 from coterie.runtime.context import Context
 
@@ -27,9 +27,11 @@ _MARGIN = 0.02
 class Search:
     """``best`` is the partition with the most evidence so far, which is at first no partition."""
 
-    def __init__(self, selection: ModelSelection, context: Context) -> None:
+    def __init__(
+        self, selection: ModelSelection, context: Context, schedule: Schedule | None = None
+    ) -> None:
         self.selection, self.context = selection, context
-        self.schedule = schedule_for(selection.base.indices.size / 2)
+        self.schedule = schedule or schedule_for(selection.base.indices.size / 2)
         self._first = self.optimizer(selection.models[0])
         whole = np.zeros(selection.base.n_nodes, np.int32)
         self.best = Fit(whole, np.zeros((1, 0)), self._first.model, -np.inf)
