@@ -37,8 +37,8 @@ class Card(NamedTuple):
     song: str | None
     channel_id: int | None
     channel: str | None
-    artists: list[Credit]
-    originals: list[Credit]
+    artists: tuple[Credit, ...]
+    originals: tuple[Credit, ...]
 
 
 def cards(connection: Connection, videos: Iterable[int]) -> list[Card]:
@@ -57,8 +57,8 @@ def cards(connection: Connection, videos: Iterable[int]) -> list[Card]:
     )
     found = []
     for *fields, credited in rows.all():
-        credits = [Credit(*credit[1:]) for credit in sorted(json.loads(credited))]
-        artists = [credit for credit in credits if not credit.original]
+        credits = tuple(Credit(*credit[1:]) for credit in sorted(json.loads(credited)))
+        artists = tuple(credit for credit in credits if not credit.original)
         found.append(Card._make([*fields, artists, credits[len(artists) :]]))
     return found
 

@@ -2,7 +2,8 @@
 
 import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,12 @@ _HEADERS = {
 }
 
 
+@lru_cache(maxsize=20_000)
+def _remembered(macro: Callable[..., str], *values: Hashable) -> str:
+    """Render an item of a list once. All that it shows is in the key, so it is never stale."""
+    return macro(*values)
+
+
 def create_app(catalogue: Catalogue, hosts: list[str] | None = None) -> Starlette:
     """Build the site.
 
@@ -63,6 +70,7 @@ def create_app(catalogue: Catalogue, hosts: list[str] | None = None) -> Starlett
         lstrip_blocks=True,
     )
     templates.filters.update({function.__name__: function for function in formats.FILTERS})
+    templates.globals["remembered"] = _remembered
     limiter = CapacityLimiter(_PAGES_AT_ONCE)
 
     def render(name: str, request: Request, values: pages.Values, **options: Any) -> Response:

@@ -190,7 +190,7 @@ def _entries(connection: Connection, week: int, limit: int) -> list[tuple]:
 
 
 def _with_members(connection: Connection, scenes: list[Row]) -> list[tuple]:
-    return [(scene, browse.members(connection, scene.id, _SHELF)) for scene in scenes]
+    return [(scene, tuple(browse.members(connection, scene.id, _SHELF))) for scene in scenes]
 
 
 def _discovery(connection: Connection, channel: Row | None, limit: int) -> Values:
