@@ -18,7 +18,7 @@ def html(facts: dict[str, Any], words: Callable[[dict[str, Any]], str] = summari
         names.append("evidence")
     groups, more = listed_groups(facts), unlisted(facts)
     columns = {name: [row[name] for row in groups] for name in names}
-    columns["best connected"] = [_members(shown_members(row)) for row in groups]
+    columns["best connected"] = [_members(shown_members(facts, row)) for row in groups]
     remarks = [f"And {more:,} more communities."] if more else []
     verdict = words(facts | {"largest": [], "notes": []})
     return _page(verdict, columns, [*remarks, *facts["notes"]])

@@ -19,6 +19,17 @@ def is_noise(facts: dict[str, Any]) -> bool:
     return "has_structure" in facts and facts["roles"][PIECE] == facts["n_communities"]
 
 
+def asks_one_group(facts: dict[str, Any]) -> bool:
+    """Whether ``k`` left nothing to find, so that finding nothing says nothing of the graph."""
+    return is_noise(facts) and facts["options"].get("k") == 1
+
+
+def sizes_asked(facts: dict[str, Any]) -> str:
+    """Words that limit a finding of no communities, since smaller ones were not looked for."""
+    least = facts["options"].get("min_size") or 1
+    return f" of {least:,} nodes or more" if least > 1 else ""
+
+
 def remarks(facts: dict[str, Any]) -> list[str]:
     topics = [_slices, _sides, _signs, _layers, _levels, _background, _doubt, _pieces]
     topics = [_geometry, *([_noise, _sides] if is_noise(facts) else topics)]
@@ -44,6 +55,8 @@ def _geometry(facts: dict[str, Any]) -> str:
 
 
 def _slices(facts: dict[str, Any]) -> str:
+    if "chance" in facts and "n_slices" not in facts:
+        return "A cut into more groups than there are clouds gives slices, which no gap parts."
     if not (count := facts.get("n_slices")):
         return ""
     return f"{count:,} of these groups are slices of a cloud: no gap lies between them."

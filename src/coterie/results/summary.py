@@ -6,8 +6,8 @@ from typing import Any
 
 from coterie.io.edges import counted
 from coterie.io.output.cells import printable
-from coterie.results.remarks import is_noise, remarks
-from coterie.results.roles import COMMUNITY, PIECE
+from coterie.results.remarks import asks_one_group, is_noise, remarks, sizes_asked
+from coterie.results.roles import BACKGROUND, COMMUNITY
 
 # Evidence under this leaves p over 0.01.
 WEAK_EVIDENCE = math.log(100)
@@ -24,6 +24,7 @@ _JUDGEMENTS = {
     "weak": "Weak evidence ({:,.1f} nats): {} could show as much. Take it as a hint.",
     "strong": "Strong evidence ({:,.1f} nats): {} would hardly ever show as much.",
 }
+_NO_GAPS = "No evidence that gaps part all these groups ({:,.1f} nats)."
 
 
 def count_communities(count: int) -> str:
@@ -34,11 +35,16 @@ def grade(evidence: float) -> str:
     return "none" if evidence <= 0 else "weak" if evidence < WEAK_EVIDENCE else "strong"
 
 
-def shown_members(community: dict[str, Any]) -> list[Any]:
+def shown_members(facts: dict[str, Any], community: dict[str, Any]) -> list[Any]:
     """A described community's key members, by their display names if the graph has any."""
     if community["role"] != COMMUNITY:
         return [f"({community['role']})"]
-    return community.get("key_names", community["key_members"])
+    members, sides = community.get("key_names", community["key_members"]), facts.get("sides", ())
+    # Where the two sides share ids, a node is a pair of its side and its id.
+    return [
+        f"{node[0]} {node[1]}" if isinstance(node, tuple) and node and node[0] in sides else node
+        for node in members
+    ]
 
 
 def wrapped(paragraph: str) -> str:
@@ -57,8 +63,9 @@ def quoted(name: str) -> str:
 
 
 def listed_groups(facts: dict[str, Any]) -> list[dict[str, Any]]:
-    """The rows of a table of the largest groups. Disconnected pieces get none."""
-    return [row for row in facts["largest"] if row["role"] != PIECE]
+    """The rows of a table of the largest groups: communities, and the background once."""
+    background = [row for row in facts["largest"] if row["role"] == BACKGROUND][:1]
+    return [row for row in facts["largest"] if row["role"] == COMMUNITY or row in background]
 
 
 def unlisted(facts: dict[str, Any]) -> int:
@@ -80,7 +87,8 @@ def summarize(facts: dict[str, Any]) -> str:
         paragraphs += _verdict(facts)
     elif "evidence" in facts:
         chance = facts.get("chance", "a random graph")
-        paragraphs.append(_JUDGEMENTS[grade(facts["evidence"])].format(facts["evidence"], chance))
+        judgements = _JUDGEMENTS | ({"none": _NO_GAPS} if "chance" in facts else {})
+        paragraphs.append(judgements[grade(facts["evidence"])].format(facts["evidence"], chance))
     paragraphs += remarks(facts)
     if "rate_in" in facts and not math.isnan(facts["rate_in"]):
         paragraphs.append(_cut(facts))
@@ -117,8 +125,11 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
             f"No evidence for the communities asked for: {chance} explains this one better, "
             f"by {-facts['evidence']:,.1f} nats."
         ]
+    if asks_one_group(facts):
+        return ["One group was asked for, so nothing was tested."]
     if not facts["has_structure"]:
-        verdict = [f"No evidence of communities: {chance} explains this one as well."]
+        sought = f"communities{sizes_asked(facts)}"
+        verdict = [f"No evidence of {sought}: {chance} explains this one as well."]
         if split := facts["best_split"]:
             k = split["n_communities"]
             verdict.append(
@@ -158,7 +169,7 @@ def _table(facts: dict[str, Any]) -> list[str]:
     lines = [f"{line}  " for line in aligned(rows)]
     lines[0] += "best connected"
     for place, community in enumerate(groups, 1):
-        lines[place] += _names(shown_members(community), _WIDTH - len(lines[place]))
+        lines[place] += _names(shown_members(facts, community), _WIDTH - len(lines[place]))
     if more := unlisted(facts):
         lines.append(f"and {more:,} more")
     return lines

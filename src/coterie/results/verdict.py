@@ -7,7 +7,7 @@ from coterie.io.edges import counted
 from coterie.io.output.cells import printable
 from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
-from coterie.results.remarks import is_noise, layer_name, remarks
+from coterie.results.remarks import asks_one_group, is_noise, layer_name, remarks, sizes_asked
 from coterie.results.roles import COMMUNITY
 from coterie.results.summary import count_communities, figures, grade
 from coterie.runtime.sharding import ShardedArray
@@ -48,7 +48,7 @@ def verdict_of(result: Partition) -> Verdict:
     counts = {noun: facts["roles"][COMMUNITY], "Nodes": facts["n_nodes"], "Links": facts["n_edges"]}
     return Verdict(
         given,
-        "No communities were found" if is_noise(facts) else _HEADLINES[given],
+        _headline(facts, given),
         _finding(facts, given),
         remarks(facts),
         counts,
@@ -57,18 +57,32 @@ def verdict_of(result: Partition) -> Verdict:
     )
 
 
+def _headline(facts: dict[str, Any], given: str) -> str:
+    if asks_one_group(facts):
+        return "No communities were looked for"
+    if is_noise(facts):
+        return f"No communities{sizes_asked(facts)} were found"
+    if facts.get("n_slices") and given == "strong":
+        return "Only some of these divisions are more than chance"
+    return _HEADLINES[given]
+
+
 def _finding(facts: dict[str, Any], given: str) -> str:
     count = facts["roles"][COMMUNITY]
-    chance = "one cloud of points" if facts.get("null") == "geometric" else "links placed at random"
+    is_geometric = "chance" in facts
+    chance = "one cloud of points" if is_geometric else "links placed at random"
+    if asks_one_group(facts):
+        return "One group was asked for, so nothing was tested."
     if is_noise(facts):
-        return f"This network shows groups no more clearly than {chance} would."
+        return f"This network shows groups{sizes_asked(facts)} no more clearly than {chance} would."
     judgement = _JUDGEMENTS[given].format(chance.capitalize())
     if given == "none":
         return f"The network was divided into {counted(count, 'group')}. {judgement}"
     links = "mostly positive" if "signs" in facts else "unusually many"
+    mark = "that a gap sets apart" if is_geometric else f"with {links} links among them"
     return (
-        f"The network has {count_communities(count)}. A community is a group of nodes with "
-        f"{links} links among them. {judgement}"
+        f"The network has {count_communities(count)}. A community is a group of nodes {mark}. "
+        f"{judgement}"
     ).strip()
 
 
@@ -80,8 +94,10 @@ def _without_advice(note: str) -> str:
 
 def _details(facts: dict[str, Any], given: str) -> dict[str, str]:
     details = {}
-    if is_noise(facts):
-        details["Evidence"] = "No evidence of communities"
+    if asks_one_group(facts):
+        details["Evidence"] = "Not tested"
+    elif is_noise(facts):
+        details["Evidence"] = f"No evidence of communities{sizes_asked(facts)}"
     elif given != "untested":
         word = "No" if given == "none" else given.capitalize()
         details["Evidence"] = f"{word} evidence ({figures(facts)})"
