@@ -278,3 +278,37 @@ def test_any_graph_can_take_the_geometric_null(pairs, n):
     for label in result.ids:
         members = result.labels == label
         assert connected_components(graph.adjacency[members][:, members])[0] == 1
+
+
+@pytest.mark.parametrize("dimensions", [2, 60])
+@pytest.mark.parametrize("form", ["distances", "with self", "marks with self", "either", "file"])
+def test_few_neighbours_are_recognised(form, dimensions, tmp_path):
+    mode = "connectivity" if form == "marks with self" else "distance"
+    data = kneighbors_graph(gaussian(400, dimensions), 5, mode=mode, include_self="self" in form)
+    if form == "either":
+        data = data.maximum(data.T)
+    if form == "file":
+        arcs = data.tocoo()
+        rows = np.c_[arcs.row, arcs.col, arcs.data]
+        np.savetxt(tmp_path / "arcs.csv", rows, "%d,%d,%.4f", header="from,to,weight", comments="")
+        data = ct.read(tmp_path / "arcs.csv").largest_component()
+    assert ct.detect(data).null == "geometric"
+
+
+@pytest.mark.parametrize("dimensions", [2, 20])
+def test_a_radius_that_leaves_the_outskirts_bare_is_recognised(dimensions):
+    points = gaussian(600, dimensions)
+    radius = np.quantile(cdist(points, points), 0.015)
+    assert ct.detect(radius_neighbors_graph(points, radius, mode="distance")).null == "geometric"
+
+
+@pytest.mark.parametrize("weights", ["equal", "own", "shared"])
+@pytest.mark.parametrize("is_symmetric", [False, True])
+def test_a_survey_of_five_friends_each_is_no_neighbour_graph(weights, is_symmetric):
+    random, n = np.random.default_rng(0), 400
+    friends = [(one + 8 * (1 + random.choice(49, 5, replace=False))) % n for one in range(n)]
+    ends = np.arange(n).repeat(5), np.ravel(friends)
+    table = random.uniform(1, 2, (n, n))
+    values = {"equal": np.full_like(table, 2), "own": table, "shared": table + table.T}[weights]
+    matrix = sparse.csr_array((values[ends], ends), (n, n))
+    assert recognise(ct.Graph(matrix.maximum(matrix.T) if is_symmetric else matrix)) is None

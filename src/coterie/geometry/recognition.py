@@ -48,7 +48,7 @@ def recognise(graph: Graph) -> Geometry | None:
     degrees = np.diff(graph.indptr)
     counts = np.bincount(degrees)
     name = _nearest(graph, degrees, counts) or _mutual(graph, degrees, counts)
-    name = name or _weighted(graph, degrees)
+    name = name or _weighted(graph, degrees) or _within_radius(graph, degrees)
     return Geometry(NEIGHBOURS, name) if name else None
 
 
@@ -62,9 +62,26 @@ def _nearest(graph: Graph, degrees: np.ndarray, counts: np.ndarray) -> str | Non
     # Some choices are mutual, unlike in a graph that grew by k links a node. Not all are.
     if k < _FEWEST_NEIGHBOURS or not 1.05 * k * n < graph.indices.size < 2 * k * (0.998 * n - k):
         return None
-    if spatial_sample(graph, degrees, 0.95 if counts[k] > max(n / 30, 4) else 0.6):
+    limit = 0.95 if counts[k] > max(n / 30, 4) else 0.6
+    if spatial_sample(graph, degrees, limit) or _keeps_shortest(graph, k):
         return f"a graph of {k} nearest neighbours"
     return None
+
+
+def _keeps_shortest(graph: Graph, k: int) -> bool:
+    """Whether each link is among the k lightest of one of its ends, as only distances are."""
+    if (weights := graph.weights) is None:
+        return False
+
+    def reach(node: int) -> float:
+        return np.sort(weights[slice(*graph.indptr[node : node + 2])])[:k].max()
+
+    entries = spread_out(weights.size, _SAMPLED_WEIGHTS)
+    ends = np.searchsorted(graph.indptr, entries, "right") - 1, graph.indices[entries]
+    reaches = np.array([list(map(reach, nodes)) for nodes in ends])
+    # Weights that are mostly equal would pass too, but none is then beyond an end's reach.
+    is_beyond = weights[entries] > reaches
+    return bool(is_beyond.any(axis=0).mean() > 0.1 and not is_beyond.all(axis=0).any())
 
 
 def _mutual(graph: Graph, degrees: np.ndarray, counts: np.ndarray) -> str | None:
@@ -110,6 +127,23 @@ def _weighted(graph: Graph, degrees: np.ndarray) -> str | None:
     low, high = np.quantile(heaviest, [0.1, 0.9])
     if agreement > 0.2 and low > 0.35 * high and np.mean(values) > 0.1 * high:
         return "a graph of neighbours, weighted by closeness"
+    return None
+
+
+def _within_radius(graph: Graph, degrees: np.ndarray) -> str | None:
+    """Distances crowd up to the radius, and the ends of a longer link share fewer neighbours."""
+    if (weights := graph.weights) is None:
+        return None
+    values = weights[spread_out(weights.size, _SAMPLED_WEIGHTS)]
+    if not values.size or np.median(values) < 0.6 * values.max() or np.unique(values).size < 20:
+        return None
+    sample = Overlaps(graph, degrees)
+    if sample.rows.size < _SAMPLED_WEIGHTS / 10:
+        return None
+    # Six standard errors, counting each link once, keep unrelated weights from passing.
+    limit = max(0.25, 6 / np.sqrt(sample.rows.size / 2))
+    if sample.agreement(weights[sample.entries]) < -min(limit, 0.6) and sample.crossing < 0.95:
+        return "a graph of neighbours within a radius, with distances as weights"
     return None
 
 

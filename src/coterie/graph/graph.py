@@ -11,6 +11,7 @@ from coterie.errors import CoterieError
 from coterie.graph.inputs import edges_of, file_edges
 from coterie.graph.kinds import TWO_MODE, check_sides, kinds_of, refuse_kinds, subgraph, with_kinds
 from coterie.graph.modes import Modes
+from coterie.io.choices import lists_nearest
 from coterie.io.edges import AUTO, SIDE_NAMES, Edges, counted
 from coterie.io.objects.graphs import from_positions, is_instance
 from coterie.io.request import Request
@@ -120,7 +121,7 @@ class Graph:
             return
         edges = edges_of(data, request, nodes=nodes)
         self._build(edges)
-        self.__dict__["links_neighbours"] = is_instance(data, "anndata", "AnnData")
+        self.__dict__["links_neighbours"] |= is_instance(data, "anndata", "AnnData")
         if not (edges.is_matrix or self.is_two_mode or hasattr(data, "is_directed")):
             self.__dict__["second_column"] = _second_column(edges)
 
@@ -177,6 +178,8 @@ class Graph:
         check_sides(edges)
         rows, loops, notes, relations, ties = merge_kinds(edges)
         self._assemble(edges, rows, loops, notes)
+        is_one_kind = edges.sides is None and not edges.layers
+        self.__dict__["links_neighbours"] = is_one_kind and lists_nearest(edges)
         if ties is not None:
             self.__dict__.update(
                 n_edges=len(ties.source),
@@ -273,7 +276,9 @@ class Graph:
             return self
         kept = component == np.bincount(component).argmax()
         note = f"Kept the largest component: {kept.sum():,} of {counted(self.n_nodes, 'node')}."
-        return Graph(subgraph(self.to_edges(), kept)._replace(notes=(*self.notes, note)))
+        part = Graph(subgraph(self.to_edges(), kept)._replace(notes=(*self.notes, note)))
+        part.__dict__["links_neighbours"] = self.links_neighbours
+        return part
 
     @property
     def attributes(self) -> Mapping[str, np.ndarray]:
