@@ -40,6 +40,7 @@ def test_slices_are_judged_against_one_cloud_and_named():
     for sliced in result.hierarchy.cut(4), result.levels[0], forced:
         verdict = verdict_of(sliced)
         assert "One cloud" in verdict.finding and "at random" not in verdict.finding
+        assert "was divided into" in verdict.finding and "These" not in verdict.headline
         assert "slices" in sliced.summary() and "denser" not in sliced.summary()
     assert verdict_of(forced).headline.startswith("Only some")
     assert verdict_of(result).headline == "These communities are more than chance"

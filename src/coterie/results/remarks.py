@@ -19,6 +19,11 @@ def is_noise(facts: dict[str, Any]) -> bool:
     return "has_structure" in facts and facts["roles"][PIECE] == facts["n_communities"]
 
 
+def is_cut_of_clouds(facts: dict[str, Any]) -> bool:
+    """Whether the groups were judged against one cloud as a whole, and not one by one."""
+    return "chance" in facts and "n_slices" not in facts
+
+
 def asks_one_group(facts: dict[str, Any]) -> bool:
     """Whether ``k`` left nothing to find, so that finding nothing says nothing of the graph."""
     return is_noise(facts) and facts["options"].get("k") == 1
@@ -55,7 +60,7 @@ def _geometry(facts: dict[str, Any]) -> str:
 
 
 def _slices(facts: dict[str, Any]) -> str:
-    if "chance" in facts and "n_slices" not in facts:
+    if is_cut_of_clouds(facts):
         return "A cut into more groups than there are clouds gives slices, which no gap parts."
     if not (count := facts.get("n_slices")):
         return ""

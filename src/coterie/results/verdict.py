@@ -7,7 +7,14 @@ from coterie.io.edges import counted
 from coterie.io.output.cells import printable
 from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
-from coterie.results.remarks import asks_one_group, is_noise, layer_name, remarks, sizes_asked
+from coterie.results.remarks import (
+    asks_one_group,
+    is_cut_of_clouds,
+    is_noise,
+    layer_name,
+    remarks,
+    sizes_asked,
+)
 from coterie.results.roles import COMMUNITY
 from coterie.results.summary import count_communities, figures, grade
 from coterie.runtime.sharding import ShardedArray
@@ -64,6 +71,8 @@ def _headline(facts: dict[str, Any], given: str) -> str:
         return f"No communities{sizes_asked(facts)} were found"
     if facts.get("n_slices") and given == "strong":
         return "Only some of these divisions are more than chance"
+    if is_cut_of_clouds(facts) and given == "strong":
+        return "At least some of these divisions are more than chance"
     return _HEADLINES[given]
 
 
@@ -76,7 +85,7 @@ def _finding(facts: dict[str, Any], given: str) -> str:
     if is_noise(facts):
         return f"This network shows groups{sizes_asked(facts)} no more clearly than {chance} would."
     judgement = _JUDGEMENTS[given].format(chance.capitalize())
-    if given == "none":
+    if given == "none" or facts.get("n_slices") or is_cut_of_clouds(facts):
         return f"The network was divided into {counted(count, 'group')}. {judgement}"
     links = "mostly positive" if "signs" in facts else "unusually many"
     mark = "that a gap sets apart" if is_geometric else f"with {links} links among them"
