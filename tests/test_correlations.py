@@ -134,3 +134,12 @@ def test_the_command(tmp_path, capsys):
         assert run(["correlations", str(tmp_path / name)]) == 0
         rows = capsys.readouterr().out.split()
         assert rows == ["node,community", *(f"{n},{int(n > 'e')}" for n in "abcdefghi")]
+
+
+@pytest.mark.parametrize("days", [pd.date_range("2020", periods=50), range(50)])
+def test_a_long_table_of_returns_is_not_taken_for_pairs(days):
+    wide = pd.DataFrame(series([5, 5], 50)[0] / 100, days, list("abcdefghij"))
+    long = wide.stack().rename_axis(["date", "ticker"]).rename("change").reset_index()
+    for data in long, io.StringIO(long.to_csv(index=False)):
+        with pytest.raises(ct.CoterieError, match="pivot"):
+            ct.cluster_correlations(data)

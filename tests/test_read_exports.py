@@ -203,6 +203,9 @@ def test_dialects(format, text, n_nodes, expected):
         ("dot", "graph { a -- }", "damaged"),
         ("dot", "graph " + "{ " * 40 + "a" + " }" * 40, "gv2gml"),
         ("sif", "a pp b\nb c\n", "line 2"),
+        ("adjlist", "\n".join(nx.generate_multiline_adjlist(KARATE)), "line 2.*multiline"),
+        ("text", "\n".join(nx.generate_adjlist(KARATE)), "--format adjlist"),
+        ("text", "1 2\n2 3\n3 4\n4 5 6 7\n", "--format adjlist"),
     ],
 )
 def test_faults_are_named(format, text, message):

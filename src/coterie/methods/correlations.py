@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from coterie.controls.limits import Limits
+from coterie.errors import CoterieError
 from coterie.geometry import matrices
 from coterie.geometry.correlations import FactorSpace
 from coterie.geometry.recognition import CORRELATIONS, Geometry
@@ -70,6 +71,12 @@ def cluster_correlations(
     series = matrix if isinstance(matrix, Graph) else as_series(matrix)
     if not isinstance(series, Series):
         pairs = as_graph(series)
+        if pairs.is_two_mode or pairs.second_column is not None:
+            raise CoterieError(
+                "the first two columns name different things, so this is no list of correlated "
+                "pairs. If each row is one value of a series, give each series a column, as with "
+                "frame.pivot(index='date', columns='name', values='value')"
+            )
         check_count(pairs.n_nodes)
         series = Series(pairs.nodes, matrices.dense(pairs) + np.diag(pairs.loops), pairs.notes)
     with running("grouping series", seed, threads, progress) as context:

@@ -28,6 +28,11 @@ def read(source: Opened, request: Request, *, has_types: bool = False) -> Edges:
             raise CoterieError(
                 f"line {line}: {shown(' '.join(cells))} is not a node, a type and a node"
             )
+        if others and others[0].startswith("{") and others[-1].endswith("}"):
+            raise CoterieError(
+                f"line {line}: {shown(' '.join(cells))} has attributes, as NetworkX's multiline "
+                "lists do, which are not read. Save the graph with write_edgelist"
+            )
         firsts.append(first)
         types += others[:has_types] * (len(others) - 1)
         targets += others[has_types:]

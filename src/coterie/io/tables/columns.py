@@ -24,6 +24,7 @@ _NUMBER = re.compile(
 )
 _MISSING = ("", "na", "n/a", "null", "none", "<na>")
 
+AS_ADJACENCY = "A node and its neighbours on each line need format='adjlist' (--format adjlist)"
 _PICK_ENDS = "choose them with source= and target= (--source, --target)"
 _PICK_WEIGHT = "choose it with weight= (--weight), or ignore weights with weight=None (--no-weight)"
 
@@ -68,7 +69,9 @@ def choose_columns(
     except CoterieError as error:
         rows = (f"{n}: {listed([c[:20] for c in cells[:2]])}" for n, cells in enumerate(sample, 1))
         shown = "; ".join(list(rows)[:12])
-        raise CoterieError(f"{error}. The first rows hold, by column, {shown}") from None
+        is_ragged = not names and len(sample) > 2 and "" in sample[2]
+        advice = f". {AS_ADJACENCY}" * is_ragged
+        raise CoterieError(f"{error}{advice}. The first rows hold, by column, {shown}") from None
 
 
 def _choose(

@@ -28,6 +28,7 @@ from coterie.io.names import SPREADSHEET_ERROR, gaps_among_integers
 from coterie.io.request import Request
 from coterie.io.tables import matrix
 from coterie.io.tables.arrow import integers_if_exact, number_text_columns
+from coterie.io.tables.columns import AS_ADJACENCY
 from coterie.io.tables.decimals import parse_weights
 from coterie.io.tables.dialect import (
     BLANKS,
@@ -314,7 +315,7 @@ def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
                 row,
                 layout,
                 f"has {counted(len(cells), 'cell')}, and the table {layout.width} columns. "
-                "A cell that holds the delimiter needs quotes",
+                f"A cell that holds the delimiter needs quotes. {AS_ADJACENCY}",
             )
         for role, column in roles:
             if column >= len(cells) or not cells[column]:
