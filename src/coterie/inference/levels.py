@@ -19,7 +19,7 @@ from coterie.models.network import Network, friend_level
 from coterie.models.selection import Fit, ModelSelection
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import Level, aggregate, connected_pieces, identity, renumber
-from coterie.optimize.nonbacktracking import leading_signs
+from coterie.optimize.nonbacktracking import leading_vector
 from coterie.optimize.schedule import schedule_for
 from coterie.optimize.search import Search
 from coterie.runtime.context import Context, running
@@ -137,7 +137,7 @@ def _within(graph: Graph, members: np.ndarray, context: Context) -> Fit | None:
     if not network.can_split:
         return None
     # Most communities are noise within, and this shows it for a fraction of a search.
-    _, has_pattern = leading_signs(network.base, np.zeros(network.base.n_nodes, np.int32), context)
+    _, has_pattern = leading_vector(network.base, np.zeros(network.base.n_nodes, np.int32), context)
     if not has_pattern:
         return None
     # The parts of a large graph get its effort, not that of small graphs, as there are many.

@@ -71,20 +71,21 @@ def _effort(search: Search) -> float:
 
 
 def _best_chain(search: Search, earlier: np.ndarray | None) -> Sampler | None:
-    """Race a chain from each start. One that is still gaining is credited with what it may gain."""
+    """Race a chain from each start. One runs on while its gains could still make it the best."""
     most, winner, step = 0.0, None, _step(search)
     for labels in _starts(search, earlier):
         forming = labels is not search.best.labels
-        sampler, estimates = Sampler(search.best.model, labels, search.context, forming), []
-        for steps in (1, 4):
+        sampler, evidence = Sampler(search.best.model, labels, search.context, forming), -math.inf
+        for steps in (1, 4, 4, 4):
             sampler.burn_in(steps * step)
             sampler.record(step)
-            estimates.append(_estimate(search, sampler, step))
-        early, late = estimates
-        if labels is earlier and late > max(search.best.evidence, 0):
+            before, evidence = evidence, _estimate(search, sampler, step)
+            if steps > 1 and not most - 3 * (evidence - before) < evidence < most:
+                break
+        if labels is earlier and evidence > max(search.best.evidence, 0):
             return sampler
-        if early > -math.inf and (projected := late + 2 * max(late - early, 0)) > most:
-            most, winner = projected, sampler
+        if evidence > most:
+            most, winner = evidence, sampler
     return winner
 
 
@@ -95,7 +96,7 @@ def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
         yield earlier
     if has_evidence:
         yield search.best.labels
-    if _effort(search) < 0.5:  # Chains from afar could not catch up.
+    if _effort(search) < 0.25:  # Chains from afar could not catch up.
         return
     if (signs := sign_labels(search.selection.base, search.context)) is not None:
         yield signs + 1

@@ -6,7 +6,7 @@ from coterie.kernels.statistics import SIZE
 from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.level import Level, aggregate, lift, renumber
 from coterie.optimize.dendrogram import FINE, SWEEPS, Coarsening, grow
-from coterie.optimize.nonbacktracking import leading_signs
+from coterie.optimize.nonbacktracking import leading_vector
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
 
@@ -55,6 +55,6 @@ def split(
 def _halves(optimizer: Optimizer, inner: Level, labels: np.ndarray) -> Coarsening:
     """The signs of each group's leading vector."""
     context = optimizer.context
-    pieces = 2 * labels + leading_signs(inner, labels, context)[0]
+    pieces = 2 * labels + (leading_vector(inner, labels, context)[0] > 0)
     count = renumber(pieces, int(pieces.max()) + 1)
     return Coarsening(aggregate(inner, pieces, count, context.pool), pieces)
