@@ -195,6 +195,54 @@ def test_a_playlist_counts_the_rows_that_a_spreadsheet_spoiled(library):
     assert (summary.counts["links"], summary.skipped.total()) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Playlist Video Creation Timestamp,Video ID\n{at},{id}\n",
+        "Note,video id,playlist video creation timestamp\nunbeatables,{id},{at}\n",
+        '"Video ID";"Note";"Playlist Video Creation Timestamp"\r\n{id};"a\r\nb";{at}\r\n',
+        "Playlist Id,Title\nPL1,Trip\n\nVideo Id,Time Added\n{id},2026-01-01 00:00:00 UTC\n",
+        "Zeitstempel;Video-ID\n{at};{id}\n",
+        "{id},{at}\n",
+    ],
+)
+def test_a_playlists_columns_may_be_moved_or_added_to(library, saved):
+    summary = library.add(saved.format(id="e" * 11, at="2026-01-01T00:00:00+00:00"), "Trip.csv")
+    assert not summary.skipped
+    assert library.rows(LINKS) == [("Playlist: Trip", "e" * 11)]
+    assert library.column("SELECT at FROM links") == [1_767_225_600]
+
+
+def test_a_playlist_with_titles_and_no_dates_gives_links_and_titles(library):
+    library.add(
+        f"Title,Video ID,Playlist Video Creation Timestamp\n{TITLE},aaaaaaaaaaa,\n", "A.csv"
+    )
+    assert library.rows(LINKS) == [("Playlist: A", "aaaaaaaaaaa")]
+    assert library.video("aaaaaaaaaaa").title == TITLE
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Channel Title,Channel Id,Channel Url\n{name},{id},{url}\n",
+        "Note,Channel Url,Channel Title,Channel Id\ngood,{url},{name},{id}\n",
+        "Kanaltitel;Kanal-URL;Kanal-ID\n{name};{url};{id}\n",
+    ],
+)
+def test_the_subscriptions_columns_may_be_moved_or_added_to(library, saved):
+    url = f"http://www.youtube.com/channel/{SIA}"
+    library.add(saved.format(name='"Sia, live"', id=SIA, url=url))
+    assert library.rows("SELECT * FROM sources") == [("channel", SIA)]
+    assert library.rows("SELECT key, name FROM channels") == [(SIA, "Sia, live")]
+
+
+def test_a_table_under_a_note_is_not_taken_for_a_playlist(library):
+    rows = "aaaaaaaaaaa,2026-03-02,\naaaaaaaaaaa,2026-03-03,7\n"
+    library.add("My counts\nvideo_id,date,views\n" + rows)
+    assert library.column("SELECT total FROM views") == [7]
+    assert library.rows(LINKS) == []
+
+
 def test_links_may_come_before_their_videos(library):
     assert library.add("collector,video\nAnn,aaaaaaaaaaa\nBo,aaaaaaaaaaa\n").untitled == 1
     library.add(TRENDING)

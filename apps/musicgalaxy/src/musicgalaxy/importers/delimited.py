@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 # Titles and notes may come before the header.
 _LINES_SEARCHED = 20
@@ -14,12 +14,14 @@ _ALIASES = {
     "video": "videoid video videourl youtubeid url id",
     "title": "title videotitle",
     "channel": "channelid channelurl",
+    "channel_url": "channelurl",
     "channel_name": "channeltitle channelname channel",
     "category": "categoryid category categoryname",
     "published_at": "publishedat publishtime publishdate",
     "duration": "duration",
     "views": "views viewcount",
     "at": "fetchedat trendingdate snapshotdate addedat collectedat date time timestamp",
+    "in_playlist_at": "playlistvideocreationtimestamp timeadded",
     "collector": "collectorid collectorchannelid collector collectortitle collectorname",
     "collector_name": "collectortitle collectorname collector",
     "countries": "countries country",
@@ -34,7 +36,7 @@ class Table(NamedTuple):
     rows: Iterator[tuple[int, list[str]]]
 
 
-def read_table(file: TextIO, is_header: Callable[[dict[str, int]], bool]) -> Table | None:
+def read_table(file: Iterator[str], is_header: Callable[[dict[str, int]], bool]) -> Table | None:
     """Read a table with commas, semicolons, tabs or bars.
 
     Parameters

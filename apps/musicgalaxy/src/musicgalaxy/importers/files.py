@@ -17,7 +17,7 @@ from musicgalaxy.catalogue.database import Catalogue, run
 from musicgalaxy.catalogue.records import Link, Record, Skipped, Subscription, Video, Views
 from musicgalaxy.catalogue.store import Authority, store
 from musicgalaxy.errors import MusicGalaxyError
-from musicgalaxy.importers import tables, takeout, ytdlp
+from musicgalaxy.importers import tables, takeout, takeout_lists, ytdlp
 
 _RECORDS_AT_ONCE = 60_000
 # A history is parsed in memory. Twenty years of heavy watching is about a tenth of this.
@@ -157,8 +157,8 @@ def _read_file(file: IO[bytes], stem: str, *, loose: bool) -> Iterator[Record]:
             yield from takeout.read_history(entries)
         elif loose:
             yield from ytdlp.read(entries)
-    elif takeout.is_list(head):
-        yield from takeout.read_list(text, stem)
+    elif first != "{" and takeout_lists.is_list(head):
+        yield from takeout_lists.read(text, stem)
     elif loose and first == "{":
         is_indented = "".join(head).lstrip().startswith(("{\n", "{\r"))
         yield from ytdlp.read([_parse(text)] if is_indented else _parse_lines(text))

@@ -22,10 +22,14 @@ _KAGGLE_DATE = re.compile(r"(\d\d)\.(\d\d)\.(\d\d)")
 _NOTHING = {"", "na", "n/a", "nan", "null", "none", "-"}
 
 
+def is_header(columns: dict[str, int]) -> bool:
+    """Tell whether these columns name a video and say something of it."""
+    return "video" in columns and bool({"title", "views", "collector", "countries"} & set(columns))
+
+
 def read(file: TextIO) -> Iterator[Record]:
     """Read a table with a row for each video. Each row gives whatever its columns hold."""
-    useful = {"title", "views", "collector", "countries"}
-    table = read_table(file, lambda columns: "video" in columns and bool(useful & columns.keys()))
+    table = read_table(file, is_header)
     if table is None:
         raise ValueError(
             "it is no Takeout or yt-dlp file, nor a table with the column video_id beside title,"
@@ -37,12 +41,13 @@ def read(file: TextIO) -> Iterator[Record]:
         if is_kaggle and (date := _KAGGLE_DATE.fullmatch(row["at"])):
             row["at"] = date.expand(r"20\1-\3-\2")
         try:
-            yield from _records(row)
+            yield from read_row(row)
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
 
 
-def _records(row: dict[str, str]) -> Iterator[Record]:
+def read_row(row: dict[str, str]) -> Iterator[Record]:
+    """Read a row, whose cells are given by our names for their columns."""
     video = values.video_id(row["video"])
     if video is None:
         # Spreadsheets turn an id that starts with a hyphen into "#NAME?".

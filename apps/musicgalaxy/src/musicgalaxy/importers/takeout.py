@@ -1,15 +1,13 @@
-"""Google Takeout's watch history, playlists and subscriptions.
+"""Google Takeout's watch history.
 
 Takeout translates its file names and headers, so files are known by what they hold.
 """
 
-import csv
 import os
-import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from musicgalaxy.catalogue.records import Channel, Link, Record, Skipped, Subscription, Video
+from musicgalaxy.catalogue.records import Channel, Link, Record, Skipped, Video
 from musicgalaxy.importers import values
 
 HISTORY = Channel("takeout:history", "Watch history")
@@ -25,10 +23,6 @@ _WORDINGS = [
     ("", " angesehen"),
     ("", " を視聴しました"),
 ]
-_PLAYLIST_ROW = re.compile(
-    r'\s*"?\s*([\w-]{11})\s*"?[,;\t]\s*"?(\d{4}-\d\d-\d\d[^,;\t"]*)?"?[,;\t\s]*'
-)
-_SUBSCRIPTION_ROW = re.compile(r'"?UC[\w-]{22}"?([,;\t])\s*"?https?://')
 
 
 def is_history(entries: Any) -> bool:
@@ -106,32 +100,3 @@ def _watched(url: str, title: str, channel: Channel | None, at: int | None) -> I
     yield Link(video, HISTORY, at)
     if (title := values.text(title)) and values.video_in_url(title) != video:
         yield Video(video, title, channel, seen_at=at or 0)
-
-
-def is_list(head: list[str]) -> bool:
-    """Tell from a table's first lines whether it is a playlist or the subscriptions."""
-    if any(re.search("collector|views|view_count", line, re.I) for line in head[:1]):
-        return False
-    return any(_SUBSCRIPTION_ROW.match(line) or _dated_video(line) for line in head)
-
-
-def _dated_video(line: str) -> bool:
-    row = _PLAYLIST_ROW.fullmatch(line)
-    return bool(row and row[2])
-
-
-def read_list(lines: IO[str], name: str) -> Iterator[Record]:
-    """Read the subscriptions, or a playlist, which becomes a collector named after its file."""
-    name = values.text(name.removesuffix("-videos"))
-    playlist = Channel(f"takeout:playlist:{name}", f"Playlist: {name}")
-    for number, line in enumerate(lines, 1):
-        try:
-            if row := _SUBSCRIPTION_ROW.match(line):
-                key, _, title, *_ = [*next(csv.reader([line], delimiter=row[1])), ""]
-                yield Subscription(Channel(key, values.text(title)))
-            elif row := _PLAYLIST_ROW.fullmatch(line):
-                yield Link(row[1], playlist, values.time(row[2].strip()) if row[2] else None)
-            elif re.search(r"\d", line):  # A header has no digits.
-                yield Skipped("rows that are not an id and a date")
-        except ValueError as error:
-            raise ValueError(f"line {number}: {error}") from None
