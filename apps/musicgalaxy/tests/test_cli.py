@@ -113,3 +113,16 @@ def test_fit_writes_models_that_work(command, tmp_path, monkeypatch):
         ["Minecraft but part 999", "Mira - Lanterns"], ["Blocky", "Mira"]
     )
     assert chances[0] < 0.5 < chances[1]
+
+
+def test_a_carriage_return_in_a_title_starts_no_row(command, tmp_path):
+    (tmp_path / "titles.csv").write_bytes(b'title,channel_title\n"Hello\r=1+1",Adele\n')
+    command("classify", tmp_path / "titles.csv", "-o", tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(newline="") as file:
+        assert [row[0] for row in csv.reader(file)] == ["title", "Hello\n=1+1"]
+
+
+def test_a_mistyped_api_address_gets_one_line(command, monkeypatch):
+    monkeypatch.setenv("YOUTUBE_API_KEY", "key")
+    outcome = command("sync", "--api-url", "http://127.0.0.1:port/")
+    assert outcome.code == 1 and outcome.err.startswith("Error: --api-url is no address")

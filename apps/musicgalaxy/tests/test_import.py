@@ -259,6 +259,18 @@ def test_the_latest_details_win_in_any_order(library):
     library.check_totals()
 
 
+def test_a_channel_keeps_its_latest_name_in_any_order(library):
+    old = video("a", channel="Sia Furler", channel_id=SIA, fetched_at="2026-01-01")
+    new = video("b", channel="Sia", channel_id=SIA, fetched_at="2026-02-01")
+    library.add([old])
+    library.add([new])
+    before = library.dump()
+    for rows in ([old], [new, old]):
+        library.add(rows)
+        assert library.column("SELECT name FROM channels") == ["Sia"]
+        assert library.dump() == before
+
+
 def test_importing_twice_changes_nothing(library):
     contents = [TRENDING, json.dumps(HISTORY), PAGE, PLAYLIST, json.dumps(DUMPED)]
     dumps = []

@@ -39,6 +39,8 @@ def as_text(cell: str) -> str:
     >>> as_text("=1+1"), as_text("Sia")
     ("'=1+1", 'Sia')
     """
+    # The csv module may leave a lone carriage return unquoted, which would start a row.
+    cell = re.sub("\r(?!\n)", "\n", cell)
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 

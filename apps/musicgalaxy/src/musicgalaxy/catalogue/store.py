@@ -63,9 +63,9 @@ def store(connection: Connection, records: Iterable[Record], *, api_at: int | No
         for video, authority in _judge(videos, from_api=api_at is not None)
         if _supersedes(video, authority, stored[video.video])
     ]
-    owners = [video.channel for video, _ in accepted if video.music and video.channel]
+    owners = [(v.seen_at, v.channel) for v, _ in accepted if v.music and v.channel]
     others = [link.collector for link in links] + [each.channel for each in subscriptions]
-    channels = _channel_ids(connection, others + owners, api_at)
+    channels = _channel_ids(connection, [(0, other) for other in others] + owners, api_at)
 
     details, retitled = [], {}
     for video, authority in accepted:
@@ -180,27 +180,34 @@ def _set_details(connection: Connection, rows: list[_Stored]) -> None:
 
 
 def _channel_ids(
-    connection: Connection, channels: Sequence[Channel], api_at: int | None
+    connection: Connection, channels: Sequence[tuple[int, Channel]], api_at: int | None
 ) -> dict[str, int]:
-    """Add or rename channels. As with titles, a name from the API never replaces a file's."""
-    names = dict.fromkeys((channel.key for channel in channels), "")
-    names.update(channel for channel in channels if channel.name)
-    rows = [(key, name, name_key(channel_artist(name))) for key, name in names.items()]
-    with staged(connection, "key, name, name_key", rows):
+    """Add or rename channels, each given with the time at which it had its name, or 0.
+
+    As with titles, a later name beats an earlier, and one from the API never replaces a file's.
+    """
+    names = dict.fromkeys((channel.key for _, channel in channels), (0, ""))
+    for at, (key, name) in channels:
+        if name and at >= names[key][0]:
+            names[key] = at, name
+    rows = [(key, name, name_key(channel_artist(name)), at) for key, (at, name) in names.items()]
+    with staged(connection, "key, name, name_key, at", rows):
         run(
             connection,
-            """UPDATE channels SET name = staged.name, name_key = staged.name_key, api_at = :api_at
+            """UPDATE channels SET name = staged.name, name_key = staged.name_key,
+                named_at = staged.at, api_at = :api_at
             FROM staged WHERE channels.key = staged.key AND staged.name != '' AND iif(
                 :api_at ISNULL,
-                channels.name != staged.name OR api_at NOTNULL,
+                channels.name = '' OR api_at NOTNULL OR staged.at > named_at
+                    OR (staged.at = named_at AND channels.name != staged.name),
                 channels.name = '' OR api_at NOTNULL
             )""",
             api_at=api_at,
         )
         run(
             connection,
-            """INSERT INTO channels (key, name, name_key, api_at) SELECT *, :api_at FROM staged
-            WHERE key NOT IN (SELECT key FROM channels)""",
+            """INSERT INTO channels (key, name, name_key, named_at, api_at)
+            SELECT *, :api_at FROM staged WHERE key NOT IN (SELECT key FROM channels)""",
             api_at=api_at,
         )
         ids = run(connection, "SELECT key, id FROM staged CROSS JOIN channels USING (key)")

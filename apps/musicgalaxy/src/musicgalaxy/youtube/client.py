@@ -64,7 +64,10 @@ class Client:
         if not re.fullmatch("[!-~]+", key):
             raise MusicGalaxyError("set YOUTUBE_API_KEY to your key for the YouTube Data API")
         self._catalogue, self._key, self._budget, self._clock = catalogue, key, budget, clock
-        self._http = httpx.Client(base_url=url, headers={"X-Goog-Api-Key": key}, timeout=30)
+        try:
+            self._http = httpx.Client(base_url=url, headers={"X-Goog-Api-Key": key}, timeout=30)
+        except httpx.InvalidURL as error:
+            raise MusicGalaxyError(self._redact(f"--api-url is no address: {error}")) from None
         self.retrying = Retrying(
             retry=retry_if_exception(lambda error: isinstance(error, ApiError) and error.may_pass),
             stop=stop_after_attempt(_ATTEMPTS),

@@ -66,6 +66,7 @@ def _create_names() -> None:
     _create_named(
         "channels",
         Column("name_key", Text, nullable=False),
+        _count("named_at"),
         # When the API last gave the name; null if a file did.
         Column("api_at", Integer),
         *map(_count, ["videos", "views", "collectors", "collects"]),
