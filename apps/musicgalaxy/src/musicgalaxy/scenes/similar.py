@@ -70,10 +70,12 @@ def similar_channels(connection: Connection, channel: Row, limit: int) -> list[S
     ).all()
     scores: dict[int, float] = defaultdict(float)
     routes = defaultdict(list)
+    # Reading a row's field by name is slow, and there are up to 512 paths.
+    own_scene, own_degree = channel.scene, channel._mapping[_DEGREE[role]]
     for candidate, degree, scene, via, videos, via_degree in paths:
         weight = math.log1p(videos) / math.log1p(via_degree)
-        bonus = _SAME_SCENE_BONUS if scene and scene == channel.scene else 1.0
-        scores[candidate] += bonus * weight / math.sqrt(degree + channel._mapping[_DEGREE[role]])
+        bonus = _SAME_SCENE_BONUS if scene and scene == own_scene else 1.0
+        scores[candidate] += bonus * weight / math.sqrt(degree + own_degree)
         routes[candidate].append((weight, via))
     best = heapq.nlargest(limit, scores, key=scores.__getitem__)
     shared = {each: [via for _, via in heapq.nlargest(_NAMED, routes[each])] for each in best}
