@@ -50,6 +50,25 @@ def drift(name: str, repeats: int = 100) -> None:
     print(f"{name}: after {repeats} updates, {share:.2%} of a fresh search's evidence")
 
 
+def swap(steps: int = 300) -> None:
+    """From a random graph to one with ten groups: the worst share of a fresh search on the way."""
+    planted, truth = ct.generators.block_model([300] * 10, 0.03, 0.001)
+    random, worst = np.random.default_rng(0), 1.0
+    old, new = (
+        random.permutation(np.column_stack(edges_of(graph)[:2]))
+        for graph in (ct.generators.erdos_renyi(3000, degree=12), planted)
+    )
+    result = ct.detect(ct.Graph.from_edges(*old.T, nodes=3000))
+    for step in range(1, steps + 1):
+        edges = np.concatenate([old[len(old) * step // steps :], new[: len(new) * step // steps]])
+        result = ct.update(result, ct.Graph.from_edges(*np.unique(edges, axis=0).T, nodes=3000))
+        if step % 20 == 0 and (fresh := ct.detect(result.graph)).p_value < 0.01:
+            scores = [ct.metrics.ami(it, truth) for it in (result, fresh)]
+            worst = min(worst, share := result.evidence / fresh.evidence)
+            print(f"step {step}: evidence {share:.1%}, AMI {scores[0]:.3f} of {scores[1]:.3f}")
+    print(f"worst {worst:.1%}")
+
+
 def given_k(names: list[str]) -> None:
     """AMI with k set to the number of known classes, beside that of default Leiden."""
     leiden, rows = METHODS["leiden"], []
@@ -64,9 +83,12 @@ def given_k(names: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["once", "drift", "k"])
+    parser.add_argument("measure", choices=["once", "drift", "swap", "k"])
     parser.add_argument("--graphs", nargs="+")
     options = parser.parse_args()
+    if options.measure == "swap":
+        swap()
+        return
     if options.measure == "k":
         given_k(options.graphs or list(SUITE.graphs))
         return

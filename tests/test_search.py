@@ -42,7 +42,7 @@ def test_a_non_backtracking_vector_grows_only_on_a_pattern(inside, between, grow
     for seed in range(3):
         graph, _ = block_model([2000, 2000], inside / 4000, between / 4000, seed=seed)
         signs = sign_labels(ranked_level(graph), Context(ThreadPool(1), seed))
-        assert (signs is not None) == grows
+        assert bool(list(signs)) == grows
 
 
 def test_faint_groups_in_a_large_graph():

@@ -98,9 +98,10 @@ def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
         yield search.best.labels
     if _effort(search) < 0.25:  # Chains from afar could not catch up.
         return
-    if (signs := sign_labels(search.selection.base, search.context)) is not None:
-        yield signs + 1
-    if has_evidence or signs is not None:
+    # Later vectors may only show hubs, so the first is tried alone too.
+    signs = list(sign_labels(search.selection.base, search.context))
+    yield from (labels + 1 for labels in signs[:1] + signs[1:][-1:])
+    if has_evidence or signs:
         yield starts.from_modularity(search.optimizer(search.best.model), FINE).labels
 
 

@@ -5,7 +5,7 @@ do not trap them (Krzakala and others 2013).
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -19,17 +19,17 @@ _VECTORS = 4
 _GROWTH = 1.1**4
 
 
-def sign_labels(level: Level, context: Context) -> np.ndarray | None:
-    """Label the nodes by the signs of a few leading vectors; None if those show no pattern."""
+def sign_labels(level: Level, context: Context) -> Iterator[np.ndarray]:
+    """Ever finer labels, by the signs of one leading vector more, while those show a pattern."""
     labels = whole = np.zeros(level.n_nodes, np.int32)
     found: list[np.ndarray] = []
     for _ in range(_VECTORS):
         vector, grows = leading_vector(level, whole, context, found)
         if not grows:
-            break
+            return
         labels = 2 * labels + (vector > 0)
         found.append(vector / np.sqrt(np.square(vector).sum()))
-    return labels if found else None
+        yield labels
 
 
 def leading_vector(

@@ -105,13 +105,17 @@ class Search:
             self.offer(self.judge(ascend(optimizer, start, active)))
 
     def _follow_up(self) -> None:
-        """Go on from the best partition, under each other model and each other guide."""
+        """Go on from the best partition: under other models, without bridges, by other guides."""
         for model in self.selection.models[1:] if self.schedule.thorough else ():
             optimizer = self._screening(model)
             start = starts.without_loose_nodes(optimizer, self.best.labels, self.best.groups)
             if model in self.selection.contenders(start.groups):
                 self._ascend(optimizer, start)
         model = self._first.model
+        if self.schedule.thorough:
+            start = starts.without_bridges(self._first, self.best.labels, self.best.groups)
+            if start.score > model.score(self.best.groups):
+                self.offer(self.judge(connect(self._first, self._first.polished(start))))
         for guide in model.guides[1:]:
             if self.schedule.thorough or model.weights_tell(guide, self.best.groups):
                 self._ascend(self.optimizer(model, guide), _state(model, self.best))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from coterie.graph.crosstab import crosstab
-from coterie.graph.sums import neighbour_sums, row_sums
-from coterie.kernels.statistics import BACKGROUND, SIZE, STUB_PAIRS, VOLUME
+from coterie.graph.sums import inner_and_outer, neighbour_sums, row_sums
+from coterie.kernels.statistics import BACKGROUND, EDGES, SIZE, STUB_PAIRS, VOLUME
 from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.leiden import leiden
 from coterie.multilevel.level import Level, group_stats
@@ -18,6 +18,8 @@ from coterie.runtime.sharding import by_entries
 _SPOT_DENSITY = 0.05
 # A loose node has under this share of the degree that its group's links lead to.
 _LOOSE = 0.45
+# A bridge keeps under this share of what its group keeps inside.
+_BRIDGE = 0.85
 
 
 def from_dendrogram(optimizer: Optimizer) -> BlockState | None:
@@ -99,6 +101,17 @@ def without_loose_nodes(optimizer: Optimizer, labels: np.ndarray, groups: np.nda
     """
     usual = groups[:, STUB_PAIRS] / np.maximum(groups[:, VOLUME], 1)
     return _state(optimizer, labels * (optimizer.base.stats[:, VOLUME] >= (_LOOSE * usual)[labels]))
+
+
+def without_bridges(optimizer: Optimizer, labels: np.ndarray, groups: np.ndarray) -> BlockState:
+    """Put in the background the nodes that keep less of their links inside than their group does.
+
+    Many nodes that two communities share belong in neither, but none would be the first to leave.
+    """
+    base, pool = optimizer.base, optimizer.context.pool
+    inner, outer = inner_and_outer(base.indptr, base.indices, base.channels[0], labels, pool)
+    usual = 2 * groups[:, EDGES] / np.maximum(groups[:, VOLUME], 1)
+    return _state(optimizer, labels * (inner >= _BRIDGE * usual[labels] * (inner + outer)))
 
 
 def _dense_spots(optimizer: Optimizer, level: Level) -> BlockState:
