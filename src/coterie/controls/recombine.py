@@ -65,20 +65,18 @@ def _recut(
     random: np.random.Generator,
 ) -> np.ndarray | None:
     """Mark one side of a cut that is no worse for the sizes, and parts no fixed community."""
-    from scipy.sparse.csgraph import depth_first_order, minimum_spanning_tree
+    from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
     n = labels.size
     pairs = links.tocoo()
     # Old borders weigh a little more, so that the new cut tends to follow them.
     pairs.data = 1 + random.random(pairs.nnz) + 0.1 * (labels[pairs.row] != labels[pairs.col])
-    order, parent = depth_first_order(minimum_spanning_tree(pairs), 0, directed=False)
+    order, parent = breadth_first_order(minimum_spanning_tree(pairs), 0, directed=False)
     if order.size < n:
         return None
-    below, parents = [1] * n, parent.tolist()
-    for node in order[:0:-1].tolist():
-        below[parents[node]] += below[node]
+    order, below = _depth_first(order, parent)
     # A subtree is a run of the depth-first order.
-    starts, lengths = identity(n)[1:], np.array(below)[order[1:]]
+    starts, lengths = identity(n)[1:], below[order[1:]]
     excess = _excess(lengths, limits) + _excess(n - lengths, limits)
     for anchor in np.unique(anchors[anchors != FREE]):
         held = np.append(0, np.cumsum(anchors[order] == anchor))
@@ -92,3 +90,15 @@ def _recut(
     side[order[starts[best] : starts[best] + lengths[best]]] = True
     mixed = any(np.unique(anchors[part & (anchors != FREE)]).size > 1 for part in (side, ~side))
     return None if mixed else side
+
+
+def _depth_first(by_breadth: np.ndarray, parent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A tree's depth-first order, and its subtrees' sizes. SciPy's is quadratic around a hub."""
+    n, parents, nodes = parent.size, parent.tolist(), by_breadth[1:].tolist()
+    below, place, taken = [1] * n, [0] * n, [1] * n
+    for node in reversed(nodes):
+        below[parents[node]] += below[node]
+    for node in nodes:
+        place[node] = place[parents[node]] + taken[parents[node]]
+        taken[parents[node]] += below[node]
+    return np.argsort(place), np.array(below)

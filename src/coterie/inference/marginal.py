@@ -23,6 +23,8 @@ from coterie.optimize.search import Search
 _SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
 # With less doubt than this, the sweeps fall in proportion.
 _FULL_DOUBT = 0.3
+# Two estimates of one sum can differ by this factor.
+_MARGIN = 1.1
 
 
 def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
@@ -82,10 +84,9 @@ def _best_chain(search: Search, earlier: np.ndarray | None) -> Sampler | None:
             before, evidence = evidence, _estimate(search, sampler, step)
             if steps > 1 and not most - 3 * (evidence - before) < evidence < most:
                 break
-        if labels is earlier and evidence > max(search.best.evidence, 0):
-            return sampler
         if evidence > most:
-            most, winner = evidence, sampler
+            # Another chain moves many nodes of an update, so it must clearly beat the first.
+            most, winner = evidence * (_MARGIN if labels is earlier else 1), sampler
     return winner
 
 
@@ -96,7 +97,7 @@ def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
         yield earlier
     if has_evidence:
         yield search.best.labels
-    if _effort(search) < 0.25:  # Chains from afar could not catch up.
+    if _effort(search) < 0.25 or not search.has_cycles:  # Chains from afar could not catch up.
         return
     # Later vectors may only show hubs, so the first is tried alone too.
     signs = list(sign_labels(search.selection.base, search.context))

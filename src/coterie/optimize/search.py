@@ -43,6 +43,11 @@ class Search:
         """The share of clear evidence that the best partition lacks."""
         return max(1 - max(self.best.evidence, 0) / self._first.clear_evidence, 0)
 
+    @property
+    def has_cycles(self) -> bool:
+        """Without any, there is nothing dense or faint for another start to find."""
+        return self.selection.base.indices.size >= 2 * self.selection.base.n_nodes
+
     def run(self, labels: np.ndarray | None = None, active: np.ndarray | None = None) -> Fit:
         """Search afresh, or from ``labels``; with ``active``, only around those nodes."""
         first = self._first
@@ -124,6 +129,8 @@ class Search:
         """Try the other starts."""
         self.modular = modular = self.judge(starts.from_modularity(self._first))
         self.offer(modular)
+        if not self.has_cycles:
+            return
         for model in self.selection.contenders(
             (self.best if self.best.evidence > 0 else modular).groups
         ):
