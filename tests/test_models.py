@@ -11,7 +11,6 @@ import pytest
 from graphs import set_partitions
 
 import coterie as ct
-from coterie.kernels.objective import score_of
 from coterie.kernels.statistics import SIZE
 from coterie.models.network import Network
 from coterie.models.pairings import log_outer, log_whole
@@ -55,27 +54,20 @@ def drawn(kind, seed, n=40):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_move_gains_what_it_predicts(kind, monkeypatch):
+def test_a_move_gains_what_it_predicts(kind):
     """After each move, the running totals give the score that a fresh count does."""
-    checked = []
-
-    def rescore(state):
-        predicted = score_of(state.totals, state.model.objective)
-        fresh = group_stats(state.model.base, state.labels, state.n_labels)
-        state.score = state.model.score(fresh)
-        assert predicted == pytest.approx(state.score, abs=1e-4)
-        checked.append(state.score)
-
+    moves = 0
     for seed in range(5):
         model, labels = drawn(kind, seed)
         state = BlockState.of_labels(model, labels, ONE_THREAD)
-        with monkeypatch.context() as patch:
-            patch.setattr(BlockState, "rescore", rescore)
-            for node in range(labels.size):
-                before, free = state.score, np.arange(labels.size) == node
-                moved = sweeps.improve(Context(ONE_THREAD, 0), state, model.base, free=free)
-                assert (state.score > before) == (moved > 0)
-    assert len(checked) > 20
+        for node in range(labels.size):
+            before, free = state.score, np.arange(labels.size) == node
+            moved = sweeps.improve(Context(ONE_THREAD, 0), state, model.base, free=free)
+            fresh = model.score(group_stats(model.base, state.labels, state.n_labels))
+            assert state.score == pytest.approx(fresh, abs=1e-4)
+            assert (state.score > before) == (moved > 0)
+            moves += moved
+    assert moves > 20
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -15,8 +15,9 @@ from coterie.inference.marginal import sum_around
 from coterie.kernels.statistics import BACKGROUND
 from coterie.models.network import Network
 from coterie.models.selection import Fit
+from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.clusters import FREE
-from coterie.multilevel.level import connected_pieces, identity, renumber
+from coterie.multilevel.level import components, identity, renumber
 from coterie.optimize.search import Search
 from coterie.results.clouds import CloudDetection
 from coterie.results.detection import Detection, Finding
@@ -130,7 +131,6 @@ def _finding(network: Network, fit: Fit, context: Context) -> Finding:
     loose = groups == BACKGROUND
     if not loose.any():
         return Finding(groups, fit.model.null, fit.evidence)
-    groups, _ = connected_pieces(
-        graph.indptr, graph.indices, groups, groups.max() + 1, context.pool
-    )
+    indptr, indices, _ = subgraph(graph.indptr, graph.indices, None, loose, context.pool)
+    groups[loose] = groups.max() + 1 + components(indptr, indices, context.pool)[0]
     return Finding(groups, fit.model.null, fit.evidence, loose)

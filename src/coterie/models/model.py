@@ -51,6 +51,9 @@ class Model:
         # Layers of friends are first followed all together, as is a graph with none.
         if (self.terms[0].channel and all(term.sign > 0 for term in self.terms)) or not guides:
             guides.insert(0, Guide(0, VOLUME, self.objective.volume))
+        n = self.base.n_nodes
+        if self.base.indices.size == n * (n - 1):  # Where all pairs are linked, links show nothing.
+            guides = [guide for guide in guides if guide.channel] or guides
         return guides
 
     def within(self, least: float, most: float, charge_labels: bool) -> Self:

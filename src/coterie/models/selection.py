@@ -71,6 +71,8 @@ class ModelSelection:
 
     def likeliest(self, groups: np.ndarray) -> Model:
         """The model with the highest score for these groups, which takes no pass over the graph."""
+        if len(self.models) == 1:
+            return self.models[0]
         return max(
             self.models, key=lambda model: model.score(groups) - self._discount(model, groups)
         )

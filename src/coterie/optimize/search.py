@@ -140,7 +140,8 @@ class Search:
             for guide in model.guides:
                 optimizer = self._screening(model, guide)
                 for start in (starts.from_core, starts.from_dendrogram, starts.from_dense_spots):
-                    if self.doubt:
+                    tried = start is starts.from_dendrogram and guide == self._first.guide
+                    if self.doubt and (self.schedule.thorough or not tried):
                         self._ascend(optimizer, start(optimizer))
                 if self.doubt and guide.channel:
                     self._ascend(optimizer, starts.from_modularity(optimizer))

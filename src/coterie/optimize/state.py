@@ -1,10 +1,12 @@
 """A partition with its score under one model, and the changes that keep that score current."""
 
+import copy
 from typing import Self
 
 import numpy as np
 
 from coterie.kernels import regroup
+from coterie.kernels.objective import score_of
 from coterie.kernels.statistics import BACKGROUND, SIZE
 from coterie.models.model import Model
 from coterie.multilevel.level import Level, group_stats, identity, sort_by_group
@@ -20,7 +22,7 @@ class BlockState:
     def __init__(self, model: Model, labels: np.ndarray, groups: np.ndarray) -> None:
         self.model, self.labels, self.groups = model, labels, groups
         self.totals = np.empty_like(model.empty)
-        self.rescore()
+        self.score = model.score(groups, self.totals)
 
     @classmethod
     def of_labels(cls, model: Model, labels: np.ndarray, pool: ThreadPool) -> Self:
@@ -42,12 +44,14 @@ class BlockState:
     def n_labels(self) -> int:
         return len(self.groups)
 
-    def rescore(self) -> None:
-        """Take the totals afresh, so that rounding cannot build up."""
-        self.score = self.model.score(self.groups, self.totals)
-
     def copy(self, model: Model | None = None) -> "BlockState":
-        return BlockState(model or self.model, self.labels.copy(), self.groups.copy())
+        if model not in (None, self.model):
+            return BlockState(model or self.model, self.labels.copy(), self.groups.copy())
+        twin = copy.copy(self)  # The score is known, and takes a pass over the groups.
+        twin.labels, twin.groups, twin.totals = map(
+            np.copy, (self.labels, self.groups, self.totals)
+        )
+        return twin
 
     def compacted(self) -> Self:
         """Drop the labels of empty groups, in place."""
@@ -68,7 +72,7 @@ class BlockState:
         if not regroup.collapse(children, starts, parents, self.groups, *scoring, merged_into):
             return False
         self.labels = merged_into.take(self.labels)
-        self.compacted().rescore()
+        self.compacted().score = score_of(self.totals, self.model.objective)
         return True
 
     def with_background(self, least: float = -np.inf) -> "BlockState":

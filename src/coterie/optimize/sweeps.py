@@ -7,6 +7,7 @@ import numpy as np
 
 from coterie.kernels.degrees import fill_stats
 from coterie.kernels.groups import take_active
+from coterie.kernels.objective import score_of
 from coterie.kernels.regroup import Scratch, State, Tries, improve_nodes
 from coterie.kernels.statistics import SIZE, Objective, Rows
 from coterie.multilevel.level import Level, identity
@@ -53,7 +54,7 @@ def improve(
             break
         moves += moved
         state.groups = groups[: used[0]]
-        state.rescore()
+        state.score = score_of(state.totals, state.model.objective)
         if state.score - before < settled * abs(before):
             break
     return moves
