@@ -38,6 +38,12 @@ class DegreeTerm(Term):
             - log_parts(inner, outer, grouped, self.simple, pool)
         )
 
+    @property
+    def density(self) -> float:
+        """About the chance of a link, for the pairs where links mostly are."""
+        u, v = self.pair_factors(self.base.stats).T
+        return float((u * u).sum() * (v * v).sum() + (u * v).sum() ** 2) / self.n_edges
+
     @cached_property
     def _null_count(self) -> float:
         return log_whole(self.degrees(self.base.stats), self.simple)

@@ -38,12 +38,6 @@ class Term(ABC):
         """The fit of the groups other than 0; None if the kernels' own is exact."""
         return None
 
-    @property
-    def density(self) -> float:
-        """About the chance of a link, for the pairs where links mostly are."""
-        u, v = self.pair_factors(self.base.stats).T
-        return float((u * u).sum() * (v * v).sum() + (u * v).sum() ** 2) / self.n_edges
-
     def beyond(self, fit: float, earlier: float) -> float:
         """The part of a fit that those of the earlier terms do not imply. A fit is half a z²."""
         if fit <= 0 or not self.overlap:

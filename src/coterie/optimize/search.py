@@ -18,8 +18,8 @@ from coterie.optimize.schedule import IN_DOUBT, Schedule, schedule_for
 from coterie.optimize.state import BlockState
 from coterie.runtime.context import Context
 
-# Where a link is this likely, the plain score is far too low, and would merge real groups.
-_DENSE = 0.1
+# With this share of all pairs linked, the plain score is too low, and would merge real groups.
+_DENSE = 0.03
 # In an update, another start moves many nodes, so it must win by this share of the evidence.
 _MARGIN = 0.02
 
@@ -91,7 +91,7 @@ class Search:
     def _adopt_model(self, start: BlockState) -> BlockState:
         """A clear start already shows which model is worth the ascent."""
         model = self.selection.likeliest(start.groups)
-        if start.n_labels > 1 and max(term.density for term in model.terms) > _DENSE:
+        if start.n_labels > 1 and model.objective.volume > _DENSE * model.base.n_nodes**2:
             model = model.calibrated(start.labels, start.groups, self.context.pool).scaled_up_only()
         self._first.model, self._first.guide = model, model.guides[0]
         return start.copy(model)
