@@ -102,7 +102,7 @@ def tiny(folder: Path) -> None:
     }
     leiden = METHODS["leiden"]
     for name, draw in kinds.items():
-        graphs = [draw(seed=seed).graph for seed in range(301)]
+        graphs = [draw(seed=seed).graph for seed in range(61)]
         ours, theirs = (
             map(ct.detect, graphs),
             map(leiden.run, [*map(leiden.build, graphs)], repeat(1)),
