@@ -146,3 +146,9 @@ def test_limits_and_updates_keep_what_the_sum_found(faint):
     again = ct.update(result, graph)
     assert again.evidence > result.evidence / 2
     assert np.mean(again.labels == result.labels) > 0.98
+
+
+def test_a_sum_that_adds_nothing_leaves_the_background_as_it_is():
+    for seed in range(8):
+        network = nx.compose(nx.fast_gnp_random_graph(300, 0.1, seed=seed), nx.complete_graph(20))
+        assert ct.detect(network).in_background.sum() == 280
