@@ -16,7 +16,7 @@ from coterie.inference.judging import judge
 from coterie.kernels.statistics import BACKGROUND
 from coterie.models.counts import Counts, multigraph_model
 from coterie.models.network import Network, friend_level
-from coterie.models.selection import Fit, ModelSelection
+from coterie.models.selection import STRONG_EVIDENCE, Fit, ModelSelection
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import Level, aggregate, connected_pieces, identity, renumber
 from coterie.optimize.nonbacktracking import leading_vector
@@ -27,7 +27,6 @@ from coterie.runtime.sharding import ShardedArray
 
 Nested = tuple[np.ndarray, float]
 
-_STRONG = math.log(100)
 # Each community costs a search, so a finer level is sought in this many of the largest, and only if
 # they hold this share of the nodes.
 _MOST_PARENTS, _COVERED = 128, 0.95
@@ -54,9 +53,11 @@ def coarser_levels(
             parent, n_parents = connected_pieces(
                 level.indptr, level.indices, homes, homes.max() + 1
             )
-            network = Network(graph, "auto", context.pool)
-            fit = judge(network, parent[groups][network.searched] + 1, context)
-            if n_parents < count and fit and fit.evidence > 0:
+            fit = None
+            if n_parents < count:
+                network = Network(graph, "auto", context.pool)
+                fit = judge(network, parent[groups][network.searched] + 1, context)
+            if fit and fit.evidence > 0:
                 groups, level = parent[groups], aggregate(level, parent, n_parents, context.pool)
                 yield groups, fit.evidence
         while found := _groups_of_groups(level, context):
@@ -80,7 +81,7 @@ def _groups_of_groups(level: Level, context: Context) -> Nested | None:
     if not search.doubt:  # The level is small beside the graph, so it can afford every start.
         search.restart()
     fit = search.best
-    if fit.evidence < _STRONG:
+    if fit.evidence < STRONG_EVIDENCE:
         return None
     parent = identity(level.n_nodes) + len(fit.groups)
     parent[linked] = np.where(fit.labels == BACKGROUND, parent[linked], fit.labels)
@@ -110,7 +111,7 @@ def _groups_within(
     sample = np.cumsum(sizes[parents]).searchsorted(
         (np.arange(_SAMPLE) + 0.5) / _SAMPLE * sizes.sum()
     )
-    least = _STRONG + math.log(parents.size)
+    least = STRONG_EVIDENCE + math.log(parents.size)
     splits: dict[int, Fit | None] = {}
 
     def split(parent: int) -> Fit | None:

@@ -13,6 +13,7 @@ from coterie.inference.labelling import (
 )
 from coterie.inference.sampler import Sampler
 from coterie.kernels.statistics import SIZE
+from coterie.models.selection import STRONG_EVIDENCE
 from coterie.optimize import starts
 from coterie.optimize.dendrogram import FINE
 from coterie.optimize.nonbacktracking import sign_labels
@@ -25,8 +26,6 @@ _SWEEPS, _NODES, _EDGES = 500, 5_000, 50_000
 _FULL_DOUBT = 0.3
 # Two estimates of one sum can differ by this factor.
 _MARGIN = 1.1
-# A sum that adds fewer nats is mostly the best partition, whose labels are then the better ones.
-_WORTH_REPLACING = math.log(100)
 
 
 def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
@@ -47,7 +46,8 @@ def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarra
     search.offer(fit := search.judge(without_fragments(search, labels)))
     # Only this last estimate counts, so choosing among the others cannot inflate it.
     evidence = _estimate(search, sampler, 4 * step)
-    least = search.best.evidence + _WORTH_REPLACING if search.best.evidence > 0 else 0.0
+    # A sum that adds little is mostly the best partition, whose labels are then the better ones.
+    least = search.best.evidence + STRONG_EVIDENCE if search.best.evidence > 0 else 0.0
     if evidence > least and fit.evidence > -math.inf:
         search.best = fit._replace(evidence=evidence)
     return confidence_in(sampler, fit, labels) if search.best.labels is fit.labels else None

@@ -12,13 +12,6 @@ def fill(values: np.ndarray, value: float) -> None:
         values[position] = value
 
 
-@helper
-def count_up(values: np.ndarray) -> None:
-    """Write 0, 1, 2 and so on."""
-    for position in range(values.size):
-        values[position] = position
-
-
 @kernel
 def renumber(labels: np.ndarray, known: np.ndarray, fixed: int) -> int:
     """Number all but the first ``fixed`` labels as they appear, in place.

@@ -18,6 +18,8 @@ from coterie.multilevel.level import Level, group_stats
 from coterie.runtime.threads import ThreadPool
 
 NULLS = "auto", "degree", "uniform"
+# This much evidence puts p under 0.01.
+STRONG_EVIDENCE = math.log(100)
 
 # Where degrees are uneven, the uniform model is a second try, and pays for being one.
 _SECOND_MODEL_COST = math.log(10)
