@@ -20,6 +20,7 @@ from coterie.io.tables.points import read_points
 
 KARATE = nx.karate_club_graph()
 FRAME = nx.to_pandas_edgelist(KARATE)
+CROWD = "{" + " ".join(map(str, range(3000))) + "}"
 
 
 def edges(graph):
@@ -171,6 +172,12 @@ def test_what_networkx_writes():
         ("dot", 'graph { a:p:n -- "b:1":q -- c; d [color=red] }', 4, {"a-b:1": 1, "b:1-c": 1}),
         ("dot", "graph { node [shape=box]; a -- {b c} // d -- e\n}", 3, {"a-b": 1, "a-c": 1}),
         ("dot", "graph { subgraph x { edge [weight=2]; a -- b } b -- c }", 3, {"a-b": 2, "b-c": 1}),
+        ("dot", "strict graph { a -- b [weight=2]; b -- a [weight=4]; a -- b }", 2, {"a-b": 4}),
+        ("dot", "graph { a -- b [weight=2]; b -- a [weight=4]; a -- b }", 2, {"a-b": 7}),
+        ("dot", "GRAPH G { rankdir = LR; a, b -- nodes }", 3, {"a-nodes": 1, "b-nodes": 1}),
+        ("dot", 'graph { "a" + "\\"" /* } */ -- "edge" [weight=1e-1] }', 2, {'a"-edge': 0.1}),
+        ("dot", "# 1\ngraph { é [label=<<b>]</b>>]; é -- -1.5 [x][weight=2] }", 2, {"-1.5-é": 2}),
+        ("json", '[{"source":[[0],1],"target":2}]', 2, {"((0,), 1)-2": 1}),
         ("sif", "a pp b c\nd\n", 4, {"a-b": 1, "a-c": 1}),
         ("sif", "a 1\tbinds to\tb 2\n", 2, {"a 1-b 2": 1}),
         ("adjlist", "1 2 3\n2 1\n4\n", 4, {"1-2": 1, "1-3": 1}),
@@ -201,7 +208,12 @@ def test_dialects(format, text, n_nodes, expected):
         ("json", '{"nodes":[{"id":1}],"links":[{"source":1,"target":0}]}', "no node has the id 0"),
         ("json", '{"links":[{"source":1}]}', "record 1 of the JSON has no 'target'"),
         ("dot", "graph { a -- }", "damaged"),
-        ("dot", "graph " + "{ " * 40 + "a" + " }" * 40, "gv2gml"),
+        ("json", '{"nodes":[{"id":{}}],"links":[]}', "record 1 of the JSON has no 'id'"),
+        ("dot", "graph {\n a-1 -- b }", "line 2: the DOT is damaged at '-1 -- b }'"),
+        ("dot", "graph { a -- b", "cut short"),
+        ("dot", "graph { a } graph { b }", "a second graph"),
+        pytest.param("dot", "graph" + "{" * 5000 + "}" * 5000, "too deeply", id="deep"),
+        pytest.param("dot", f"graph {{ {CROWD} -- {CROWD} }}", "limit", id="all pairs"),
         ("sif", "a pp b\nb c\n", "line 2"),
         ("adjlist", "\n".join(nx.generate_multiline_adjlist(KARATE)), "line 2.*multiline"),
         ("text", "\n".join(nx.generate_adjlist(KARATE)), "--format adjlist"),
@@ -211,6 +223,16 @@ def test_dialects(format, text, n_nodes, expected):
 def test_faults_are_named(format, text, message):
     with pytest.raises(ct.CoterieError, match=message):
         parse(text, format=format)
+
+
+def test_input_of_the_wrong_type_is_named():
+    with pytest.raises(ct.CoterieError, match="not a known format"):
+        parse("a b\n", format=3)
+    with pytest.raises(ct.CoterieError, match="hashable"):
+        ct.Graph([(1, 2)], nodes=[[1, "one"]])
+    with pytest.raises(ct.CoterieError, match="save it as CSV"):
+        read_points(io.BytesIO(FRAME.to_parquet()))
+    assert parse('{"links":[{"source":1,"target":2}],"directed":[[1],2]}').n_edges == 1
 
 
 def test_directions_that_are_left_out_are_reported():

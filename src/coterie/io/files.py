@@ -90,6 +90,8 @@ class Opened(NamedTuple):
 
     def whole_text(self) -> str:
         """All of the input, with plain line breaks and one at the end."""
+        if self.start.startswith((b"PK\x03\x04", b"PAR1\x15")):
+            raise CoterieError("a workbook or a Parquet file is not read here: save it as CSV")
         self.text.reconfigure(errors="strict")
         text = self.text.read().removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file so.
         if "\0" in text:
@@ -101,7 +103,7 @@ def read_edges(
     file: Any, request: Request, encoding: str | None = None, format: str | None = None
 ) -> Edges:
     """Read the edges of anything that `opened` takes, or of a folder of Parquet files."""
-    if format is not None and (format := format.lower()) not in FORMATS:
+    if format is not None and (format := str(format).lower()) not in FORMATS:
         raise CoterieError(f"{format!r} is not a known format: choose from {', '.join(FORMATS)}")
     with opened(file, encoding, folders=format in (None, "parquet")) as source:
         format = format or find_format(source)

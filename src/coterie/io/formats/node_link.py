@@ -31,7 +31,8 @@ def read(source: Opened, request: Request) -> Edges:
     edges = Edges(*number_objects(*ends))
     edges = _among(nodes, edges) if nodes else edges._replace(hint=hint_of(*keys), side_names=keys)
     edges = with_edge_records(edges, links, request, is_file=True)
-    return with_direction(edges, request, data.get("directed"))
+    said = data.get("directed")
+    return with_direction(edges, request, None if said is None else bool(said))
 
 
 def _among(nodes: list[dict[str, Any]], edges: Edges) -> Edges:
@@ -68,8 +69,19 @@ def _records(given: Any) -> list[dict[str, Any]]:
 
 
 def _ids(records: list[dict[str, Any]], key: str) -> list[Any]:
-    """Take a field out of each record. NetworkX writes a tuple as a list."""
+    """Take a field out of each record."""
     ids = [record.pop(key, None) for record in records]
+    if not set(map(type, ids)) <= {str, int}:
+        ids = list(map(_name, ids))
     if None in ids:
-        raise CoterieError(f"record {ids.index(None) + 1} of the JSON has no {key!r}")
-    return [tuple(name) if isinstance(name, list) else name for name in ids]
+        raise CoterieError(
+            f"record {ids.index(None) + 1} of the JSON has no {key!r} that is text or a number"
+        )
+    return ids
+
+
+def _name(value: Any) -> Any:
+    """NetworkX writes a tuple as a list. An object names no node."""
+    if isinstance(value, list):
+        return tuple(map(_name, value))
+    return None if isinstance(value, dict) else value

@@ -56,7 +56,10 @@ def with_nodes(edges: Edges, table: Any, encoding: str | None = None) -> Edges:
     if isinstance(table, Mapping) or not isinstance(table, Iterable):
         raise CoterieError("nodes must be a file, a data frame or a list of names")
     known = set(edges.nodes.tolist())
-    names = dict.fromkeys(name_array(list(table)).tolist())
+    try:
+        names = dict.fromkeys(name_array(list(table)).tolist())
+    except TypeError as error:
+        raise CoterieError(f"node names must be hashable: {error}") from None
     more = [name for name in names if name not in known]
     return _with_more_nodes(edges, more, [False] * len(more))
 
