@@ -1,5 +1,7 @@
 """What the summary and the verdict say of results that are not a plain search's."""
 
+import pickle
+
 import networkx as nx
 import numpy as np
 from sklearn.neighbors import kneighbors_graph
@@ -31,6 +33,21 @@ def test_the_background_has_one_row():
     result = ct.detect(graph)
     assert result.describe()["roles"]["background"] > 1
     assert result.summary().count("(background)") == 1
+
+
+def test_a_cut_and_a_repr_tell_communities_from_other_groups():
+    graph = nx.gnm_random_graph(600, 1200, seed=1)
+    for group in range(3):
+        graph.add_edges_from(nx.complete_graph(range(20 * group, 20 * group + 20)).edges)
+    result = ct.detect(graph)
+    same = result.hierarchy.cut(result.n_communities)
+    assert repr(result) == "<Detection: 600 nodes in 3 communities>"
+    assert repr(same) == "<Cut: 600 nodes in 3 communities>" and same.n_communities > 3
+    assert same.describe()["roles"] == result.describe()["roles"]
+    assert same.to_frame().equals(result.to_frame()) and "In no community" in same.summary()
+    assert same.evidence == ct.metrics.evidence(graph, result)
+    top = pickle.loads(pickle.dumps(result.hierarchy)).cut(result.hierarchy.fewest)
+    assert top.summary().startswith("1 community ") and not top.in_background[top.labels == 0].any()
 
 
 def test_slices_are_judged_against_one_cloud_and_named():

@@ -13,6 +13,7 @@ from coterie.inference.levels import coarser_levels, finer_levels
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
 from coterie.results.remarks import SURE_FROM
+from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
 from coterie.runtime.sharding import ShardedArray
 
 
@@ -111,10 +112,8 @@ class Detection(Partition):
             _found=found,
         )
         if isinstance(graph.indices, ShardedArray):
-            _ = (
-                self._assessment,
-                self._coarser,
-            )  # Now, since the cluster may be gone when it is wanted.
+            # Now, since the cluster may be gone when they are wanted.
+            _ = self._assessment, self._coarser
 
     @property
     def p_value(self) -> float:
@@ -136,7 +135,12 @@ class Detection(Partition):
             )
         leaves = Partition(self.graph, self.codes, self.method, self.options, self.seed, self.ids)
         return Hierarchy(
-            leaves, self._coarser, self._finer_levels, self._found.threads, self._links
+            leaves,
+            self._coarser,
+            finer=self._finer_levels,
+            node_roles=self._node_roles if self.has_structure else None,
+            threads=self._found.threads,
+            links=self._links,
         )
 
     @property
@@ -157,6 +161,27 @@ class Detection(Partition):
     def _assessment(self) -> Assessment:
         labels = np.where(self.in_background, 0, self.codes + 1) * (self.evidence != 0)
         return assess(self.graph, labels, self.null, self.evidence, *self._effort)
+
+    @cached_property
+    def _roles(self) -> np.ndarray:
+        roles = np.full(self.n_communities, COMMUNITY, object)
+        detached, n_set_apart = np.flatnonzero(self._tally.cut == 0), self._found.n_set_apart
+        if self.evidence == 0 and detached.size == roles.size:
+            return np.full_like(roles, PIECE)
+        if self.options.get("k") or n_set_apart:
+            by_size = detached[np.argsort(self.sizes[detached], kind="stable")]
+            roles[by_size[:n_set_apart]] = PIECE
+        elif detached.size and not (unweighed := np.isnan(self._own_evidence)).all():
+            roles[detached[unweighed[detached]]] = PIECE
+        roles[self.codes[self.in_background]] = BACKGROUND
+        return roles
+
+    @property
+    def _own_evidence(self) -> np.ndarray:
+        """For each group, by its code; NaN if it was not weighed."""
+        own = np.full(self.n_communities, np.nan)
+        own[self.codes] = self._assessment.own_evidence
+        return own
 
     @cached_property
     def _coarser(self) -> list[NestedLevel]:
@@ -188,17 +213,17 @@ class Detection(Partition):
     def _finer_levels(self) -> list[NestedLevel]:
         return self._finer
 
+    def _node_roles(self) -> np.ndarray:
+        return self._roles[self.codes]
+
     def _levels(self, found: Iterable[tuple[np.ndarray, float]]) -> list[NestedLevel]:
         return [NestedLevel(self, *level) for level in found]
 
     def _columns(self, codes: np.ndarray) -> dict[str, np.ndarray]:
-        """Adds each community's own evidence."""
-        own = np.full(self.n_communities, np.nan)
-        own[self.codes] = self._assessment.own_evidence
-        return {**super()._columns(codes), "evidence": own[codes]}
+        return super()._columns(codes) | {"evidence": self._own_evidence[codes]}
 
     def _findings(self) -> dict[str, Any]:
-        best_split = None
+        placed, best_split = (self._roles == COMMUNITY)[self.codes], None
         if (split := self._found.best_split) is not None:
             count = self.hierarchy.leaves.n_communities
             best_split = {"n_communities": count, "evidence": split.evidence}
@@ -217,5 +242,8 @@ class Detection(Partition):
             "best_split": best_split,
             "levels": [
                 {"n_communities": it.n_communities, "evidence": it.evidence} for it in self.levels
+            ],
+            "communities_by_level": [
+                int(np.count_nonzero(np.bincount(it.codes[placed]))) for it in self.levels
             ],
         } | ({"layers": layers} if (layers := self._assessment.layers) else {})

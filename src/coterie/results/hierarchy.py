@@ -14,15 +14,37 @@ from coterie.multilevel.agglomerate import agglomerate
 from coterie.multilevel.clusters import Clusters, resolve
 from coterie.multilevel.level import aggregate, lift
 from coterie.results.partition import Partition
+from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray
 from coterie.runtime.threads import ThreadPool
 
 
 class Cut(Partition):
-    """A level of a `Hierarchy`."""
+    """A level of a `Hierarchy`.
 
-    _of_clouds = False
+    Attributes
+    ----------
+    in_background
+        For each node, whether its group holds nothing but the background of the result.
+    """
+
+    in_background: np.ndarray
+    _of_clouds: bool
+
+    def __init__(
+        self, leaves: Partition, groups: np.ndarray, node_roles: np.ndarray | None, of_clouds: bool
+    ) -> None:
+        options = {**leaves.options, "cut": int(np.count_nonzero(np.bincount(groups)))}
+        super().__init__(leaves.graph, groups, leaves.method, options, leaves.seed)
+        if node_roles is not None:
+            for role in PIECE, BACKGROUND, COMMUNITY:  # In a mixed group, the last one counts.
+                self._roles[self.codes[node_roles == role]] = role
+        in_background = (self._roles == BACKGROUND)[self.codes]
+        in_background.flags.writeable = False
+        self.__dict__.update(in_background=in_background, _of_clouds=of_clouds)
+        if isinstance(self.graph.indices, ShardedArray):
+            _ = self.evidence  # Now, since the cluster may be gone when it is wanted.
 
     @cached_property
     def evidence(self) -> float:
@@ -30,7 +52,8 @@ class Cut(Partition):
         return judge(self)
 
     def _findings(self) -> dict[str, Any]:
-        return {"evidence": self.evidence} | ({"chance": "one cloud"} if self._of_clouds else {})
+        facts = {"evidence": self.evidence, "n_background": int(self.in_background.sum())}
+        return facts | ({"chance": "one cloud"} if self._of_clouds else {})
 
 
 def judge(result: Partition) -> float:
@@ -57,17 +80,20 @@ class Hierarchy:
         self,
         leaves: Partition,
         coarser: Sequence[Partition] = (),
+        *,
         finer: Callable[[], Sequence[Partition]] = tuple,
+        node_roles: Callable[[], np.ndarray] | None = None,
         threads: int | None = None,
         links: Graph | None = None,
     ) -> None:
         """The merges pass through the ``coarser`` levels. ``finer`` gives those below.
 
+        ``node_roles`` gives the role of each node's group, if not all groups are communities.
         ``links`` stands in for the graph of the leaves, where its weights are not closeness.
         """
         self._links = links or leaves.graph
         self.leaves, self._coarser, self._finer = leaves, coarser, finer
-        self._threads = threads
+        self._node_roles, self._threads = node_roles, threads
 
     @property
     def merges(self) -> np.ndarray:
@@ -85,12 +111,12 @@ class Hierarchy:
         return self._tree[1]
 
     def cut(self, k: int) -> Cut:
-        """The level with exactly ``k`` communities.
+        """The level with exactly ``k`` groups, counting any pieces of the background.
 
         Parameters
         ----------
         k
-            The number of communities, from ``fewest`` to that of the ``leaves``.
+            The number of groups, from ``fewest`` to that of the ``leaves``.
 
         Returns
         -------
@@ -112,20 +138,16 @@ class Hierarchy:
                 f"leave at least {self.fewest:,}"
             )
         group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
-        options = {**leaves.options, "cut": int(k)}
-        level = Cut(leaves.graph, group[leaves.codes], leaves.method, options, leaves.seed)
-        level.__dict__["_of_clouds"] = self._links is not leaves.graph
-        if isinstance(leaves.graph.indices, ShardedArray):
-            _ = level.evidence  # Now, since the cluster may be gone when it is wanted.
-        return level
+        roles = self._node_roles() if self._node_roles else None
+        return Cut(leaves, group[leaves.codes], roles, of_clouds=self._links is not leaves.graph)
 
     @cached_property
     def _below(self) -> "Hierarchy | None":
-        levels = [*self._finer(), self.leaves]
-        return (
-            Hierarchy(levels[0], levels[1:], threads=self._threads, links=self._links)
-            if len(levels) > 1
-            else None
+        leaves, *coarser = *self._finer(), self.leaves
+        if not coarser:
+            return None
+        return Hierarchy(
+            leaves, coarser, node_roles=self._node_roles, threads=self._threads, links=self._links
         )
 
     @cached_property
@@ -139,9 +161,8 @@ class Hierarchy:
             clusters = Clusters(level)
             waypoints = [lift(it.codes, leaves.codes, level.n_nodes) for it in self._coarser]
             agglomerate(level, clusters, Context(pool, leaves.seed or 0), 1, waypoints)
-        return clusters.merges, leaves.n_communities - int(
-            np.cumsum([0, *clusters.losses]).argmin()
-        )
+        n_gainful = int(np.cumsum([0, *clusters.losses]).argmin())
+        return clusters.merges, leaves.n_communities - n_gainful
 
     def __repr__(self) -> str:
         return f"<Hierarchy: {self.leaves.n_communities:,} leaves>"

@@ -12,7 +12,7 @@ from coterie.graph.tally import Tally, tally
 from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
 from coterie.results.notebook import html
-from coterie.results.roles import PIECE, role_facts, roles_of
+from coterie.results.roles import COMMUNITY, ROLES
 from coterie.results.summary import count_communities, summarize
 from coterie.results.tables import node_table
 from coterie.results.ties import kind_facts, net_strengths
@@ -191,8 +191,7 @@ class Partition:
         """
         largest = np.argsort(-self.sizes, kind="stable")[:_LISTED_COMMUNITIES]
         columns = {name: values.tolist() for name, values in self._columns(largest).items()}
-        roles = roles_of(self)
-        columns["role"] = roles[largest].tolist()
+        columns["role"] = self._roles[largest].tolist()
         strongest = [self._strongest(label, _LISTED_MEMBERS) for label in self.ids[largest]]
         columns["key_members"] = [self.nodes[members].tolist() for members in strongest]
         if (names := self.graph.attributes.get("name")) is not None:
@@ -211,7 +210,7 @@ class Partition:
             "notes": list(self.notes),
             "n_communities": self.n_communities,
             "n_single_nodes": int(np.count_nonzero(self.sizes == 1)),
-            **role_facts(self, roles),
+            "roles": {role: int(np.sum(self._roles == role)) for role in ROLES},
             "modularity": self.modularity,
             **kind_facts(self.graph, self.codes),
             **self._findings(),
@@ -233,6 +232,16 @@ class Partition:
     @cached_property
     def _tally(self) -> Tally:
         return tally(self.graph, self.codes, self.n_communities)
+
+    @cached_property
+    def _roles(self) -> np.ndarray:
+        """For each group, by its code, one of `ROLES`."""
+        return np.full(self.n_communities, COMMUNITY, object)
+
+    def _in_words(self) -> str:
+        """Such as ``34 nodes in 2 communities``. Like the summary, it counts no other groups."""
+        nodes, count = counted(self.nodes.size, "node"), int(np.sum(self._roles == COMMUNITY))
+        return f"{nodes} in {count_communities(count)}" if count else f"{nodes} without communities"
 
     @cached_property
     def _inner_strengths(self) -> np.ndarray:
@@ -272,10 +281,7 @@ class Partition:
         return html(self.describe())
 
     def __repr__(self) -> str:
-        nodes = counted(self.nodes.size, "node")
-        if not getattr(self, "has_structure", True) and set(roles_of(self)) == {PIECE}:
-            return f"<{type(self).__name__}: {nodes} without communities>"
-        return f"<{type(self).__name__}: {nodes} in {count_communities(self.n_communities)}>"
+        return f"<{type(self).__name__}: {self._in_words()}>"
 
 
 def _largest_first(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

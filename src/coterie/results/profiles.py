@@ -10,7 +10,7 @@ import pandas as pd
 from coterie.graph.graph import Graph
 from coterie.io.output.cells import printable
 from coterie.results.partition import Partition
-from coterie.results.roles import BACKGROUND, COMMUNITY, roles_of
+from coterie.results.roles import BACKGROUND, COMMUNITY
 from coterie.results.summary import quoted
 from coterie.results.traits import Trait, traits
 
@@ -37,7 +37,7 @@ class Profiles:
 
     def __init__(self, result: Partition, attributes: Mapping[str, np.ndarray]) -> None:
         codes, k = result.codes, result.n_communities
-        self.result, self.roles = result, roles_of(result)
+        self.result, self.roles = result, result._roles
         self.node_names = _node_names(result.graph, attributes.get("name"))
         self.key_members = self.best(result._inner_strengths, KEY_MEMBERS)
         found = traits(attributes, codes, k, result.graph.sides) if COMMUNITY in self.roles else []

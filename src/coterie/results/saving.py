@@ -83,9 +83,8 @@ class Saved(Labelling):
         return pd.DataFrame(node_table(self, confidence=confidence, levels=levels))
 
     def __repr__(self) -> str:
-        return (
-            f"<Saved: {counted(len(self.codes), 'node')} in {counted(self.n_communities, 'group')}>"
-        )
+        nodes, groups = counted(len(self.codes), "node"), counted(self.n_communities, "group")
+        return f"<Saved: {nodes} in {groups}>"
 
 
 def save(

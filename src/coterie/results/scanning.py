@@ -9,7 +9,7 @@ import numpy as np
 from coterie.metrics.agreement import ari, nmi
 from coterie.results.notebook import scan_html
 from coterie.results.partition import Partition
-from coterie.results.summary import WEAK_EVIDENCE, aligned, count_communities, wrapped
+from coterie.results.summary import aligned, count_communities, grade, wrapped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -149,7 +149,7 @@ class Scan:
         return (
             f"Of the values {span}, {self.over} = {self.best.options[self.over]:g} has the most "
             f"evidence: {count_communities(self.best.n_communities)}, {most:,.1f} nats."
-        ) + (" That is weak: take it as a hint." if most < WEAK_EVIDENCE else "")
+        ) + (" That is weak: take it as a hint." if grade(most) == "weak" else "")
 
     @cached_property
     def _runs(self) -> list[range]:

@@ -6,11 +6,9 @@ from typing import Any
 
 from coterie.io.edges import counted
 from coterie.io.output.cells import printable
+from coterie.models.selection import STRONG_EVIDENCE
 from coterie.results.remarks import asks_one_group, is_noise, remarks, sizes_asked
 from coterie.results.roles import BACKGROUND, COMMUNITY
-
-# Evidence under this leaves p over 0.01.
-WEAK_EVIDENCE = math.log(100)
 
 _WIDTH = 100
 _NAME_WIDTH = 28
@@ -18,13 +16,12 @@ _NULLS = {
     "degree": "a random graph with the same degrees",
     "uniform": "a random graph with as many edges",
 }
-# For groups that no search for evidence chose: a cut, or the answer of another method.
 _JUDGEMENTS = {
-    "none": "No evidence that these groups are denser than chance ({:,.1f} nats).",
-    "weak": "Weak evidence ({:,.1f} nats): {} could show as much. Take it as a hint.",
-    "strong": "Strong evidence ({:,.1f} nats): {} would hardly ever show as much.",
+    "none": "No evidence that these groups are denser than chance ({}).",
+    "weak": "Weak evidence ({}): {} could show as much. Take it as a hint.",
+    "strong": "Strong evidence ({}): {} would hardly ever show as much.",
 }
-_NO_GAPS = "No evidence that gaps part all these groups ({:,.1f} nats)."
+_NO_GAPS = "No evidence that gaps part all these groups ({})."
 
 
 def count_communities(count: int) -> str:
@@ -32,7 +29,7 @@ def count_communities(count: int) -> str:
 
 
 def grade(evidence: float) -> str:
-    return "none" if evidence <= 0 else "weak" if evidence < WEAK_EVIDENCE else "strong"
+    return "none" if evidence <= 0 else "weak" if evidence < STRONG_EVIDENCE else "strong"
 
 
 def shown_members(facts: dict[str, Any], community: dict[str, Any]) -> list[Any]:
@@ -88,7 +85,7 @@ def summarize(facts: dict[str, Any]) -> str:
     elif "evidence" in facts:
         chance = facts.get("chance", "a random graph")
         judgements = _JUDGEMENTS | ({"none": _NO_GAPS} if "chance" in facts else {})
-        paragraphs.append(judgements[grade(facts["evidence"])].format(facts["evidence"], chance))
+        paragraphs.append(judgements[grade(facts["evidence"])].format(figures(facts), chance))
     paragraphs += remarks(facts)
     if "rate_in" in facts and not math.isnan(facts["rate_in"]):
         paragraphs.append(_cut(facts))
@@ -137,10 +134,7 @@ def _verdict(facts: dict[str, Any]) -> list[str]:
                 f"To see it anyway, use --cut {k} or result.hierarchy.cut({k})."
             )
         return verdict
-    shown = figures(facts)
-    if facts["evidence"] < WEAK_EVIDENCE:
-        return [f"Weak evidence ({shown}): {chance} could show as much. Take it as a hint."]
-    return [f"Strong evidence ({shown}): {chance} would hardly ever show as much."]
+    return [_JUDGEMENTS[grade(facts["evidence"])].format(figures(facts), chance)]
 
 
 def _cut(facts: dict[str, Any]) -> str:

@@ -6,11 +6,7 @@ import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.graph.sums import inner_and_outer
-
-
-def mirrors(graph: Graph) -> np.ndarray:
-    """For each entry of ``indices``, the entry of the same pair in the other node's row."""
-    return np.argsort(graph.indices, kind="stable")
+from coterie.io.relations import mirror_entries
 
 
 def net_weights(graph: Graph) -> np.ndarray | None:
@@ -20,7 +16,7 @@ def net_weights(graph: Graph) -> np.ndarray | None:
     net = np.zeros(graph.indices.size)
     for relation in graph.relations:
         net += relation.sign * relation.weights
-    return net + net[mirrors(graph)] if graph.is_directed else net
+    return net + net[mirror_entries(graph.indptr, graph.indices)] if graph.is_directed else net
 
 
 def net_strengths(graph: Graph, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

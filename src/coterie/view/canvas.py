@@ -11,8 +11,7 @@ from coterie.io.edges import Edges, counted, listed
 from coterie.io.output.cells import printable
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
-from coterie.results.roles import COMMUNITY, roles_of
-from coterie.results.summary import count_communities
+from coterie.results.roles import COMMUNITY
 from coterie.view.fonts import lettering
 from coterie.view.palette import BACKGROUND, colours
 
@@ -44,7 +43,7 @@ class Divided(NamedTuple):
     @property
     def fills(self) -> np.ndarray:
         """Only communities have a colour."""
-        is_community = roles_of(self.partition) == COMMUNITY
+        is_community = self.partition._roles == COMMUNITY
         return np.where(is_community, np.array(colours(self.partition.ids), str), BACKGROUND)
 
     @property
@@ -58,11 +57,9 @@ class Divided(NamedTuple):
         return family
 
     def entitle(self, ax: "Axes", remark: str = "") -> None:
-        nodes = counted(self.graph.n_nodes, "node")
-        count = int(np.count_nonzero(roles_of(self.partition) == COMMUNITY))
-        title = f"{nodes} in {count_communities(count)}"
+        title = self.partition._in_words()
         if not getattr(self.partition, "has_structure", True):
-            title = f"{nodes}: no evidence of communities"
+            title = f"{counted(self.graph.n_nodes, 'node')}: no evidence of communities"
         if self.layer is not None:
             title += f"\nlayer: {printable(str(self.layer))}"
         elif len(self.graph.layers) > 1:

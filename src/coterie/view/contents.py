@@ -13,12 +13,13 @@ from coterie.apply.links import Links
 from coterie.apply.recommend import reasons, recommend_positions
 from coterie.graph.graph import Graph
 from coterie.io.output.cells import printable
+from coterie.io.relations import mirror_entries
+from coterie.models.selection import STRONG_EVIDENCE
 from coterie.results.partition import Partition
 from coterie.results.profiles import KEY_MEMBERS, Profiles
 from coterie.results.remarks import SURE_FROM
 from coterie.results.roles import COMMUNITY
-from coterie.results.summary import WEAK_EVIDENCE
-from coterie.results.ties import mirrors, net_strengths, net_weights
+from coterie.results.ties import net_strengths, net_weights
 from coterie.results.traits import Trait
 from coterie.view import layout, palette
 from coterie.view.canvas import divided
@@ -67,7 +68,7 @@ def contents(profiles: Profiles, grade: str, threads: int | None) -> Iterator[tu
         "wordings": wordings,
         "shelf": _SHELF,
         "sureFrom": round(100 * SURE_FROM),
-        "strongFrom": WEAK_EVIDENCE,
+        "strongFrom": STRONG_EVIDENCE,
     }
     yield "outline", overview
     yield from (_nodes(profiles, order) | edges | advice).items()
@@ -140,7 +141,7 @@ def _patterns(graph: Graph, entries: np.ndarray) -> tuple[np.ndarray, list[list[
     """The distinct sets of ties that pairs have, and each entry's position among them."""
     if not graph.relations:
         return np.empty(0, np.int64), []
-    back = mirrors(graph)[entries] if graph.is_directed else entries
+    back = mirror_entries(graph.indptr, graph.indices)[entries] if graph.is_directed else entries
     marks = np.zeros(entries.size, np.int64)
     for relation in graph.relations:
         tied = relation.weights > 0

@@ -7,7 +7,7 @@ import numpy as np
 from coterie.results.detection import Detection
 from coterie.results.hierarchy import Hierarchy, forks_of
 from coterie.results.partition import Partition
-from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE, roles_of
+from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
 
 MOST_PARTS = 90
 GROUP, SUBGROUP = "group", "subgroup"
@@ -40,7 +40,7 @@ def outline(result: Partition) -> tuple[Outline, np.ndarray]:
 
     A top level with too many parts is folded along its hierarchy.
     """
-    (levels, own), roles = levels_of(result), roles_of(result)
+    (levels, own), roles = levels_of(result), result._roles
     tree = _Tree(result.sizes.tolist(), roles.tolist(), own, len(levels))
     leaves = result.codes
     for level in reversed(range(own)):
@@ -50,8 +50,11 @@ def outline(result: Partition) -> tuple[Outline, np.ndarray]:
         tops = tree.join(tops, levels[level - 1].codes, levels[level], level)
     parts = tops[tops >= 0].tolist()
     if len(parts) > MOST_PARTS:
-        has_own = isinstance(result, Detection) and result.has_structure and levels[-1] is result
-        parts = tree.fold(tops, result.hierarchy if has_own else Hierarchy(levels[-1]))  # type: ignore[attr-defined]
+        top = levels[-1]
+        if isinstance(top, Detection) and top.has_structure:
+            parts = tree.fold(tops, top.hierarchy)
+        else:
+            parts = tree.fold(tops, Hierarchy(top))
     for role in BACKGROUND, PIECE:
         rest = np.flatnonzero(roles == role).tolist()
         parts += [tree.add(rest, pooled=True, level=_CLOSED)] if parts and rest[1:] else rest

@@ -15,8 +15,8 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
-from coterie.graph.labels import locate
 from coterie.graph.modes import renamed
+from coterie.io.names import locate
 from coterie.io.output.cells import printable
 from coterie.io.output.destination import STANDARD, check_destinations, write_outputs
 from coterie.results.partition import Partition
