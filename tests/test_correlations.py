@@ -125,6 +125,13 @@ def test_a_bad_cell_is_named():
         read_series(io.StringIO("a,b\n1.5,2\n3.5,oops\n5.5,6\n"))
 
 
+def test_parquet_is_known_by_its_content_and_damage_is_named():
+    frame = pd.DataFrame({"a": [1.5, 2.5], "b": [3.5, 4.5]}, ["Monday", "Tuesday"])
+    assert read_series(io.BytesIO(frame.to_parquet())).names.tolist() == ["a", "b"]
+    with pytest.raises(ct.CoterieError, match="damaged"):
+        read_series(io.BytesIO(frame.to_parquet()[:-20]))
+
+
 def test_the_command(tmp_path, capsys):
     frame = pd.DataFrame(with_gaps(series([5, 4], 900)[0]), columns=list("abcdefghi"))
     frame.to_csv(tmp_path / "series.csv")

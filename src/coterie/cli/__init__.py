@@ -35,16 +35,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 _COMMANDS = (
-    *(detect.detect, update.update, track.track, recommend.recommend),
-    *(
-        scan.scan,
-        points.points,
-        correlations.correlations,
-        score.score,
-        compare.compare,
-        generate.generate,
-    ),
-    compile.compile,
+    *(detect.detect, update.update, track.track, recommend.recommend, scan.scan, points.points),
+    *(correlations.correlations, score.score, compare.compare, generate.generate, compile.compile),
 )
 for _command in _COMMANDS:
     app.command()(_command)

@@ -18,8 +18,8 @@ Scheduler = Annotated[
 Workers = Annotated[int | None, Option(min=1, help="Run on so many new, local Dask workers.")]
 
 _NOT_ON_A_CLUSTER = (
-    *("example", "header", "encoding", "format", "sheet", "nodes", "delimiter", "decimal"),
-    *("largest_component", "report", "plot"),
+    *options.TEXT_OPTIONS,
+    *("example", "format", "sheet", "nodes", "largest_component", "report", "plot"),
 )
 
 

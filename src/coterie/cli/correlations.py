@@ -43,7 +43,7 @@ def correlations(
     outputs = results.Outputs(context, [file])
     with working(quiet) as report:
         report("reading", 0.0)
-        layout = options.given(context, ("header", "encoding", "delimiter", "decimal"))
+        layout = options.given(context, options.TEXT_OPTIONS)
         arguments = options.given(context, ("n_samples", "k", "seed", "threads"))
         result = coterie.cluster_correlations(
             read_series(file, **layout), progress=report, **arguments

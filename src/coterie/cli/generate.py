@@ -22,16 +22,8 @@ MODELS: dict[str, tuple[str, ...]] = {
 }
 MODEL_OPTIONS = (
     *("n", "p", "degree", "sizes", "density", "between", "mixing", "exponent", "max_degree"),
-    *(
-        "cliques",
-        "size",
-        "second_sizes",
-        "flipped",
-        "layers",
-        "noise_layers",
-        "noise_degree",
-        "seed",
-    ),
+    *("cliques", "size", "second_sizes", "flipped", "layers", "noise_layers", "noise_degree"),
+    "seed",
 )
 
 
@@ -108,10 +100,8 @@ def generate(
         options.refuse(context, ["labels"], f"{model}, which plants no groups")
     if model == "block-model" and between is None:
         raise options.UsageError(f"{model} needs --between")
-    edge_form, label_form = (
-        format_of(output, ("csv", "tsv", "parquet", "xlsx")),
-        format_of(labels or ""),
-    )
+    edge_form = format_of(output, ("csv", "tsv", "parquet", "xlsx"))
+    label_form = format_of(labels or "")
     check_destinations([output] if labels is None else [output, labels])
 
     with working(quiet) as report:

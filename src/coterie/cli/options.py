@@ -88,17 +88,11 @@ Threads = Annotated[int | None, Option(help="The most threads to use.  [default:
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only errors on standard error.")]
 
-FILE_OPTIONS: tuple[str, ...] = (
-    "source",
-    "target",
-    "weight",
-    "encoding",
-    "header",
-    "format",
-    "sheet",
-    "nodes",
+TEXT_OPTIONS = ("header", "encoding", "delimiter", "decimal")
+FILE_OPTIONS = (
+    *("source", "target", "weight", *TEXT_OPTIONS),
+    *("format", "sheet", "nodes", "two_mode", "directed", "layer"),
 )
-FILE_OPTIONS += ("delimiter", "decimal", "two_mode", "directed", "layer")
 
 # The options that `sharing` can add to a command, each with its default.
 _SHARED: dict[str, tuple[Any, Any]] = {

@@ -49,7 +49,7 @@ def points(
     with working(quiet) as report:
         report("reading", 0.0)
         chosen = None if columns is None else columns.split(",")
-        layout = options.given(context, ("header", "encoding", "delimiter", "decimal"))
+        layout = options.given(context, options.TEXT_OPTIONS)
         table = read_points(file, columns=chosen, name=name, **layout)
         arguments = options.given(context, ("k", "neighbors", "seed", "threads"))
         result = coterie.cluster_points(table, progress=report, **arguments)

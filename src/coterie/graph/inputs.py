@@ -17,9 +17,8 @@ from coterie.io.ties import with_direction
 def edges_of(data: Any, request: Request, encoding: str | None = None, nodes: Any = None) -> Edges:
     """The edges of anything that `Graph` takes."""
     _check_kinds(request)
-    if (
-        isinstance(data, Edges) or _is_graph(data)
-    ) and request.two_mode is None:  # Its sides are settled.
+    has_settled_sides = isinstance(data, Edges) or _is_graph(data)
+    if has_settled_sides and request.two_mode is None:
         request = request._replace(two_mode=data.sides is not None if nodes is None else None)
     return _settled(_as_given(data, request, encoding), request, nodes, encoding)
 

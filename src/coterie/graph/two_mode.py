@@ -216,11 +216,8 @@ def _without_sides(edges: Edges) -> Edges:
 
 
 def _is_symmetric(edges: Edges) -> bool:
-    n, source, target = (
-        len(edges.nodes),
-        edges.source.astype(np.int64),
-        edges.target.astype(np.int64),
-    )
+    n = len(edges.nodes)
+    source, target = edges.source.astype(np.int64), edges.target.astype(np.int64)
     return np.array_equal(np.sort(source * n + target), np.sort(target * n + source))
 
 

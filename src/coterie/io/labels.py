@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.graph.labels import Labelling, locate
+from coterie.graph.labels import Labelling
 from coterie.graph.modes import Modes, renamed, spellings
 from coterie.io.edges import listed
 from coterie.io.files import Opened, find_format, opened, read_as
-from coterie.io.names import gaps_among_integers, name_array
+from coterie.io.names import gaps_among_integers, locate, name_array
 from coterie.io.output import networks
 from coterie.io.output.cells import unshielded
 from coterie.io.output.columns import Columns, Facts, typed_columns

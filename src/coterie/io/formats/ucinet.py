@@ -178,11 +178,8 @@ def _read_header(text: str) -> _Header:
 
 def _choose_layers(header: _Header, request: Request) -> tuple[range, Any]:
     """Which of the file's matrices to read, and what is left of the request for weights."""
-    n_layers, names, weight = (
-        header.counts.get("nm", 1),
-        header.labels.get("mat", []),
-        request.weight,
-    )
+    n_layers, names = header.counts.get("nm", 1), header.labels.get("mat", [])
+    weight = request.weight
     if weight in names[:n_layers]:
         return range(names.index(weight), names.index(weight) + 1), AUTO
     if n_layers == 1 or (n_layers and request.layer is not None):

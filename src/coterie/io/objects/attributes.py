@@ -49,13 +49,9 @@ def with_edge_attributes(
                 f"no edge has the attribute {asked!r}; the edges have {listed(known) or 'none'}"
             )
     place = place or pair_namer(*edges[:3])
-    signs = [
-        name for name in known if SIGN_NAME.fullmatch(str(name).lower()) and weight is not None
-    ]
-    signs, key = (
-        [name for name in signs if name != request.layer][:1],
-        None if key in signs else key,
-    )
+    signs = [] if weight is None else [n for n in known if SIGN_NAME.fullmatch(str(n).lower())]
+    key = None if key in signs else key
+    signs = [name for name in signs if name != request.layer][:1]
     if key is not None:
         notes.append(f"The weights are the edge attribute {key!r}.")
         values = values_of(key)

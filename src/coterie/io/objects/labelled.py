@@ -18,11 +18,15 @@ def is_matrix(frame: Any) -> bool:
 
 def _is_pivot(frame: Any) -> bool:
     """pandas titles the columns of a crosstab or a pivot table."""
-    has_labels = frame.index.name is not None or frame.index.dtype.kind not in "iu"
-    if frame.columns.name is None or frame.index.nlevels > 1 or not has_labels:
+    if frame.columns.name is None or frame.index.nlevels > 1 or not _has_labels(frame):
         return False
     is_numeric = all(kind.kind in "biuf" for kind in frame.dtypes)
     return is_numeric and (frame.shape[1] > FEW_COLUMNS or not names_the_ends(frame.columns))
+
+
+def _has_labels(frame: Any) -> bool:
+    """Whether the index of a pandas frame is more than row numbers."""
+    return frame.index.name is not None or frame.index.dtype.kind not in "iu"
 
 
 def as_crosstab(frame: Any, names: list[Any], heads: list[list[str]], request: Request) -> Any:
@@ -36,8 +40,7 @@ def as_crosstab(frame: Any, names: list[Any], heads: list[list[str]], request: R
     ):
         return None
     rows = list(zip(*heads[:width], strict=True))
-    has_labels = is_pandas and (frame.index.name is not None or frame.index.dtype.kind not in "iu")
-    if not has_labels and is_crosstab(heading, rows, request.two_mode):
+    if not (is_pandas and _has_labels(frame)) and is_crosstab(heading, rows, request.two_mode):
         table = frame if is_pandas else frame.to_pandas()
         return table.iloc[:, 1:].set_axis(table.iloc[:, 0])
     if not is_pandas:

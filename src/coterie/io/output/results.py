@@ -66,15 +66,16 @@ def write_labels(
         while name in columns and name != "name":  # such as the communities of an earlier run
             name = f"input_{name}"
         columns[name] = values
+    stated = _json(facts).decode().strip()
     if form == "xlsx":
-        return write_workbook(stream, columns, _json(facts).decode().strip(), sheets)
+        return write_workbook(stream, columns, stated, sheets)
     if form in TABLES:
-        return write_table(stream, form, columns, _json(facts).decode().strip())
+        return write_table(stream, form, columns, stated)
     if graph is None:
         raise CoterieError(f"{form} holds the edges, and these communities have no graph")
     from coterie.io.output.networks import write_network
 
-    return write_network(stream, form, graph, columns, _json(facts).decode().strip())
+    return write_network(stream, form, graph, columns, stated)
 
 
 def write_columns(stream: IO[bytes], form: str, columns: dict[str, np.ndarray]) -> None:

@@ -103,11 +103,8 @@ def _choose(
     if missing := [role for role in ("source", "target") if role not in roles]:
         usual = None if is_unnamed else headings.named_ends(keys) or headings.numbered_ends(keys)
         guesses = [column for column in usual or () if column in free]
-        if len(guesses) != len(missing) or not {*(usual or ())} <= {
-            *guesses,
-            roles.get("source"),
-            roles.get("target"),
-        }:
+        ends = {*guesses, roles.get("source"), roles.get("target")}
+        if len(guesses) != len(missing) or not ends.issuperset(usual or ()):
             guesses = _guess_ends(keys, labels, sample, free, len(missing))
         roles.update(zip(missing, guesses, strict=True))
     source, target = roles["source"], roles["target"]
@@ -155,10 +152,8 @@ def _holds_signs(key: str, cells: Sequence[str]) -> bool:
         return True
     if not (headings.ABOUT_THE_EDGE.fullmatch(key) or PLACEHOLDER.fullmatch(key)):
         return False
-    return not any(map(is_numeral, words := set(cells))) and set(map(ties.sign_of, words)) == {
-        1,
-        -1,
-    }
+    words = set(cells)
+    return not any(map(is_numeral, words)) and set(map(ties.sign_of, words)) == {1, -1}
 
 
 def is_numeral(cell: str) -> bool:

@@ -13,6 +13,8 @@ from coterie.io.request import Request
 from coterie.io.tables.arrow import to_numpy
 from coterie.io.tables.dialect import shown
 
+_THOUSANDS = "[ \xa0\u2009\u202f'\u2019](\\d{3})\\b"  # as in 1 234,5
+
 
 def parse_weights(
     cells: pa.ChunkedArray,
@@ -27,6 +29,16 @@ def parse_weights(
             f"{place(bad)}: the weight {shown(cells[bad].as_py())} is not a number; {advice}"
         )
     return checked_weights(numbers, place)
+
+
+def finite_numbers(
+    texts: list[str], request: Request, subject: Callable[[int], str]
+) -> tuple[np.ndarray, int | None]:
+    """`parse_numbers` for a list, in which NaN and infinity are no numbers."""
+    numbers, bad = parse_numbers(pa.chunked_array([texts], pa.string()), request, subject)
+    if bad is None and not (is_finite := np.isfinite(numbers)).all():
+        return np.empty(0), int(is_finite.argmin())
+    return numbers, bad
 
 
 def parse_numbers(
@@ -57,9 +69,7 @@ def _with_decimal_points(
 ) -> pa.ChunkedArray:
     """Find the decimal mark under which all cells are numbers, and rewrite them with a point."""
     cells = pc.replace_substring(cells, "\u2212", "-")  # a typeset minus
-    cells = pc.replace_substring_regex(
-        cells, "[ \xa0\u2009\u202f'\u2019](\\d{3})\\b", r"\1"
-    )  # 1 234,5
+    cells = pc.replace_substring_regex(cells, _THOUSANDS, r"\1")
     fits = {
         mark: pc.match_substring_regex(
             cells, rf"^[-+]?(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?$"

@@ -66,13 +66,11 @@ def names_the_ends(cells: Sequence[str]) -> bool:
 def may_name_the_ends(cells: Sequence[str]) -> bool:
     """Whether two of the cells are usual in a header, as u and v are, but could be nodes too."""
     keys = [column_key(cell) for cell in cells]
-    pair = numbered_ends(keys)
-    is_usual = pair and re.fullmatch(
-        f"(v|x|.*interactor|{_NODE_WORD})[01ax]{_NODE_WORD}", keys[pair[0]]
-    )
-    if len(keys) > 1 and hint_of(*keys[:2]) == Hint.TWO_KINDS:
+    if named_ends(keys) or (len(keys) > 1 and hint_of(*keys[:2]) == Hint.TWO_KINDS):
         return True
-    return bool(named_ends(keys) or (is_usual and len(keys[pair[0] if pair else 0]) > 1))
+    first = keys[pair[0]] if (pair := numbered_ends(keys)) else ""
+    usual = f"(v|x|.*interactor|{_NODE_WORD})[01ax]{_NODE_WORD}"
+    return len(first) > 1 and re.fullmatch(usual, first) is not None
 
 
 def names_a_quantity(cell: str) -> bool:
@@ -98,14 +96,17 @@ def is_total(cell: str) -> bool:
 def worded_ends(keys: list[str]) -> tuple[int, int] | None:
     for around in ("", _NODE_WORD):
         for words in _END_WORDS:
-            first, second = (
-                [c for c, key in enumerate(keys) if re.fullmatch(around + word + around, key)]
-                for word in words
-            )
-            if first and second:
-                return first[0], second[0]
+            first, second = (_headed_by(word, around, keys) for word in words)
+            if first is not None and second is not None:
+                return first, second
     who, what = ([c for c, key in enumerate(keys) if kind.fullmatch(key)] for kind in _TWO_KINDS)
     return (who[0], what[0]) if len(who) == len(what) == 1 else None
+
+
+def _headed_by(word: str, around: str, keys: list[str]) -> int | None:
+    # The search spares a short run the compiling of many long patterns.
+    holders = (column for column, key in enumerate(keys) if re.search(word, key))
+    return next((c for c in holders if re.fullmatch(around + word + around, keys[c])), None)
 
 
 def hint_of(one: Any, other: Any) -> Hint:

@@ -210,20 +210,15 @@ def _names(rows: list[Row], column: int) -> list[str]:
 
 
 def _numbers(rows: list[Row], used: list[int], titles: list[str], request: Request) -> np.ndarray:
-    import pyarrow as pa
-
-    from coterie.io.tables.decimals import parse_numbers
+    from coterie.io.tables.decimals import finite_numbers
 
     texts = list(chain.from_iterable(column_cells(rows, column) for column in used))
-    cells = pa.chunked_array([texts], pa.string())
 
     def place(cell: int) -> str:
         return f"line {rows[cell % len(rows)].line}, column {titles[used[cell // len(rows)]]}"
 
-    numbers, bad = parse_numbers(cells, request, lambda cell: f"{place(cell)}: the coordinate")
+    numbers, bad = finite_numbers(texts, request, lambda cell: f"{place(cell)}: the coordinate")
     if bad is None:
-        if np.isfinite(numbers).all():
-            return np.ascontiguousarray(numbers.reshape(len(used), -1).T)
-        bad = int(np.argmin(np.isfinite(numbers)))
+        return np.ascontiguousarray(numbers.reshape(len(used), -1).T)
     fault = f"{shown(texts[bad])} is not a finite number" if texts[bad] else "a value is missing"
     raise CoterieError(f"{place(bad)}: {fault}; --columns chooses the coordinates")

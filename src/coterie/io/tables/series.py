@@ -70,13 +70,13 @@ def read_series(
     decimal: str | None = None,
 ) -> Series | Edges:
     """Read a text or Parquet table. Text, dates and a first column of row numbers are no series."""
-    from coterie.io.files import opened, read_edges  # Series in memory need no PyArrow.
+    from coterie.io.files import find_format, opened, read_edges  # These load PyArrow.
 
     with opened(file, encoding) as source:
-        if str(file).lower().endswith(".parquet"):
-            import pandas as pd
+        if find_format(source) == "parquet":
+            from coterie.io.tables.parquet import read_table
 
-            return as_series(pd.read_parquet(file))
+            return as_series(read_table(source))
         text = source.whole_text()
         delimiter = given_delimiter(delimiter) or points.table_delimiter(text)
         heading, rows = points.numeric_table(text, delimiter, header, "series")
@@ -126,9 +126,8 @@ def _is_text(cells: Iterable[str]) -> bool:
 def _holds_names(column: Iterable[str]) -> bool:
     """Whether a column holds what the ends of pairs do: text, or whole numbers that repeat."""
     cells = list(column)
-    is_text = any(cell.lower() not in _GAPS for cell in cells) and not is_numeric(
-        cells[:SAMPLE_ROWS]
-    )
+    is_given = any(cell.lower() not in _GAPS for cell in cells)
+    is_text = is_given and not is_numeric(cells[:SAMPLE_ROWS])
     return is_text or (all(map(str.isdecimal, cells)) and len(set(cells)) < len(cells))
 
 
@@ -154,9 +153,7 @@ def _distinct(names: np.ndarray) -> np.ndarray:
 def _numbers(
     rows: list[Row], columns: list[list[str]], titles: list[str], request: Request
 ) -> np.ndarray:
-    import pyarrow as pa
-
-    from coterie.io.tables.decimals import parse_numbers
+    from coterie.io.tables.decimals import finite_numbers
 
     if not columns:
         raise CoterieError(f"there are no series, only {counted(len(rows), 'row')} of names")
@@ -167,12 +164,10 @@ def _numbers(
         column, row = divmod(given[cell], len(rows))
         return f"line {rows[row].line}, column {titles[column]}"
 
-    cells = pa.chunked_array([[texts[at] for at in given]], pa.string())
-    numbers, bad = parse_numbers(cells, request, lambda cell: f"{place(cell)}: the value")
-    if bad is None and not np.isfinite(numbers).all():
-        bad = int(np.argmin(np.isfinite(numbers)))
+    cells = [texts[at] for at in given]
+    numbers, bad = finite_numbers(cells, request, lambda cell: f"{place(cell)}: the value")
     if bad is not None:
-        raise CoterieError(f"{place(bad)}: {shown(texts[given[bad]])} is not a finite number")
+        raise CoterieError(f"{place(bad)}: {shown(cells[bad])} is not a finite number")
     values = np.full(len(texts), np.nan)
     values[given] = numbers
     return values.reshape(len(columns), -1).T

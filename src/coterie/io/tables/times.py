@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from pandas.tseries.api import guess_datetime_format
 from coterie.errors import CoterieError
 from coterie.io.tables.decimals import as_numbers
 from coterie.io.tables.dialect import shown
+from coterie.io.ties import Place
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9, "excel": 1 / 86_400}
 _EXCEL_1970 = 25_569  # Spreadsheets count days from the end of 1899.
@@ -23,8 +23,6 @@ _DATE_IN_DIGITS = r"(1[89]|20)\d\d((0[1-9]|1[012])([0-3]\d([0-2]\d([0-5]\d){0,2}
 _NUMBER = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"
 _ZONE = r"(?:[T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)? ?)(?:Z|[-+]\d\d(?::?\d\d)?)$"
 _OPTION = "time_format= (--time-format)"
-
-Place = Callable[[int], str]
 
 
 class Clock(NamedTuple):
