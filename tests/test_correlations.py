@@ -90,6 +90,7 @@ def test_a_frame_names_its_series_and_a_constant_one_stands_alone():
     ("data", "message"),
     [
         (np.ones(5), "a column each"),
+        (ct.generators.erdos_renyi(0, 0.0), "no series"),
         (np.arange(8.0).reshape(2, 4), "2 samples"),
         ([[1, np.inf], [2, 3], [4, 5]], "infinite"),
         ([[0, 5, 3], [5, 0, 4], [3, 4, 0]], "neither correlations"),

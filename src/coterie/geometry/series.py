@@ -28,6 +28,8 @@ class Correlations(NamedTuple):
 
 
 def check_count(count: int) -> None:
+    if not count:
+        raise CoterieError("there are no series")
     if count > _MOST_SERIES:
         raise CoterieError(
             f"there are {count:,} series; the limit is {_MOST_SERIES:,}. "
