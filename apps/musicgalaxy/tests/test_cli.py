@@ -11,7 +11,7 @@ from musicgalaxy.demo import SAMPLE
 from musicgalaxy.models.classifier import Classifier
 from musicgalaxy.models.crf import ConditionalRandomField
 from musicgalaxy.models.labels import ARTIST, SONG, Span
-from musicgalaxy.models.storage import load_arrays
+from musicgalaxy.models.storage import load
 
 TITLES = """video_id,title,channel_title
 -a,"Jeremih - Planez (Audio) ft. J. Cole",JeremihVEVO
@@ -105,11 +105,11 @@ def test_fit_writes_models_that_work(command, tmp_path, monkeypatch):
 
     assert command("fit", tmp_path, "-o", tmp_path / "models").code == 0
     monkeypatch.setenv("MUSICGALAXY_MODELS", str(tmp_path / "models"))
-    tagger = ConditionalRandomField(**load_arrays("crf"))
+    tagger = load(ConditionalRandomField, "crf")
     assert tagger.spans(["Mira - Lanterns (Official Video)"], ["Mira"]) == [
         [Span(0, 4, ARTIST), Span(7, 15, SONG)]
     ]
-    chances = Classifier(**load_arrays("classifier")).probabilities(
+    chances = load(Classifier, "classifier").probabilities(
         ["Minecraft but part 999", "Mira - Lanterns"], ["Blocky", "Mira"]
     )
     assert chances[0] < 0.5 < chances[1]

@@ -12,7 +12,7 @@ from musicgalaxy.models import crf, hmm
 from musicgalaxy.models.classifier import default_classifier
 from musicgalaxy.models.labels import ARTIST, N_LABELS, SONG, Example, Span
 from musicgalaxy.models.lexicon import find
-from musicgalaxy.models.storage import PACKAGED, load_arrays
+from musicgalaxy.models.storage import PACKAGED, load
 from musicgalaxy.models.tagger import load_model, tag
 from musicgalaxy.names import name_key
 from musicgalaxy.training.weak_labels import label_title
@@ -195,4 +195,12 @@ def test_models_are_small_and_hold_no_code(tmp_path, monkeypatch):
     np.savez(tmp_path / "crf.npz", weights=np.array([print], object))
     monkeypatch.setenv("MUSICGALAXY_MODELS", str(tmp_path))
     with pytest.raises(MusicGalaxyError, match="not a model"):
-        load_arrays("crf")
+        load(dict, "crf")
+
+
+@pytest.mark.parametrize("length", [0, 1_000, None])
+def test_a_model_that_is_cut_short_or_of_another_kind_is_refused(length, tmp_path, monkeypatch):
+    (tmp_path / "crf.npz").write_bytes((PACKAGED / "hmm.npz").read_bytes()[:length])
+    monkeypatch.setenv("MUSICGALAXY_MODELS", str(tmp_path))
+    with pytest.raises(MusicGalaxyError, match="not a model"):
+        load(crf.ConditionalRandomField, "crf")

@@ -12,6 +12,13 @@ from musicgalaxy.names import name_key
 # Where rows have to be grouped or sorted, only this many of the most viewed are read.
 _MOST_READ = 500
 _PAGE = "LIMIT :limit OFFSET :offset"
+# The YouTube id of the most viewed video of a row of each table.
+PICTURE = {
+    "artists": """SELECT youtube_id FROM credits JOIN videos ON videos.id = video
+        WHERE artist = artists.id AND original = 0 ORDER BY credits.views DESC LIMIT 1""",
+    "channels": """SELECT youtube_id FROM videos
+        WHERE channel = channels.id ORDER BY videos.views DESC LIMIT 1""",
+}
 
 
 class Credit(NamedTuple):
@@ -85,28 +92,20 @@ def status(connection: Connection) -> Row:
 
 def most_viewed(connection: Connection, table: str, limit: int, offset: int = 0) -> list[Row]:
     """List the artists or the channels, each with the YouTube id of its most viewed video."""
-    sql = f"SELECT *, ({_PICTURE[table]}) AS picture FROM {table} ORDER BY views DESC, videos DESC"
+    sql = f"SELECT *, ({PICTURE[table]}) AS picture FROM {table} ORDER BY views DESC, videos DESC"
     return list(run(connection, f"{sql} {_PAGE}", limit=limit, offset=offset))
 
 
 def named(connection: Connection, table: str, query: str, limit: int) -> list[Row]:
     """Find the artists or the channels whose name starts with a query."""
     column = "key" if table == "artists" else "name_key"
-    sql = f"""SELECT *, ({_PICTURE[table]}) AS picture FROM (
+    sql = f"""SELECT *, ({PICTURE[table]}) AS picture FROM (
         SELECT * FROM (
             SELECT * FROM {table} WHERE {column} >= :key AND {column} < :key || char(1114111)
             ORDER BY {column} LIMIT {_MOST_READ}
         ) ORDER BY {column} != :key, views DESC, videos DESC LIMIT :limit
     ) AS {table}"""
     return list(run(connection, sql, key=name_key(query), limit=limit))
-
-
-_PICTURE = {
-    "artists": """SELECT youtube_id FROM credits JOIN videos ON videos.id = video
-        WHERE artist = artists.id AND original = 0 ORDER BY credits.views DESC LIMIT 1""",
-    "channels": """SELECT youtube_id FROM videos
-        WHERE channel = channels.id ORDER BY videos.views DESC LIMIT 1""",
-}
 
 
 def by_artist(
@@ -179,7 +178,7 @@ def scenes(connection: Connection, limit: int, offset: int = 0) -> list[Row]:
 
 def members(connection: Connection, scene: int, limit: int, offset: int = 0) -> list[Row]:
     """List a scene's channels, the most collected first."""
-    sql = f"""SELECT *, ({_PICTURE["channels"]}) AS picture FROM channels
+    sql = f"""SELECT *, ({PICTURE["channels"]}) AS picture FROM channels
         WHERE scene = :scene ORDER BY collectors DESC, views DESC {_PAGE}"""
     return list(run(connection, sql, scene=scene, limit=limit, offset=offset))
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from musicgalaxy.catalogue.records import Video
-from musicgalaxy.models.storage import load_arrays, quantize
+from musicgalaxy.models.storage import load, quantize
 from musicgalaxy.models.text import LETTER, Text, Tokens, encode, mix, tokenize
 from musicgalaxy.names import TOPIC
 
@@ -80,7 +80,7 @@ class Classifier:
 @cache
 def default_classifier() -> Classifier:
     """Load the classifier, once."""
-    return Classifier(**load_arrays("classifier"))
+    return load(Classifier, "classifier")
 
 
 def is_music(videos: Sequence[Video]) -> list[bool]:

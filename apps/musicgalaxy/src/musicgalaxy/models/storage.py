@@ -2,7 +2,10 @@
 
 import os
 import zipfile
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,14 +13,16 @@ from musicgalaxy.errors import MusicGalaxyError
 
 PACKAGED = Path(__file__).parent / "packaged"
 
+Model = TypeVar("Model")
 
-def load_arrays(name: str) -> dict[str, np.ndarray]:
+
+def load(kind: Callable[..., Model], name: str) -> Model:
     """Read a model from the folder that ``MUSICGALAXY_MODELS`` names, or else the packaged one."""
     path = Path(os.environ.get("MUSICGALAXY_MODELS") or PACKAGED) / f"{name}.npz"
     try:
         with np.load(path, allow_pickle=False) as arrays:
-            return dict(arrays)
-    except (ValueError, zipfile.BadZipFile) as error:
+            return kind(**arrays)
+    except (EOFError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise MusicGalaxyError(f"{path} is not a model written by `musicgalaxy fit`") from error
 
 

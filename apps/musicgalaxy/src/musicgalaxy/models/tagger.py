@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple, Protocol
 
 from musicgalaxy.models.labels import ARTIST, SONG, Span
-from musicgalaxy.models.storage import load_arrays
+from musicgalaxy.models.storage import load
 from musicgalaxy.names import TOPIC, channel_artist, name_key
 
 _TITLES_AT_ONCE = 10_000
@@ -38,7 +38,7 @@ def load_model(name: str = "crf") -> SpanModel:
     from musicgalaxy.models.crf import ConditionalRandomField
     from musicgalaxy.models.hmm import HiddenMarkovModel
 
-    return {"crf": ConditionalRandomField, "hmm": HiddenMarkovModel}[name](**load_arrays(name))
+    return load({"crf": ConditionalRandomField, "hmm": HiddenMarkovModel}[name], name)
 
 
 def tag(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Row
 
+from musicgalaxy.catalogue.browse import PICTURE
 from musicgalaxy.catalogue.database import run
 
 # Each of the two steps follows only the heaviest edges, so that a hub's page is as quick as any.
@@ -81,9 +82,8 @@ def similar_channels(connection: Connection, channel: Row, limit: int) -> list[S
     shared = {each: [via for _, via in heapq.nlargest(_NAMED, routes[each])] for each in best}
     rows = run(
         connection,
-        """SELECT id, key, name, scene, (
-            SELECT youtube_id FROM videos WHERE channel = channels.id ORDER BY views DESC LIMIT 1
-        ) AS picture FROM channels WHERE id IN (SELECT value FROM json_each(:ids))""",
+        f"""SELECT id, key, name, scene, ({PICTURE["channels"]}) AS picture
+        FROM channels WHERE id IN (SELECT value FROM json_each(:ids))""",
         ids=set(best).union(*shared.values()),
     )
     channels = {row.id: row for row in rows}
