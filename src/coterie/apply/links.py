@@ -18,6 +18,7 @@ from coterie.kernels.recommend import (
     best_links,
     shared_neighbours,
 )
+from coterie.multilevel.parts import picked_rows
 from coterie.runtime.threads import ThreadPool
 
 # The score's constants: see docs/recommending.md.
@@ -73,13 +74,12 @@ def find_links(
         ranker = _Ranker(graph, allowed, communities, sides, top, part)
         ranked += _on_threads(ranker, ranker.jobs(part, pool), pool, report)
     asked, lengths, *columns = map(np.concatenate, zip(*ranked, strict=True))
-    place = np.empty(graph.n_nodes, np.int64)
+    place = np.empty(graph.n_nodes, np.int64)  # Jobs end in any order.
     place[asked] = np.arange(asked.size)
-    starts, lengths = (lengths.cumsum() - lengths)[place[sources]], lengths[place[sources]]
-    entries = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-    entries += np.arange(entries.size)
-    node = np.repeat(sources.astype(np.int32), lengths)
-    candidate, score, shared, via = (column.take(entries, axis=0) for column in columns)
+    starts, (candidate, score, shared, via) = picked_rows(
+        np.append(0, lengths.cumsum()), tuple(columns), place[sources]
+    )
+    node = np.repeat(sources.astype(np.int32), np.diff(starts))
     own = communities.take(node)
     together = (own == communities.take(candidate)) & (own != NONE)
     return Links(node, candidate, score, shared, via, together, sides is not None)

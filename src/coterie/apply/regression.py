@@ -10,6 +10,7 @@ import numpy as np
 from coterie.graph.graph import Graph
 from coterie.io.relations import mirror_entries
 from coterie.kernels.regression import add_products, predict
+from coterie.multilevel.parts import picked_rows
 from coterie.runtime.blas import serial_blas
 
 # A block costs each of its customers BLOCK² operations, and 16 MB in all.
@@ -50,11 +51,9 @@ def predictions(
     from scipy.linalg.lapack import spotrf, spotri
     from scipy.sparse import csr_array
 
-    lengths = graph.indptr[block + 1] - graph.indptr[block]
-    indptr = np.append(0, lengths.cumsum())
-    entries = np.repeat(graph.indptr[block] - indptr[:-1], lengths) + np.arange(indptr[-1])
-    held, columns = np.unique(graph.indices[entries], return_inverse=True)
-    table = csr_array((weights[entries].astype(np.float32), columns, indptr)).tocsc()
+    indptr, (bought, values) = picked_rows(graph.indptr, (graph.indices, weights), block)
+    held, columns = np.unique(bought, return_inverse=True)
+    table = csr_array((values.astype(np.float32), columns, indptr)).tocsc()
     by_product = table.indptr.astype(np.int64), table.indices.astype(np.int32), table.data
 
     gram = np.zeros((block.size, block.size), np.float32)

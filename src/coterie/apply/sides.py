@@ -14,11 +14,9 @@ class Sides(NamedTuple):
 
 
 def sides_of(graph: Graph) -> Sides | None:
-    """The sides of a two-mode graph, or a table's columns, or else the links show."""
-    if graph.sides is not None:
-        return Sides(graph.sides, True)
-    columns = None if graph.second_column is None else Sides(graph.second_column, True)
-    return columns or _shown(graph)
+    """The sides of a two-mode graph, or a table's columns, or else those that the links show."""
+    second = graph.second_column if graph.sides is None else graph.sides
+    return _shown(graph) if second is None else Sides(second, True)
 
 
 def _shown(graph: Graph) -> Sides | None:

@@ -10,8 +10,9 @@ count is discounted by what its typical edge adds to it (its echo), not by each 
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class _State:
         degrees = np.diff(graph.indptr)
         labels = (start if start.ndim == 1 else start.argmax(axis=1)).astype(np.int32)
         # A node starts half in its own community, and half in those of its neighbours.
-        self._each(lambda _, *span: count_neighbours(*self._rows, labels, *span, self.counts))
+        self._each(lambda *span: count_neighbours(*self._rows, labels, *span, self.counts))
         if start.ndim == 1:
             labelled = np.flatnonzero(labels >= 0)
             self.counts[labelled, labels[labelled]] += degrees[labelled]
@@ -108,31 +109,23 @@ class _State:
         scales = 1 / np.sqrt(self._totals + 1e-9)
         scales[-1] = np.sqrt(max(background, _LEAST_BACKGROUND) / self._ends)
         fixed = self._rows[0], self.counts, self._echoes, scales, discount, _ALPHA
-        self._each(lambda _, *span: update_factors(*fixed, *span, self.factors))
+        self._each(lambda *span: update_factors(*fixed, *span, self.factors))
 
     def share_edges(self) -> float:
         """Divide the edges among the communities again, and return the share that moved."""
         width = self.factors.shape[1]
-        totals, moved = np.zeros((len(self._chunks), width)), np.zeros(len(self._chunks))
 
-        def job(chunk: int, *span: int) -> None:
+        def job(*span: int) -> tuple[np.ndarray, float]:
             buffers = np.zeros(width, np.uint32), np.empty((3, width))
-            sums = np.zeros(width)
-            moved[chunk] = share_edges(
-                *self._rows, self.factors, *span, *buffers, self.counts, self._echoes, sums
+            totals = np.zeros(width)
+            return totals, share_edges(
+                *self._rows, self.factors, *span, *buffers, self.counts, self._echoes, totals
             )
-            totals[chunk] = sums
 
-        self._each(job)
-        self._totals = totals.sum(axis=0)
-        return float(moved.sum() / (2 * self._ends))
+        totals, moved = zip(*self._each(job), strict=True)
+        self._totals = np.sum(totals, axis=0)
+        return float(np.sum(moved) / (2 * self._ends))
 
-    def _each(self, job: Callable[..., object]) -> None:
-        """Call ``job(chunk, first, last)`` on threads. The chunks depend on the graph alone."""
-        shares = min(self._pool.shares(self._ends), len(self._chunks))
-
-        def run(share: int) -> None:
-            for chunk in range(share, len(self._chunks), shares):
-                job(chunk, *self._chunks[chunk])
-
-        self._pool.run(run, shares)
+    def _each(self, job: Callable[..., Any]) -> list[Any]:
+        """``job(first, last)`` of each chunk, on threads. The chunks depend on the graph alone."""
+        return self._pool.run_each([partial(job, *span) for span in self._chunks], self._ends)

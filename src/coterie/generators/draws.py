@@ -65,6 +65,12 @@ def draw_edges(
     return source, np.searchsorted(line, (ends[group] + offset) % line[-1])
 
 
+def distinct_pairs(keys: Integers, n: int) -> tuple[Integers, Integers]:
+    """The ends of each distinct ``source * n + target``. The keys are sorted in place."""
+    keys.sort()
+    return np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1))
+
+
 def _scale_under_cap(values: NDArray[np.float64], mean: float, cap: float) -> NDArray[np.float64]:
     """Scale the values so that they have the given mean once they are clipped at the cap."""
     cap = min(cap, mean * len(values))

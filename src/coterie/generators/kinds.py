@@ -11,6 +11,7 @@ from coterie.generators.draws import (
     MAX_NODES,
     Planted,
     check_edges,
+    distinct_pairs,
     draw_edges,
     group_sizes,
     planted_labels,
@@ -235,5 +236,4 @@ def _layer(
 
 def _distinct(source: np.ndarray, target: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """Drop self-loops and repeated arcs."""
-    keys = np.sort((source * n + target)[source != target])
-    return np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1))
+    return distinct_pairs((source * n + target)[source != target], n)

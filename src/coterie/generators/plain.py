@@ -11,6 +11,7 @@ from coterie.generators.draws import (
     Integers,
     Planted,
     check_edges,
+    distinct_pairs,
     draw_edges,
     group_sizes,
     planted_labels,
@@ -380,9 +381,7 @@ def _pair_keys(source: Integers, target: Integers, n: int) -> Integers:
 
 def _planted(keys: Integers, size: Integers) -> Planted:
     n = int(size.sum())
-    keys.sort()
-    source, target = np.divmod(keys[np.diff(keys, prepend=-1) != 0], max(n, 1))
-    return Planted(Graph.from_edges(source, target, nodes=n), planted_labels(size))
+    return Planted(Graph.from_edges(*distinct_pairs(keys, n), nodes=n), planted_labels(size))
 
 
 def _probabilities(density: ArrayLike) -> NDArray[np.float64]:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from coterie.graph.graph import Graph
+from coterie.multilevel.level import NO_WEIGHTS
+from coterie.multilevel.parts import picked_rows
 
 # The links read for a sample, and the fewest and most nodes that it has.
 _WORK, _FEWEST, _MOST = 300_000, 16, 400
@@ -21,10 +23,14 @@ def cosine(one: np.ndarray, two: np.ndarray) -> float:
 
 
 class Overlaps:
-    """The sample's ``nodes``, and for each of their links its row, entry and Jaccard overlap.
+    """The sample's ``nodes``, with their rows of links.
 
     Attributes
     ----------
+    starts
+        Where each row begins.
+    rows, ends, weights, overlaps
+        For each link: its row, its far end, its weight if it has one, and the Jaccard overlap.
     crossing
         Two close nodes each have neighbours that the other lacks. This is the ratio of the links
         between those two sets to the links within them. In a block of a block model it is 1 or
@@ -39,10 +45,9 @@ class Overlaps:
         nodes = spread_out(graph.n_nodes, 4 * count)
         nodes = nodes[(degrees[nodes] > 2) & (degrees[nodes] <= _LONGEST_ROW)]
         self.nodes = nodes = nodes[spread_out(nodes.size, count)]
-        lengths = degrees[nodes]
-        self.rows = np.arange(nodes.size).repeat(lengths)
-        shifts = graph.indptr[nodes] - (lengths.cumsum() - lengths)
-        self.entries = np.arange(self.rows.size) + shifts[self.rows]
+        arrays = graph.indices, NO_WEIGHTS if graph.weights is None else graph.weights
+        indptr, (self.ends, self.weights) = picked_rows(graph.indptr, arrays, nodes)
+        self.starts, self.rows = indptr[:-1], np.arange(nodes.size).repeat(degrees[nodes])
         self.overlaps, sides = np.zeros(self.rows.size), np.zeros((nodes.size, 3))
         marks = np.zeros(graph.n_nodes, np.int8)
         sample_overlaps(

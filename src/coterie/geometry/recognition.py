@@ -87,11 +87,8 @@ def _keeps_shortest(graph: Graph, k: int) -> bool:
 def _mutual(graph: Graph, degrees: np.ndarray, counts: np.ndarray) -> str | None:
     """Where only mutual choices count, the degrees end abruptly at k."""
     n, k = graph.n_nodes, counts.size - 1
-    if (
-        not _FEWEST_NEIGHBOURS
-        < k
-        <= min(_MOST_NEIGHBOURS, 30 * graph.indices.size / max(n - counts[0], 1))
-    ):
+    mean_degree = graph.indices.size / max(n - counts[0], 1)  # of the nodes that have links
+    if not _FEWEST_NEIGHBOURS < k <= min(_MOST_NEIGHBOURS, 30 * mean_degree):
         return None
     below, full = counts[-2:]
     if not (3 <= full < 0.6 * n and below < 4 * full):
@@ -107,23 +104,22 @@ def _has_centre(graph: Graph, degrees: np.ndarray) -> bool:
     sample = Overlaps(graph, degrees)
     if not sample.rows.size or not 0 < sample.overlaps.mean() < 0.2:
         return False
-    ends = degrees[sample.nodes][sample.rows], degrees[graph.indices[sample.entries]]
+    ends = degrees[sample.nodes][sample.rows], degrees[sample.ends]
     return cosine(*(end - end.mean() for end in ends)) > 0.15
 
 
 def _weighted(graph: Graph, degrees: np.ndarray) -> str | None:
     """Weights that say how near two points are also say how many neighbours they share."""
-    weights = graph.weights
-    if weights is None or np.count_nonzero(degrees < _FEWEST_NEIGHBOURS) > degrees.size / 5:
+    if graph.weights is None or np.count_nonzero(degrees < _FEWEST_NEIGHBOURS) > degrees.size / 5:
         return None
     if (sample := spatial_sample(graph, degrees, 0.8)) is None:
         return None
-    values = weights[sample.entries] / weights[sample.entries].max()
+    values = sample.weights / sample.weights.max()
     agreement = sample.agreement(values)
     if agreement < -0.4:
         return "a graph of neighbours, with distances as weights"
     # Every point has a nearest neighbour, whereas many people have no strong tie.
-    heaviest = np.maximum.reduceat(values, np.searchsorted(sample.rows, np.unique(sample.rows)))
+    heaviest = np.maximum.reduceat(values, sample.starts)
     low, high = np.quantile(heaviest, [0.1, 0.9])
     if agreement > 0.2 and low > 0.35 * high and np.mean(values) > 0.1 * high:
         return "a graph of neighbours, weighted by closeness"
@@ -142,7 +138,7 @@ def _within_radius(graph: Graph, degrees: np.ndarray) -> str | None:
         return None
     # Six standard errors, counting each link once, keep unrelated weights from passing.
     limit = max(0.25, 6 / np.sqrt(sample.rows.size / 2))
-    if sample.agreement(weights[sample.entries]) < -min(limit, 0.6) and sample.crossing < 0.95:
+    if sample.agreement(sample.weights) < -min(limit, 0.6) and sample.crossing < 0.95:
         return "a graph of neighbours within a radius, with distances as weights"
     return None
 

@@ -10,7 +10,7 @@ from coterie.geometry.clouds import NeighbourSpace
 from coterie.geometry.linkage import join_nearest
 from coterie.geometry.neighbours import nearest, neighbour_links, short_links, sites_of
 from coterie.geometry.recognition import NEIGHBOURS, Geometry
-from coterie.geometry.space import without_weights
+from coterie.geometry.space import Division, without_weights
 from coterie.graph.graph import Graph
 from coterie.io.edges import Edges, counted
 from coterie.io.tables.points import as_points
@@ -162,16 +162,21 @@ def cluster_points(
         clouds = space.search()
         if labels is None:
             found = clouds.levels[clouds.chosen]
-            sizes = np.bincount(found.labels)[found.labels]
-            least = min(sizes.max(), rows.size / _USUAL_CLUSTERS) / _DWARFED
-            strays = (sizes < max(least, min(count, sizes.max()) / 2)) & ~(found.own_evidence > 0)
-            labels = linked.with_strays_joined(found.labels, strays & (count > 0), context)
+            labels = linked.with_strays_joined(found.labels, _strays(found, count), context)
         clouds = around(labels, clouds, space).at(place)
     graph = _graph_of_rows(links, rows, place, names, notes)
     finding = as_finding(clouds, without_weights(graph), Geometry(NEIGHBOURS, "points"))
     result = PointClusters(graph, finding, {"k": k, "neighbors": neighbors}, seed, method="points")
     result.__dict__["_linked"] = linked
     return result
+
+
+def _strays(found: Division, n_neighbours: int) -> np.ndarray:
+    """Mark the groups without evidence that are dwarfed, or smaller than half a neighbourhood."""
+    sizes = np.bincount(found.labels)[found.labels]
+    dwarfed = min(sizes.max(), sizes.size / _USUAL_CLUSTERS) / _DWARFED
+    is_small = sizes < max(dwarfed, min(n_neighbours, sizes.max()) / 2)
+    return is_small & ~(found.own_evidence > 0)
 
 
 def _centred(coordinates: np.ndarray) -> np.ndarray:

@@ -49,10 +49,11 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     check_choice("null", null, NULLS)
     graph = as_graph(graph, on_cluster=True)
     labelling = align(labels, graph)
-    groups = np.where(background_of(labels, labelling)[labelling.codes], 0, labelling.codes + 1)
     with running("weighing evidence", 0, None, False) as context:
         if placed := space_of(graph, null, context):
             return placed[0].judge(labelling.codes).evidence
+        in_background = background_of(labels, labelling)[labelling.codes]
+        groups = np.where(in_background, 0, labelling.codes + 1)
         network = Network(graph, null, context.pool)
         fit = judge(network, groups[network.searched], context)
     return fit.evidence if fit else 0.0

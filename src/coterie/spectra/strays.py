@@ -17,7 +17,7 @@ from coterie.spectra.bisection import Division
 def return_strays(base: Level, division: Division, null: str, context: Context) -> np.ndarray:
     """Move each node to the leaf where it adds most evidence, and keep each leaf in one piece.
 
-    ``base`` is the graph as `base_level` gives it.
+    ``base`` is the graph as `ranked_level` gives it.
     """
     leaves = division.leaves.copy()
     top = aggregate(base, leaves, renumber(leaves, division.size.size), context.pool)
