@@ -312,3 +312,11 @@ def test_a_survey_of_five_friends_each_is_no_neighbour_graph(weights, is_symmetr
     values = {"equal": np.full_like(table, 2), "own": table, "shared": table + table.T}[weights]
     matrix = sparse.csr_array((values[ends], ends), (n, n))
     assert recognise(ct.Graph(matrix.maximum(matrix.T) if is_symmetric else matrix)) is None
+
+
+@pytest.mark.parametrize(("n", "edges", "size"), [(600, 700, 12), (300, 200, 8), (200, 300, 10)])
+def test_a_clique_in_sparse_noise_is_no_graph_of_neighbours(n, edges, size):
+    for seed in range(40):
+        network = nx.gnm_random_graph(n, edges, seed=seed)
+        network.add_edges_from(nx.complete_graph(size).edges)
+        assert recognise(ct.Graph(network)) is None

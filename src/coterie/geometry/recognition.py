@@ -17,6 +17,7 @@ NEIGHBOURS, DISTANCES, CORRELATIONS = "neighbours", "distances", "correlations"
 _FEWEST_POINTS, _FEWEST_SERIES = 40, 8
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 4, 250
 _SAMPLED_WEIGHTS = 1_024
+_FEW_SHARED = 0.2  # as a Jaccard overlap
 
 
 class Geometry(NamedTuple):
@@ -102,9 +103,10 @@ def _mutual(graph: Graph, degrees: np.ndarray, counts: np.ndarray) -> str | None
 def _has_centre(graph: Graph, degrees: np.ndarray) -> bool:
     """In many dimensions mutual neighbours share few others, and central points find each other."""
     sample = Overlaps(graph, degrees)
-    if not sample.rows.size or not 0 < sample.overlaps.mean() < 0.2:
+    if not sample.rows.size or not 0 < sample.overlaps.mean() < _FEW_SHARED:
         return False
-    ends = degrees[sample.nodes][sample.rows], degrees[sample.ends]
+    apart = sample.overlaps < 2 * _FEW_SHARED  # The members of a clique find each other too.
+    ends = degrees[sample.nodes][sample.rows[apart]], degrees[sample.ends[apart]]
     return cosine(*(end - end.mean() for end in ends)) > 0.15
 
 
