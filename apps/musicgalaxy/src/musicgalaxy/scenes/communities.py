@@ -44,4 +44,4 @@ class Communities:
             return pd.Series([], dtype=np.int64)
         # The finest communities are often parts of one scene.
         scenes = result.hierarchy.cut(result.hierarchy.most_modular)
-        return pd.Series(scenes.labels, index=graph.node_ids)[result.labels != result.background]
+        return pd.Series(scenes.labels, index=graph.node_ids)[~result.in_background]
