@@ -156,3 +156,12 @@ def test_the_background_is_kept():
     before = ct.detect(network)
     assert before.in_background.sum() > 100
     assert np.array_equal(ct.update(before, network).in_background, before.in_background)
+
+
+def test_a_cut_with_strays_is_kept_on_an_unchanged_graph():
+    network = nx.gnm_random_graph(600, 1200, seed=1)
+    for first in (0, 20, 40):
+        network.add_edges_from(nx.complete_graph(range(first, first + 20)).edges)
+    result = ct.detect(network)
+    cut = result.hierarchy.cut(result.n_communities)
+    assert ct.update(cut, network).sizes.tolist() == cut.sizes.tolist()

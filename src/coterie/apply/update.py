@@ -17,6 +17,7 @@ from coterie.graph.sums import neighbour_sums, row_sums
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
+from coterie.multilevel.level import components
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW
 from coterie.results.saving import load
@@ -81,8 +82,9 @@ def update(
     options = _options_of(previous)
     null = check_choice("null", options.get("null", "auto"), NULLS)
     sizes = options.get("min_size"), options.get("max_size")
-    limits = Limits.of(graph, options.get("cut", options.get("k")), *sizes)
     start = Start.of(previous, graph)
+    k = _k_of_cut(options["cut"], graph, start) if "cut" in options else options.get("k")
+    limits = Limits.of(graph, k, *sizes)
     with running("updating communities", seed, threads, progress) as context:
         changed = _changed_nodes(getattr(previous, "graph", None), graph, context.pool)
         drift = getattr(previous, "drift", 0.0) + int(changed.sum()) / max(changed.size, 1)
@@ -115,6 +117,16 @@ def _options_of(previous: Any) -> Mapping[str, Any]:
             "(result.to_dict(), or a CSV file)"
         )
     return getattr(previous, "options", {}) if method else {}
+
+
+def _k_of_cut(cut: int, graph: Graph, start: Start) -> int:
+    """A cut counts the groups of tiny components, and ``k`` does not."""
+    component, _ = components(graph.indptr, graph.indices)
+    if not component.size:
+        return cut
+    apart = Limits.of(graph, cut).set_apart(component)[component]
+    strays = np.setdiff1d(start.codes[apart], np.append(start.codes[~apart], NEW))
+    return max(cut - strays.size, 1)
 
 
 def _revised(
