@@ -7,13 +7,13 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
+from coterie.graph.ties import signed_weights
 from coterie.io.relations import Relation
 from coterie.models.layers import (
     Layer,
     disjoint_layers,
     layer_ranks,
     layer_terms,
-    mirror_entries,
     with_layers,
 )
 from coterie.models.model import base_level
@@ -106,20 +106,21 @@ def ranked_level(graph: Graph, among: np.ndarray | None = None) -> Level:
     """A graph of any kind as a plain one, with ranks for weights, and none between enemies."""
     ranks = rank_weights(graph.indptr, graph.weights)
     if graph.is_signed:
-        ranks = np.where(_friends(graph), np.float32(0.5) if ranks is None else ranks, ABSENT)
+        ranks = np.where(
+            signed_weights(graph) > 0, np.float32(0.5) if ranks is None else ranks, ABSENT
+        )
     among = np.ones(graph.n_nodes, np.bool_) if among is None else among
     return base_level(*subgraph(graph.indptr, graph.indices, ranks, among, ONE_THREAD))
 
 
 def friend_level(graph: Graph) -> Level:
     """A graph's links, but for those between enemies, with no statistics."""
-    links = np.where(_friends(graph), np.float32(1), ABSENT) if graph.is_signed else NO_WEIGHTS
+    links = (
+        np.where(signed_weights(graph) > 0, np.float32(1), ABSENT)
+        if graph.is_signed
+        else NO_WEIGHTS
+    )
     return Level(graph.indptr, graph.indices, (links,), np.empty((graph.n_nodes, 0)))
-
-
-def _friends(graph: Graph) -> np.ndarray:
-    balance = np.sum([relation.sign * relation.weights for relation in graph.relations], axis=0)
-    return (balance + balance[mirror_entries(graph)] if graph.is_directed else balance) > 0
 
 
 def _without_small_trees(graph: Graph, component: np.ndarray) -> np.ndarray:

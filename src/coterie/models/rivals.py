@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from coterie.graph.graph import Graph
+from coterie.graph.ties import both_ways
 from coterie.io.relations import Relation
 from coterie.models.counts import Counts, could_be_counts, multigraph_model, narrowed
-from coterie.models.layers import mirror_entries
 from coterie.models.model import Model, base_level
 from coterie.models.selection import plain_model
 from coterie.multilevel.level import Level
@@ -34,8 +34,7 @@ def rival_models(
         return among(sent.astype(np.float32))
 
     def counts_of(relation: Relation) -> Counts:
-        returned = relation.weights[mirror_entries(graph)] if graph.is_directed else np.float32(0)
-        return Counts(among(relation.weights + returned), sent_by([relation]))
+        return Counts(among(both_ways(graph, relation.weights)), sent_by([relation]))
 
     sent = sent_by(graph.relations)
     if weights is not None and could_be_counts(indptr, indices, weights, sent):

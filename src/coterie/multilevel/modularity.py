@@ -4,7 +4,7 @@ import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.graph.margins import margins
-from coterie.io.relations import mirror_entries
+from coterie.graph.ties import signed_weights
 from coterie.multilevel.leiden import Resolution, form_level
 from coterie.multilevel.level import Level
 
@@ -17,12 +17,7 @@ def modularity_level(graph: Graph) -> tuple[Level, Resolution, float]:
     level, unit = form_level(graph.indptr, graph.indices, graph.weights)
     weights = level.channels[0]
     if graph.is_signed:
-        net = np.zeros(graph.indices.size)
-        for _, sign, ties in graph.relations:
-            net += ties * np.float64(sign / unit)
-        if graph.is_directed:
-            net += net[mirror_entries(graph.indptr, graph.indices)]
-        weights = net.astype(np.float32)
+        weights = (signed_weights(graph) / unit).astype(np.float32)
     # The null model's term for a pair, ``sent_i * received_j + received_i * sent_j``, is half the
     # product of their sums less half that of their differences.
     columns, resolutions = [], []

@@ -6,17 +6,7 @@ import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.graph.sums import inner_and_outer
-from coterie.io.relations import mirror_entries
-
-
-def net_weights(graph: Graph) -> np.ndarray | None:
-    """The graph's ``weights``, but with each pair's negative ties taken from its positive ones."""
-    if not graph.is_signed:
-        return graph.weights
-    net = np.zeros(graph.indices.size)
-    for relation in graph.relations:
-        net += relation.sign * relation.weights
-    return net + net[mirror_entries(graph.indptr, graph.indices)] if graph.is_directed else net
+from coterie.graph.ties import net_weights
 
 
 def net_strengths(graph: Graph, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ import pandas as pd
 from coterie.apply.links import Links
 from coterie.apply.recommend import reasons, recommend_positions
 from coterie.graph.graph import Graph
+from coterie.graph.ties import net_weights
 from coterie.io.output.cells import printable
 from coterie.io.relations import mirror_entries
 from coterie.models.selection import STRONG_EVIDENCE
@@ -19,7 +20,7 @@ from coterie.results.partition import Partition
 from coterie.results.profiles import KEY_MEMBERS, Profiles
 from coterie.results.remarks import SURE_FROM
 from coterie.results.roles import COMMUNITY
-from coterie.results.ties import net_strengths, net_weights
+from coterie.results.ties import net_strengths
 from coterie.results.traits import Trait
 from coterie.view import layout, palette
 from coterie.view.canvas import divided

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.results.ties import net_weights
+from coterie.graph.ties import net_weights
 
 _MOST_FORCED = 300
 _FORCE_STEPS = 80
