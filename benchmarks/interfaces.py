@@ -1,6 +1,7 @@
 """Whole processes, first runs, tiny graphs, threads and 100 million edges."""
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -80,6 +81,7 @@ def start_up(folder: Path) -> None:
     edges = folder / "small.txt"
     write_text(ct.generators.sbm("SBM5").graph, edges)
     job = ("-m", "coterie", "detect", edges)
+    compileall.compile_dir(Path(ct.__file__).parent, quiet=1)  # as pip does
     imports = python("-c", "import numba, scipy.sparse")
     show("small job", in_turns({"imports": imports, "coterie": python(*job)}, 7))
     cold = python(*job, env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")})

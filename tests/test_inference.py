@@ -12,8 +12,12 @@ from scipy.special import logsumexp
 import coterie as ct
 from coterie.generators import block_model, degree_corrected_block_model, erdos_renyi
 from coterie.graph.crosstab import heirs
+from coterie.inference.estimate import best_partition
+from coterie.inference.race import Chain
 from coterie.inference.sampler import Sampler
+from coterie.kernels.triangles import close_wedges
 from coterie.metrics import ami
+from coterie.models.network import Network
 from coterie.models.selection import plain_model
 from coterie.multilevel.level import group_stats
 from coterie.runtime.context import Context
@@ -32,7 +36,8 @@ def test_annealing_estimates_the_sum_over_all_labellings(null):
     for _ in range(3000):
         sampler = Sampler(model, np.array([1, 1, 1, 3, 2, 2, 2]), context)
         sampler.chain.slots["group"][:, :3], sampler.chain.slots["mass"][:, :3] = (1, 2, 3), 0.3
-        estimates.append(sampler.anneal(2) + score(sampler.chain.labels))
+        labels, weight = sampler.anneal(2)
+        estimates.append(weight + score(labels))
     assert logsumexp(estimates) - math.log(3000) == pytest.approx(exact, abs=0.3)
 
 
@@ -152,3 +157,22 @@ def test_a_sum_that_adds_nothing_leaves_the_background_as_it_is():
     for seed in range(8):
         network = nx.compose(nx.fast_gnp_random_graph(300, 0.1, seed=seed), nx.complete_graph(20))
         assert ct.detect(network).in_background.sum() == 280
+
+
+def test_triangles_are_counted_as_networkx_does():
+    network = nx.powerlaw_cluster_graph(200, 4, 0.5, seed=0)
+    graph = ct.Graph(network)
+    closed, _ = close_wedges(graph.indptr, graph.indices, 200, np.full(200, -1, np.int32))
+    assert closed == sum(nx.triangles(network).values())
+    noise = ct.generators.erdos_renyi(3000, degree=20)
+    closed, expected = close_wedges(noise.indptr, noise.indices, 100, np.full(3000, -1, np.int32))
+    assert closed == pytest.approx(expected, rel=0.1)
+
+
+def test_a_chain_counts_each_partition_once():
+    """With sure groups the sum is the best partition's term, not k! times more or less."""
+    graph, _ = block_model([12] * 30, 0.7, 0.004)
+    search = best_partition(Network(graph, "auto", ONE_THREAD), Context(ONE_THREAD, 0))
+    chain = Chain(search, search.best.labels)
+    chain.advance(200)
+    assert -5 < chain.evidence - search.best.evidence < 15 < math.lgamma(31) / 4

@@ -3,6 +3,7 @@
 from unittest import mock
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from graphs import assert_valid, reweighted, small_graphs
@@ -13,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 import coterie as ct
 from coterie.kernels.ranks import look_up
+from coterie.kernels.statistics import log
 from coterie.multilevel import moves, writing
 from coterie.multilevel.blocks import Blocks, subgraph
 from coterie.multilevel.leiden import form_level
@@ -92,10 +94,10 @@ def test_sweeps_in_rounds_on_a_small_graph(method, monkeypatch):
     assert_valid(method(star), star)
 
 
-@pytest.mark.parametrize("large", [10**5, 0])
+@pytest.mark.parametrize("full_effort", [10**5, 1])
 @given(small_graphs())
-def test_whole_searches_stay_in_bounds(large, graph):
-    with mock.patch.object(schedule, "_LARGE", large):
+def test_whole_searches_stay_in_bounds(full_effort, graph):
+    with mock.patch.object(schedule, "_FULL_EFFORT", full_effort):
         result = ct.detect(graph)
     assert len(result.community_frame()) == result.n_communities
     assert_valid(result.hierarchy.cut(result.hierarchy.fewest), graph)
@@ -139,3 +141,9 @@ def test_classes_are_those_of_a_sorted_search(seed, count, marks):
     classes = np.empty(count, np.int16)
     look_up(values, floors, classes)
     assert np.array_equal(classes, floors.searchsorted(values, side="right") - 1)
+
+
+def test_the_inline_logarithm_against_numpy():
+    values = np.exp(np.random.default_rng(0).uniform(-700, 700, 1000))
+    inline = numba.njit(lambda value: log(value))
+    assert list(map(inline, values)) == pytest.approx(np.log(values), rel=1e-14, abs=1e-13)

@@ -183,5 +183,5 @@ def test_the_count_of_outer_pairings_against_all_of_them(outer):
         return sum(pairings(stubs[1:i] + stubs[i + 1 :]) for i in partners)
 
     labels = np.repeat(np.arange(1, len(outer) + 1, dtype=np.int32), outer)
-    counted = log_outer(np.ones((1, labels.size)), sort_by_group(labels, len(outer) + 1), True)
+    counted = log_outer(np.ones((1, labels.size)), *sort_by_group(labels, len(outer) + 1), True)
     assert counted == pytest.approx(math.log(pairings(labels.tolist())), abs=1)

@@ -108,3 +108,19 @@ def test_a_result_loses_nothing_as_a_start():
         graph = ct.Graph(nx.random_geometric_graph(60, 0.25, seed=seed))
         result = ct.detect(graph)
         assert ct.detect(graph, initial=result).evidence > result.evidence - 1e-3
+
+
+def test_the_noise_around_a_clique_is_a_background():
+    for seed in range(30):
+        network = nx.gnm_random_graph(600, 700, seed=seed)
+        network.add_edges_from(nx.complete_graph(12).edges)
+        loose = ct.detect(network).in_background
+        assert not loose[:12].any()
+        assert loose.mean() > 0.75
+
+
+def test_sampling_mends_a_search_that_stuck():
+    """The search's best has strong evidence here, but too few groups."""
+    for seed in range(3):
+        graph, groups = block_model([600] * 4, 5.44 / 600, 2.56 / 1800, seed=seed)
+        assert nmi(ct.detect(graph), groups) > 0.7

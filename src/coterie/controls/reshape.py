@@ -21,7 +21,7 @@ from coterie.multilevel.level import (
     lift,
     renumber,
 )
-from coterie.optimize.schedule import schedule_for
+from coterie.optimize.schedule import Schedule
 from coterie.optimize.state import BlockState
 from coterie.optimize.sweeps import improve
 from coterie.runtime.context import Context
@@ -50,7 +50,7 @@ class Reshaper:
         charged = has_structure and conformed.max() < found
         model = self._model.within(limits.least, limits.most, charged)
         state = BlockState.of_labels(model, conformed + 1, self._context.pool)
-        settled = schedule_for(self._base.indices.size / 2).settled / 10
+        settled = Schedule.for_edges(self._base.indices.size / 2).settled / 10
         free = limits.anchors == FREE
         free &= True if limits.changed is None else limits.changed
         improve(self._context, state, model.base, free=free, settled=settled)

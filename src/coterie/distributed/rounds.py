@@ -7,6 +7,7 @@ from uuid import uuid4
 import numpy as np
 
 from coterie.distributed.tasks import Layout, padded, share, submit, writable
+from coterie.kernels.groups import WORK_A_ROW
 from coterie.kernels.moves import Agenda, Links, Proposals, Rules, apply_proposals, visit_nodes
 from coterie.multilevel.level import identity
 from coterie.multilevel.moves import FEWEST_ROUNDS, Problem, new_groups, new_undo
@@ -41,7 +42,9 @@ class OnCluster:
         rounds = FEWEST_ROUNDS * (2 if layout.cuts.size < 5 else 1)
         self._chunks = []
         for first, stop in zip(layout.cuts[:-1], layout.cuts[1:], strict=True):
-            work = indptr[first : stop + 1] - indptr[first] + 6 * np.arange(stop - first + 1)
+            work = (
+                indptr[first : stop + 1] - indptr[first] + WORK_A_ROW * np.arange(stop - first + 1)
+            )
             cuts = (first + even_cuts(work, rounds)).tolist()
             self._chunks.append([(cuts[i], cuts[i + 1]) for i in context.order(rounds)])
 

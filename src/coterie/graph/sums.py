@@ -47,11 +47,10 @@ def _side_by_side(
 
 
 def _row_sums(first: int, stop: int, indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    indptr = indptr[first : stop + 1]
-    sums = np.diff(indptr).astype(np.float64)
-    if weights.size:
-        linked = np.flatnonzero(sums)
-        sums[linked] = np.add.reduceat(weights, indptr[linked], dtype=np.float64)
+    if not weights.size:
+        return np.subtract(indptr[first + 1 : stop + 1], indptr[first:stop], dtype=np.float64)
+    sums = np.empty(stop - first)
+    links.row_sums(indptr[first:], weights, sums)
     return sums
 
 

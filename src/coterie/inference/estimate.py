@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from coterie.inference.labelling import settle_unsure
 from coterie.inference.marginal import sum_over_partitions
 from coterie.models.network import Network
 from coterie.optimize.schedule import Schedule
@@ -16,24 +15,16 @@ def estimate(
     context: Context,
     labels: np.ndarray | None = None,
     active: np.ndarray | None = None,
+    schedule: Schedule | None = None,
 ) -> tuple[Search, np.ndarray | None]:
     """The finished search, and the nodes' confidence if sampling has given it.
 
     ``labels`` and ``active`` are as in `Search.run`.
     """
-    search = best_partition(network, context, labels, active)
+    search = best_partition(network, context, labels, active, schedule)
     if isinstance(network.base.indices, ShardedArray):
         return search, None
-    confidence = sum_over_partitions(search, labels)
-    revisits_all = labels is None or (active is not None and active.all())
-    if (
-        confidence is None
-        and search.best.evidence > 0
-        and search.schedule.thorough
-        and revisits_all
-    ):
-        confidence = settle_unsure(search, labels)
-    return search, confidence
+    return search, sum_over_partitions(search, labels)
 
 
 def best_partition(

@@ -12,38 +12,17 @@ from coterie.optimize.search import Search
 from coterie.optimize.state import BlockState
 
 # A lead in probability that the noise of a few dozen sweeps does not give.
-CLEAR_LEAD = 0.2
-# Moving unsure nodes keeps this share of the evidence. If not, the chain has left the partition.
-_KEPT = 0.97
+_CLEAR_LEAD = 0.4
 
 
-def settle_unsure(search: Search, earlier: np.ndarray | None) -> np.ndarray | None:
-    """Move each node of the best partition to its likeliest group, and return the confidence.
-
-    The best single partition places an unsure node by its neighbours' labels, as if those were
-    sure. A node keeps its group, or its ``earlier`` one, unless another is clearly likelier.
-    """
-    best = search.best
-    sampler = Sampler(best.model, best.labels, search.context)
-    sampler.record_unsure()
-    labels = likeliest_labels(sampler, best.labels, earlier, CLEAR_LEAD)
-    if not np.array_equal(labels, best.labels):
-        fit = search.judge(without_fragments(search, labels))
-        if fit.evidence < max(_KEPT * best.evidence - 1, 1e-9):
-            return None
-        search.best = fit
-    return confidence_in(sampler, search.best, labels)
-
-
-def likeliest_labels(
-    sampler: Sampler, labels: np.ndarray, earlier: np.ndarray | None, lead: float
-) -> np.ndarray:
-    """Each node's likeliest group, if that leads its label, or the heir of its earlier one."""
-    if earlier is not None:
-        labels = heirs(earlier, labels, int(earlier.max()) + 1)[earlier]
+def likeliest_labels(sampler: Sampler, earlier: np.ndarray | None) -> np.ndarray:
+    """Each node's likeliest group, unless the heir of its earlier one is nearly as likely."""
     likeliest = sampler.likeliest()
-    leads = sampler.confidence(likeliest) - sampler.confidence(labels) > lead
-    return np.where(leads, likeliest, labels).astype(np.int32)
+    if earlier is None:
+        return likeliest
+    kept = heirs(earlier, likeliest, int(earlier.max()) + 1)[earlier]
+    leads = sampler.confidence(likeliest) - sampler.confidence(kept) > _CLEAR_LEAD
+    return np.where(leads, likeliest, kept).astype(np.int32)
 
 
 def confidence_in(sampler: Sampler, fit: Fit, labels: np.ndarray) -> np.ndarray:

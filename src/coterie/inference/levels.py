@@ -11,7 +11,7 @@ import numpy as np
 from coterie.graph.crosstab import heirs
 from coterie.graph.graph import Graph
 from coterie.graph.sums import row_sums
-from coterie.inference.estimate import best_partition, estimate
+from coterie.inference.estimate import estimate
 from coterie.inference.judging import judge
 from coterie.kernels.statistics import BACKGROUND
 from coterie.models.counts import Counts, multigraph_model
@@ -20,7 +20,7 @@ from coterie.models.selection import STRONG_EVIDENCE, Fit, ModelSelection
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import Level, aggregate, connected_pieces, identity, renumber
 from coterie.optimize.nonbacktracking import leading_vector
-from coterie.optimize.schedule import schedule_for
+from coterie.optimize.schedule import Schedule
 from coterie.optimize.search import Search
 from coterie.runtime.context import Context, running
 from coterie.runtime.sharding import ShardedArray
@@ -142,6 +142,4 @@ def _within(graph: Graph, members: np.ndarray, context: Context) -> Fit | None:
     if not has_pattern:
         return None
     # The parts of a large graph get its effort, not that of small graphs, as there are many.
-    if (schedule := schedule_for(graph.indices.size / 2)).thorough:
-        return estimate(network, context)[0].best
-    return best_partition(network, context, schedule=schedule).best
+    return estimate(network, context, schedule=Schedule.for_edges(graph.indices.size / 2))[0].best

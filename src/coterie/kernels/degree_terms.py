@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from coterie.kernels.jit import helper
-from coterie.kernels.statistics import log_factorial, log_gamma
+from coterie.kernels.statistics import log, log_factorial, log_gamma
 
 
 @helper
@@ -33,7 +33,7 @@ def log_outer_pairings(totals: Any, stubs: float) -> float:
     others, pairs_left = stubs - lead, stubs / 2 - lead
     allowed = max(others * others - (totals.pairs - lead * lead), others * others / 2)
     ways = log_gamma(others + 1) - log_gamma(pairs_left + 1)
-    return ways + pairs_left * (math.log(allowed / (2 * others * others)) - totals.loose / allowed)
+    return ways + pairs_left * (log(allowed / (2 * others * others)) - totals.loose / allowed)
 
 
 @helper
@@ -48,7 +48,7 @@ def add_degree(
     fit = log_factorial(outer) + log_factorial(edges) + edges * math.log(2) - log_factorial(volume)
     self_loops = edges * stub_pairs / (volume * (volume - 1))
     totals.fit += sign * (fit + self_loops)
-    totals.count_cost += sign * math.log(1 + (volume / 2 - expected if term.sign > 0 else expected))
+    totals.count_cost += sign * log(1 + (volume / 2 - expected if term.sign > 0 else expected))
     totals.excess += sign * (edges - expected)
     totals.loose -= sign * stub_pairs
     add_outer_stubs(totals, sign, outer)

@@ -8,7 +8,7 @@ from typing import Any
 
 from coterie.kernels.degree_terms import add_outer_stubs, log_outer_pairings
 from coterie.kernels.jit import helper
-from coterie.kernels.statistics import log_choose, log_factorial
+from coterie.kernels.statistics import log, log_choose, log_factorial
 
 
 @helper
@@ -22,7 +22,7 @@ def add_directed(
         return False
     totals.fit -= sign * (log_choose(sent, arcs) + log_choose(received, arcs) + log_factorial(arcs))
     counts = min(sent, received) - expected if term.sign > 0 else expected
-    totals.count_cost += sign * math.log(1 + counts)
+    totals.count_cost += sign * log(1 + counts)
     totals.excess += sign * (arcs - expected)
     # So many stubs without directions would be as likely to pair inside the group.
     add_outer_stubs(totals, sign, 2 * math.sqrt(max((sent - arcs) * (received - arcs), 0.0)))

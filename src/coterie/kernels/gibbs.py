@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.kernels.jit import helper, kernel
+from coterie.kernels.machine import either
 from coterie.kernels.random import uniform
 from coterie.kernels.regroup import gather
-from coterie.kernels.statistics import RANKS, UNIFORM, Rows
+from coterie.kernels.statistics import RANKS, UNIFORM, Rows, log
 
 # For each group and term.
 GROUP = np.dtype([(name, np.float64) for name in ("inner", "u", "v", "coupling", "field")])
@@ -36,11 +37,19 @@ class Chain(NamedTuple):
     random: np.ndarray
 
 
+class Pace(NamedTuple):
+    """How a sweep fits the rates, and the weight with which it records each node's odds."""
+
+    power: float
+    prior_links: float
+    recorded: float
+
+
 class Scratch(NamedTuple):
     links: np.ndarray  # zeros, with a row for each channel
     touched: np.ndarray
-    logs: np.ndarray
     weights: np.ndarray
+    lifts: np.ndarray  # zeros, for each group
 
 
 @helper
@@ -63,14 +72,14 @@ def fit_rates(chain: Chain, terms: np.ndarray, power: float, prior_links: float)
     for node in range(n):
         chain.draws[node] = chain.labels[node]
     for group in range(sizes.size):
-        chain.log_shares[group] = math.log(max(sizes[group] / n, 1e-300)) * power
+        chain.log_shares[group] = log(max(sizes[group] / n, 1e-300)) * power
     for place in range(terms.size):
-        m, inner, expected = terms[place].n_edges, 0.0, 0.0
+        m, inner, expected, edges = terms[place].n_edges, 0.0, 0.0, 0.0
         for group in range(1, sizes.size):
+            edges += chain.edges[group]
             inner += groups[group, place].inner
             expected += groups[group, place].u * groups[group, place].v
         if terms[place].kind == RANKS:
-            edges = chain.edges[1:].sum()
             slope = 12 * max(inner - edges / 2, 0.0) / (1 + edges * (1 - edges / m))
             for group in range(1, sizes.size):
                 groups[group, place].coupling = slope
@@ -94,11 +103,11 @@ def fit_rates(chain: Chain, terms: np.ndarray, power: float, prior_links: float)
             # Where links are common, the lack of one tells something too.
             density = 2 * chance / max(sizes[group], 1.0) ** 2
             if terms[place].kind == UNIFORM:
-                lack = math.log(max(1 - between * density, 0.01) / max(1 - within * density, 0.01))
-                one.coupling, one.field = math.log(within / between) + lack, lack / density
+                lack = log(max(1 - between * density, 0.01) / max(1 - within * density, 0.01))
+                one.coupling, one.field = log(within / between) + lack, lack / density
             else:
                 scale = 1 / max(1 - density * math.sqrt(within * between), 0.1)
-                one.coupling = scale * math.log(within / between)
+                one.coupling = scale * log(within / between)
                 one.field = scale * (within - between)
 
 
@@ -107,16 +116,19 @@ def _log_odds(
     chain: Chain, terms: np.ndarray, factors: np.ndarray, group: int, links: np.ndarray
 ) -> float:
     """What a node that is in no group would add to the target in this one, but for its share."""
-    total = 0.0
-    for place in range(terms.size):
-        one = chain.groups[group, place]
-        total += one.coupling * links[terms[place].channel, group]
-        if terms[place].kind == RANKS:
-            total -= one.field * links[0, group]
-        else:
-            u, v = factors[place, 0], factors[place, 1]
-            total -= one.field * (u * one.v + v * (one.u + u))
+    total = _term_odds(chain, terms, factors, group, links, np.uint64(0))
+    for place in range(1, terms.size):  # Most models have one term, and skip the loop's cost.
+        total += _term_odds(chain, terms, factors, group, links, np.uint64(place))
     return total
+
+
+@helper
+def _term_odds(
+    chain: Chain, terms: np.ndarray, factors: np.ndarray, group: int, links: np.ndarray, place: int
+) -> float:
+    one, u, v = chain.groups[group, place], factors[place, 0], factors[place, 1]
+    pairs = either(terms[place].kind == RANKS, links[0, group], u * one.v + v * (one.u + u))
+    return one.coupling * links[np.uint64(terms[place].channel), group] - one.field * pairs
 
 
 @helper
@@ -127,7 +139,7 @@ def _place(
     chain.edges[group] += sign * links[0, group]
     for place in range(terms.size):
         one = chain.groups[group, place]
-        one.inner += sign * links[terms[place].channel, group]
+        one.inner += sign * links[np.uint64(terms[place].channel), group]
         one.u += sign * factors[place, 0]
         one.v += sign * factors[place, 1]
 
@@ -145,8 +157,8 @@ def _record(slots: np.ndarray, group: int, mass: float) -> None:
         slots[least].group, slots[least].mass = group, mass
 
 
-@kernel
-def sweep(
+@helper
+def _sweep(
     rows: Rows,
     factors: np.ndarray,
     terms: np.ndarray,
@@ -155,95 +167,106 @@ def sweep(
     scratch: Scratch,
     recorded: float,
     heat: float,
-) -> float:
-    """Draw each node's group in turn, and add its odds, times ``recorded``, to its slots.
-
-    With ``heat`` the target is mixed, geometrically, with that share of the slots' own product.
-    Returns the change in the log of the target.
+) -> tuple[float, float]:
+    """Draw each node's group in turn. Returns the changes in the log target and log reference.
 
     A node weighs its neighbours' groups, and one drawn by share that stands for all the others.
     That is exact (Neal 2000, algorithm 8), and takes no time or memory for each group.
     """
-    labels, links, touched = chain.labels, scratch.links, scratch.touched
-    logs, weights, total = scratch.logs, scratch.weights, 0.0
-    for node in nodes:
-        own, slots, own_factors = labels[node], chain.slots[node], factors[node]
+    labels, (links, touched, weights, lifts) = chain.labels, scratch
+    target = reference = 0.0
+    for position in range(nodes.size):
+        node = np.uint32(nodes[position])
+        own, slots, own_factors = np.uint32(labels[node]), chain.slots[node], factors[node]
         linked = count = gather(rows, labels, node, links, touched)
         _place(chain, terms, own_factors, own, -1.0, links)
-        spare = 1.0
         for slot in range(slots.size if heat else 0):
-            spare -= slots[slot].mass
-            if slots[slot].mass and not links[0, slots[slot].group]:
-                touched[count] = slots[slot].group
-                count += 1
-        listed = count
-        other = own
-        if _is_listed(own, links, touched[linked:listed]):
-            other = chain.draws[np.uint32(uniform(chain.random) * labels.size)]
-        if not _is_listed(other, links, touched[linked:listed]):
-            touched[count] = other
-            count += 1
+            group, lift = np.uint32(slots[slot].group), slots[slot].mass
+            touched[count] = group
+            count += (lift > 0) & (links[0, group] == 0)
+            lifts[group] += lift
+        other = np.uint32(chain.draws[np.uint32(uniform(chain.random) * labels.size)])
+        other = either(links[0, own] + lifts[own] > 0, other, own)
+        listed, touched[count] = count, other
+        count += links[0, other] + lifts[other] == 0
 
-        most, before = -np.inf, 0.0
+        most = -np.inf
         for place in range(count):
-            group = touched[place]
-            log_share = chain.log_shares[group]
-            logs[place] = weight = log_share + _log_odds(chain, terms, own_factors, group, links)
-            before = weight if group == own else before
-            if heat:
-                reference = log_share + math.log(spare)
-                for slot in range(slots.size):
-                    if slots[slot].group == group and slots[slot].mass:
-                        reference = math.log(slots[slot].mass + spare * _exp(log_share))
-                weight += heat * (reference - weight)
-            weights[place] = weight = weight - log_share * (place == listed)
-            most = max(most, weight)
+            group = np.uint32(touched[place])
+            weight = (1 - heat) * _log_odds(chain, terms, own_factors, group, links)
+            weight += heat * lifts[group] + chain.log_shares[group] * (place < listed)
+            weights[place], most = weight, max(most, weight)
         whole = 0.0
         for place in range(count):
-            weights[place] = _exp(weights[place] - most)
-            whole += weights[place]
-        chosen, left = 0, uniform(chain.random) * whole - weights[0]
-        while left > 0 and chosen < count - 1:
-            chosen += 1
-            left -= weights[chosen]
+            whole += _exp(weights[place] - most)
+            weights[place] = whole
+        drawn, chosen = uniform(chain.random) * whole, 0
+        for place in range(count - 1):
+            chosen += weights[place] < drawn
+        before = 0.0
         for place in range(count if recorded else 0):
-            if weights[place] > 0.02 * whole:
-                _record(slots, touched[place], recorded * weights[place] / whole)
-        total += logs[chosen] - before
-        labels[node] = touched[chosen]
-        _place(chain, terms, own_factors, touched[chosen], 1.0, links)
+            mass, before = weights[place] - before, weights[place]
+            if mass > 0.02 * whole:
+                _record(slots, touched[place], recorded * mass / whole)
+        labels[node] = group = np.uint32(touched[chosen])
+        if heat:
+            shares = chain.log_shares[group] - chain.log_shares[own]
+            target += shares + _log_odds(chain, terms, own_factors, group, links)
+            target -= _log_odds(chain, terms, own_factors, own, links)
+            reference += shares + lifts[group] - lifts[own]
+            for slot in range(slots.size):
+                lifts[np.uint32(slots[slot].group)] = 0
+        _place(chain, terms, own_factors, group, 1.0, links)
         for channel in range(links.shape[0]):
             for place in range(linked):
-                links[channel, touched[place]] = 0
-    return total
-
-
-@helper
-def _is_listed(group: int, links: np.ndarray, others: np.ndarray) -> bool:
-    found = links[0, group] > 0
-    for other in others:
-        found |= other == group
-    return found
+                links[channel, np.uint32(touched[place])] = 0
+    return target, reference
 
 
 @kernel
-def log_reference(chain: Chain, nodes: np.ndarray, draw: bool) -> float:
-    """The log probability of the labels under the slots' product; with ``draw``, of fresh ones.
+def run_sweeps(
+    rows: Rows,
+    factors: np.ndarray,
+    terms: np.ndarray,
+    chain: Chain,
+    nodes: np.ndarray,
+    scratch: Scratch,
+    pace: Pace,
+    heats: np.ndarray,
+    changes: np.ndarray,
+) -> None:
+    """Sweep once for each heat, and write that sweep's two `changes`.
 
-    What a node's slots leave over goes to all groups, by share.
+    With no heat the rates are fitted first. With some, they stay, and the target is mixed,
+    geometrically, with that share of the reference, whose slots `draw_from_slots` has made.
+    """
+    for sweep in range(heats.size):
+        if not heats[sweep]:
+            fit_rates(chain, terms, pace.power, pace.prior_links)
+        changes[sweep, 0], changes[sweep, 1] = _sweep(
+            rows, factors, terms, chain, nodes, scratch, pace.recorded, heats[sweep]
+        )
+
+
+@kernel
+def draw_from_slots(chain: Chain, nodes: np.ndarray, kept: float) -> float:
+    """Draw each label from the share ``kept`` of its slots, or else from all groups by share.
+
+    That is the *reference*, and the labels' log probability under it is returned. Each slot is
+    left with its *lift*: the log of the factor by which it raises its group's probability.
     """
     total = 0.0
     for node in nodes:
-        slots, spare, mass = chain.slots[node], 1.0, 0.0
-        if draw:
-            left = uniform(chain.random)
-            chain.labels[node] = chain.draws[np.uint32(uniform(chain.random) * chain.labels.size)]
-            for slot in slots:
-                if 0 <= left < slot.mass:
-                    chain.labels[node] = slot.group
-                left -= slot.mass
+        slots, spare, left = chain.slots[node], 1.0, uniform(chain.random)
+        label = chain.draws[np.uint32(uniform(chain.random) * chain.labels.size)]
         for slot in slots:
-            spare -= slot.mass
-            mass += slot.mass * (slot.group == chain.labels[node])
-        total += math.log(mass + spare * _exp(chain.log_shares[chain.labels[node]]))
+            slot.mass *= kept * (chain.sizes[slot.group] > 0)
+            label = slot.group if 0 <= left < slot.mass else label
+            left, spare = left - slot.mass, spare - slot.mass
+        chain.labels[node] = label
+        total += log(spare) + chain.log_shares[label]
+        for slot in slots:
+            if slot.mass:
+                slot.mass = log(1 + slot.mass / (spare * _exp(chain.log_shares[slot.group])))
+                total += slot.mass * (slot.group == label)
     return total

@@ -5,6 +5,9 @@ import numpy as np
 from coterie.kernels.jit import helper, kernel
 from coterie.kernels.machine import prefetch
 
+# Starting on a row costs as much as reading so many of its entries.
+WORK_A_ROW = 6
+
 
 @helper
 def fill(values: np.ndarray, value: float) -> None:
@@ -57,10 +60,16 @@ def add_rows(rows: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
 
 
 @kernel
-def add_lengths(indptr: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
-    """Add the length of each node's row to its group."""
+def bound_rows(indptr: np.ndarray, labels: np.ndarray, work: np.ndarray, room: np.ndarray) -> None:
+    """For each group, the work and the most entries of the coarse rows before its own.
+
+    ``work`` and ``room`` must be zeros.
+    """
     for node in range(labels.size):
-        sums[np.uint32(labels[node])] += indptr[node + 1] - indptr[node]
+        work[np.uint32(labels[node] + 1)] += indptr[node + 1] - indptr[node] + WORK_A_ROW
+    for group in range(1, work.size):
+        room[group] = room[group - 1] + min(work[group], work.size)
+        work[group] += work[group - 1]
 
 
 @kernel
@@ -75,11 +84,11 @@ def shuffle(seed: int, items: np.ndarray) -> None:
 
 
 @kernel
-def take_active(nodes: np.ndarray, active: np.ndarray, taken: np.ndarray) -> int:
-    """Copy the active ones of ``nodes`` to ``taken``, clearing their marks."""
+def take_active(nodes: np.ndarray, active: np.ndarray) -> int:
+    """Move the active ones of ``nodes`` to the front, clear their marks, and count them."""
     count = 0
     for node in nodes:
-        taken[count] = node
+        nodes[count] = node
         count += active[node]
         active[node] = False
     return count

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core.types import unliteral
 
 from coterie.kernels.cache import KernelCache
 
@@ -21,5 +22,18 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function for kernels to inline. Python must not call it: it has no entry there."""
-    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
-    return numba.njit(**options)(function)
+    return _for_kernels(function, inline=True)
+
+
+def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same, for a function that is too large to copy to each call."""
+    return _for_kernels(function, inline=False)
+
+
+def _for_kernels(function: Callable[..., Any], inline: bool) -> Callable[..., Any]:
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": inline, "no_cpython_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
+    # Numba would compile it again for each constant that it is called with.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+    return compiled

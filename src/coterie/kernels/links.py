@@ -107,7 +107,7 @@ def aggregate_rows(
     groups: np.ndarray,
     links: np.ndarray,
     touched: np.ndarray,
-    lengths: np.ndarray,
+    ends: np.ndarray,
     inner: np.ndarray,
     new_indices: np.ndarray,
     new_weights: np.ndarray,
@@ -118,12 +118,11 @@ def aggregate_rows(
         count = 0
         for position in range(starts[row], starts[row + 1]):
             fetch_ahead(indptr, indices, labels, members, position, starts[-1])
-            node, own = members[position], groups[row]
+            node, own = np.uint32(members[position]), groups[row]
             count = gather_links(
                 indptr, indices, weights, labels, node, own, links, 1, touched, count
             )
         sum_up(weights, links, 1, touched, count)
-        before = written
         for slot in range(count):
             group = touched[slot]
             if group == groups[row]:
@@ -133,7 +132,7 @@ def aggregate_rows(
                 new_weights[written] = links[group]
                 written += 1
             links[group] = 0
-        lengths[row] = written - before
+        ends[row] = written
 
 
 @kernel
@@ -144,7 +143,7 @@ def keep_inner_rows(
     nodes: np.ndarray,
     starts: np.ndarray,
     place: np.ndarray,
-    lengths: np.ndarray,
+    ends: np.ndarray,
     new_indices: np.ndarray,
     new_weights: np.ndarray,
 ) -> None:
@@ -156,7 +155,7 @@ def keep_inner_rows(
     written, run, origin = np.uint64(0), 0, starts[0]
     for position in range(nodes.size):
         fetch_ahead(indptr, indices, place, nodes, position, nodes.size)
-        before, node = written, nodes[position]
+        node = nodes[position]
         while starts[run + 1] <= place[node]:
             run += 1
         low, width = starts[run], np.uint64(starts[run + 1] - starts[run])
@@ -166,7 +165,7 @@ def keep_inner_rows(
             if weights.size:
                 new_weights[written] = weights[entry]
             written += np.uint64(np.uint64(neighbour - low) < width)
-        lengths[position] = written - before
+        ends[position] = written
 
 
 @kernel
@@ -195,6 +194,15 @@ def inner_links(
             inside, outside = float(count), float(stop - first) - count
         inner[node] = inside
         outer[node] = outside
+
+
+@kernel
+def row_sums(indptr: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+    for node in range(out.size):
+        total = 0.0
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            total += weights[entry]
+        out[node] = total
 
 
 @kernel

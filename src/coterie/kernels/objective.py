@@ -6,7 +6,7 @@ import numpy as np
 
 from coterie.kernels.degree_terms import add_degree, degree_fit
 from coterie.kernels.directed_terms import add_directed, directed_fit
-from coterie.kernels.jit import helper, kernel
+from coterie.kernels.jit import helper, kernel, subroutine
 from coterie.kernels.rank_terms import add_ranks, rank_fit
 from coterie.kernels.statistics import (
     BACKGROUND,
@@ -17,6 +17,7 @@ from coterie.kernels.statistics import (
     SIZE,
     UNIFORM,
     Objective,
+    log,
     log_add,
     log_choose,
     log_factorial,
@@ -33,7 +34,7 @@ def add_size(totals: np.ndarray, sign: float, size: float) -> None:
     totals[0].sizes += sign * log_factorial(size)
 
 
-@kernel
+@subroutine
 def add_group(
     totals: np.ndarray, sign: float, terms: np.ndarray, group: int, stats: np.ndarray
 ) -> bool:
@@ -75,9 +76,9 @@ def term_fit(totals: np.ndarray, terms: np.ndarray, place: int) -> float:
 def _log_partition_prior(totals: np.ndarray, n: float) -> float:
     k = totals[0].groups
     any_sizes = totals[0].sizes - log_factorial(n) - log_choose(n - 1, k - 1)
-    equal_sizes = -n * math.log(k)
+    equal_sizes = -n * log(k)
     flag = _BACKGROUND_PRIOR / k if totals[0].communities < k else 1 - _BACKGROUND_PRIOR
-    return log_add(any_sizes, equal_sizes) + log_factorial(k) + math.log(flag / (2 * k * (k - 1)))
+    return log_add(any_sizes, equal_sizes) + log_factorial(k) + log(flag / (2 * k * (k - 1)))
 
 
 @kernel
@@ -96,7 +97,7 @@ def score_of(totals: np.ndarray, objective: Objective) -> float:
             # One of several terms may say nothing: of some groups, or at even odds, of all.
             silent = totals[0].communities - totals[place].members
             if term.kind != RANKS:
-                gain -= min(silent * math.log(2 * k), k * math.log(2)) + math.log(3)
+                gain -= min(silent * log(2 * k), k * math.log(2)) + math.log(3)
             gain = log_add(gain, 0.0) - math.log(2)
         score += gain
     return score

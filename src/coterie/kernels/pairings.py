@@ -1,7 +1,8 @@
 """Counting the graphs with given degrees, by a saddlepoint approximation. See docs/evidence.md.
 
 Nodes of nearly one degree form a *class*. Two classes may be linked if they are not in one
-``block``, where block 0 is free; with ``directed``, their ``side`` must differ too.
+``block``, where block 0 is free; with ``directed``, their sides must differ too. The side is the
+last bit of the ``key``.
 """
 
 import math
@@ -10,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.kernels.jit import helper, kernel
-from coterie.kernels.statistics import log_choose
+from coterie.kernels.statistics import log, log_choose
 
 # ``degree`` is a class's mean, ``spread`` the sum of squared deviations, ``x`` the fitted factor.
 CLASS = np.dtype(
-    [(name, np.int32) for name in ("key", "side", "block", "group")]
+    [(name, np.int32) for name in ("key", "block")]
     + [(name, np.float64) for name in ("count", "degree", "spread", "x")]
 )
 _MOST_STEPS = 60
@@ -35,40 +36,87 @@ def tabulate(
     members: np.ndarray,
     starts: np.ndarray,
     degrees: np.ndarray,
-    keys: np.ndarray,
+    bits: int,
     place: np.ndarray,
     classes: np.ndarray,
     class_starts: np.ndarray,
 ) -> None:
-    """The classes of each group. ``degrees`` and ``keys`` have a row a side; ``place`` is -1s."""
+    """The classes of each group, whose degrees agree in so many ``bits`` after their first.
+
+    ``degrees`` has a row a side, and ``place`` is -1 for each key.
+    """
     count = 0
     for group in range(starts.size - 1):
         first = count
         for side in range(degrees.shape[0]):
             for node in members[starts[group] : starts[group + 1]]:
-                degree, key = degrees[side, node], 2 * keys[side, node] + side
+                degree = degrees[side, np.uint32(node)]
                 if degree < 0.5:
                     continue
+                rounded = np.float32(degree + 0.25).view(np.int32) >> 23 - bits
+                key = np.uint32(2 * (rounded - (126 << bits)) + side)
                 if place[key] < first:
-                    place[key], new = count, classes[count]
-                    new.key, new.side, new.block, new.group = key, side, 0, group
-                    new.count = new.degree = new.spread = 0.0
+                    place[key] = count
+                    _open(classes[count], key, 0)
                     count += 1
-                found = classes[place[key]]
-                found.count += 1
-                found.degree += degree
-                found.spread += degree * degree
-        for one in classes[first:count]:
-            one.degree /= one.count
-            one.spread -= one.count * one.degree * one.degree
+                _add(classes[np.uint64(place[key])], 1.0, degree, 0.0)
+        _close(classes[first:count])
         class_starts[group + 1] = count
+
+
+@helper
+def _open(new: Any, key: int, block: int) -> None:
+    new.key, new.block = key, block
+    new.count = new.degree = new.spread = 0.0
+
+
+@helper
+def _add(found: Any, count: float, degree: float, spread: float) -> None:
+    found.count += count
+    found.degree += count * degree
+    found.spread += count * degree * degree + spread
+
+
+@helper
+def _close(classes: np.ndarray) -> None:
+    """Turn the sums of degrees and their squares into means and deviations."""
+    for one in classes:
+        one.degree /= one.count
+        one.spread -= one.count * one.degree * one.degree
+
+
+@kernel
+def merge_classes(
+    classes: np.ndarray, starts: np.ndarray, large: float, place: np.ndarray, merged: np.ndarray
+) -> int:
+    """Make a block of each group but the first with ``large`` stubs, and block 0 of all the rest.
+
+    ``place`` is -1s, for each key, and is left at the place in ``merged`` of block 0's classes.
+    """
+    count = 0
+    for group in range(starts.size - 1):
+        part, stubs = classes[starts[group] : starts[group + 1]], 0.0
+        for one in part:
+            stubs += one.count * one.degree
+        block = group * (stubs >= large)
+        for one in part:
+            found = -1 if block else place[one.key]
+            if found < 0:
+                found, count = count, count + 1
+                _open(merged[found], one.key, block)
+            if not block:
+                place[one.key] = found
+            one.block = block
+            _add(merged[found], one.count, one.degree, one.spread)
+    _close(merged[:count])
+    return count
 
 
 @helper
 def _pairs(classes: np.ndarray, one: int, other: int, directed: bool) -> float:
     """The pairs of nodes between two classes, or within one, that may be linked."""
     a, b = classes[one], classes[other]
-    if (a.block == b.block and a.block) or (directed and a.side == b.side):
+    if (a.block == b.block and a.block) or (directed and not (a.key ^ b.key) & 1):
         return 0.0
     return a.count * b.count if one != other else a.count * (a.count - 1) / 2
 
@@ -78,21 +126,21 @@ def _stirling_gap(value: float) -> float:
     """``log(value!) - value * log(value) + value``, by Gosper's form where that is not small."""
     if value < 1:
         return math.lgamma(value + 1) + value - value * math.log(max(value, 1e-300))
-    return 0.5 * math.log(math.pi * (2 * value + 1 / 3 + 1 / (36 * value + 12)))
+    return 0.5 * log(math.pi * (2 * value + 1 / 3 + 1 / (36 * value + 12)))
 
 
 @helper
 def _factor(matrix: np.ndarray, size: int) -> None:
     """Cholesky's factor of the lower triangle, in place."""
-    for row in range(size):
-        for column in range(row + 1):
-            total = matrix[row, column]
-            for inner in range(column):
-                total -= matrix[row, inner] * matrix[column, inner]
-            if column < row:
-                matrix[row, column] = total / matrix[column, column]
-            else:
-                matrix[row, row] = math.sqrt(max(total, _CERTAIN))
+    for column in range(size):
+        # The column is copied to the free upper triangle, so that the updates run along rows.
+        copied = matrix[column]
+        copied[column] = root = math.sqrt(max(copied[column], _CERTAIN))
+        for row in range(column + 1, size):
+            entries = matrix[row]
+            entries[column] = copied[row] = entry = entries[column] / root
+            for later in range(np.uint64(column + 1), np.uint64(row + 1)):
+                entries[later] -= entry * copied[later]
 
 
 @helper
@@ -153,22 +201,24 @@ def _fit(classes: np.ndarray, rules: Rules, work: np.ndarray) -> None:
 
 @helper
 def _log_weight(one: Any, other: Any, simple: bool) -> float:
-    return math.log1p(one.x * other.x) if simple else one.x * other.x
+    odds = one.x * other.x
+    if not simple:
+        return odds
+    return log(1 + odds) if odds > 1e-3 else odds * (1 - odds * (1 / 2 - odds / 3))
 
 
 @kernel
-def log_pairings(
-    classes: np.ndarray, starts: np.ndarray, rules: Rules, work: np.ndarray, out: np.ndarray
-) -> None:
-    """For each run of classes, the log of the pairings of its stubs that the rules allow.
+def log_pairings(classes: np.ndarray, starts: np.ndarray, rules: Rules, work: np.ndarray) -> float:
+    """The log of the pairings that the rules allow, of the stubs within each run of classes.
 
     ``work`` has three more rows than the longest run.
     """
+    total = 0.0
     for run in range(starts.size - 1):
         part = classes[starts[run] : starts[run + 1]]
-        size, total, all_variance = part.size, 0.0, 0.0
+        size, all_variance = part.size, 0.0
         if size == 1 and rules.simple and part[0].degree == part[0].count - 1:  # A clique.
-            out[run] = part[0].count * math.lgamma(part[0].count)
+            total += part[0].count * math.lgamma(part[0].count)
             continue
         _fit(part, rules, work)
         for a in range(size):
@@ -178,26 +228,33 @@ def log_pairings(
                 total += _pairs(part, a, b, rules.directed) * _log_weight(
                     one, part[b], rules.simple
                 )
-            total += one.count * degree * (math.log(degree / one.x) - 1)
+            total += one.count * degree * (log(degree / one.x) - 1)
             # The chance of just this degree, as a binomial of that variance over a Poisson.
             kept = min(max(variance / max(work[size + 2, a], 1e-300), 1e-9), 1 - 1e-9)
             trials = degree / (1 - kept)
             total += one.count * (_stirling_gap(trials) - _stirling_gap(trials * kept))
             total -= one.spread * max(1 / max(kept * degree, 1.0) - 1 / degree, 0.0) / 2
             # The classes' totals are not independent.
-            total += math.log(math.sqrt(variance + _CERTAIN) / work[a, a])
+            total += log(math.sqrt(variance + _CERTAIN) / work[a, a])
             all_variance += variance / 2
         # The degrees' sum is even, which makes each possible sequence twice as likely.
-        out[run] = total + math.log(2) * min(all_variance, 1.0)
+        total += math.log(2) * min(all_variance, 1.0)
+    return total
 
 
 @kernel
-def forbidden_pairs(classes: np.ndarray, starts: np.ndarray, rules: Rules) -> tuple[float, float]:
-    """The log weight and the expected edges of the pairs within each run, at their classes' x."""
+def forbidden_pairs(
+    classes: np.ndarray, starts: np.ndarray, rules: Rules, place: np.ndarray, merged: np.ndarray
+) -> tuple[float, float]:
+    """The log weight and the expected edges of the pairs within each group of block 0.
+
+    The classes are as `merge_classes` left them, and the merged ones have been fitted.
+    """
     weight = edges = 0.0
     for run in range(starts.size - 1):
         part = classes[starts[run] : starts[run + 1]]
         for a in range(part.size):
+            part[a].x = 0.0 if part[a].block else merged[place[part[a].key]].x
             for b in range(a + 1):
                 pairs, odds = _pairs(part, a, b, rules.directed), part[a].x * part[b].x
                 # A lower bound on log(1 + odds), which is safe and spares the logarithm.

@@ -27,7 +27,9 @@ def merge_at_random(
             continue
         x = row_of(rules.x, node)
         step = 1 + len(x)
-        listed = gather_links(indptr, indices, weights, pieces, node, node, table, step, seen, 0)
+        listed = gather_links(
+            indptr, indices, weights, pieces, np.uint32(node), node, table, step, seen, 0
+        )
         sum_up(weights, table, step, seen, listed)
         best, best_draw = node, -math.inf
         for piece in seen[:listed]:

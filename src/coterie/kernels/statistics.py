@@ -57,12 +57,24 @@ class Rows(NamedTuple):
 
 
 _LOG_FACTORIALS = np.array([math.lgamma(value + 1) for value in range(2048)])
+_MANTISSAS = 1 + (np.arange(256) + 0.5) / 256
+_INVERSES, _LOGS = 1 / _MANTISSAS, np.log(_MANTISSAS)
+
+
+@helper
+def log(value: float) -> float:
+    """Of a positive number, to 14 digits. Unlike calls to the library's, several can overlap."""
+    bits = np.float64(value).view(np.int64)
+    step = np.uint64((bits >> 44) & 255)
+    rest = np.int64(bits & (2**52 - 1) | 1023 << 52).view(np.float64) * _INVERSES[step] - 1
+    series = rest + rest * rest * (rest * (1 / 3 - rest / 4) - 1 / 2)
+    return ((bits >> 52) - 1023) * math.log(2) + _LOGS[step] + series
 
 
 @helper
 def log_gamma(value: float) -> float:
     """Stirling's series, which is within 0.003 from 1 up, and far faster than ``lgamma``."""
-    return (value - 0.5) * math.log(value) - value + 0.5 * math.log(2 * math.pi) + 1 / (12 * value)
+    return (value - 0.5) * log(value) - value + 0.5 * math.log(2 * math.pi) + 1 / (12 * value)
 
 
 @helper
@@ -79,7 +91,7 @@ def log_choose(total: float, chosen: float) -> float:
         return log_factorial(total) - log_factorial(chosen) - log_factorial(total - chosen)
     # The difference of two huge factorials would round away the nats that decide a move.
     chosen = min(chosen, total - chosen)
-    falling = chosen * (math.log(total) - 1) - (total - chosen + 0.5) * math.log1p(-chosen / total)
+    falling = chosen * (log(total) - 1) - (total - chosen + 0.5) * math.log1p(-chosen / total)
     return falling - log_factorial(chosen)
 
 

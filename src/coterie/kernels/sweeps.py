@@ -18,7 +18,7 @@ from coterie.kernels.moves import (
     visit_nodes,
 )
 
-CHUNKS_A_ROUND = 16
+CHUNKS_A_ROUND = 64
 PENDING = -1
 _SPINS = 200_000
 

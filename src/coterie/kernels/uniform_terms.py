@@ -1,10 +1,9 @@
 """The terms of the model whose null keeps only the number of edges. See docs/evidence.md."""
 
-import math
 from typing import Any
 
 from coterie.kernels.jit import helper
-from coterie.kernels.statistics import log_choose
+from coterie.kernels.statistics import log, log_choose
 
 
 @helper
@@ -18,7 +17,7 @@ def add_uniform(
     if excess <= 0:
         return False
     totals.fit -= sign * log_choose(pairs, edges)
-    totals.count_cost += sign * math.log(1 + min(pairs, m, all_pairs - m))
+    totals.count_cost += sign * log(1 + min(pairs, m, all_pairs - m))
     totals.pairs += sign * pairs
     totals.excess += sign * excess
     return True

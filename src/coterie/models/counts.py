@@ -7,7 +7,8 @@ import numpy as np
 
 from coterie.graph.sums import row_sums
 from coterie.kernels.ranks import count_moments
-from coterie.models.degree import DegreeTerm
+from coterie.kernels.statistics import SIZE
+from coterie.models.degree import DegreeTerm, fill_degrees
 from coterie.models.directed import DirectedTerm
 from coterie.models.model import Model
 from coterie.models.term import inner_column
@@ -27,16 +28,15 @@ class Counts(NamedTuple):
 
 def multigraph_model(indptr: np.ndarray, indices: np.ndarray, layers: Sequence[Counts]) -> Model:
     """The model in which each event is an edge."""
-    columns = [np.ones(indptr.size - 1)]
-    for events, sent in layers:
-        degrees = row_sums(indptr, events)
-        third = degrees * (degrees - 1) if sent is None else row_sums(indptr, sent)
-        columns += [np.zeros_like(degrees), degrees, third]
+    stats = np.zeros((indptr.size - 1, inner_column(len(layers))))
+    stats[:, SIZE] = 1
+    for channel, layer in enumerate(layers):
+        fill_degrees(stats, channel, indptr, *layer)
     channels, inner = (
         tuple(it.events for it in layers),
         tuple(map(inner_column, range(len(layers)))),
     )
-    base, terms = Level(indptr, indices, channels, np.column_stack(columns), inner), []
+    base, terms = Level(indptr, indices, channels, stats, inner), []
     for channel, (_, sent) in enumerate(layers):
         if m := base.stats[:, inner[channel] + 1].sum() / 2:
             term = (

@@ -11,22 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.graph.sums import row_sums
-from coterie.io.relations import Relation
-from coterie.kernels.statistics import COLUMNS_A_CHANNEL
-from coterie.models.degree import DegreeTerm
+from coterie.io.relations import Relation, mirror_entries
+from coterie.kernels.statistics import COLUMNS_A_CHANNEL, Rows
+from coterie.models.degree import DegreeTerm, fill_degrees
 from coterie.models.directed import DirectedTerm
 from coterie.models.ranks import RankTerm, rank_weights
 from coterie.models.term import Term, inner_column
 from coterie.multilevel.level import ABSENT, Level
 
 _LEAST_SPREAD = 0.05  # of ranks, when about one weight in a hundred differs from the rest
+_SAMPLE = 20_000
 
 
 class Layer(NamedTuple):
     sign: int
     ties: np.ndarray  # a bool for each entry
-    arcs: np.ndarray | None  # the same, true where the tie leaves the row's node
+    arcs: np.ndarray | None  # 1.0 where the tie leaves the row's node
 
 
 def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarray) -> list[Layer]:
@@ -36,14 +36,15 @@ def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarr
     """
     taken = np.zeros(graph.indices.size, np.bool_)
     layers = [] if relations else list(_by_direction(graph, 1, ~taken, None))
-    mirror = mirror_entries(graph) if graph.is_directed else None
+    mirror = mirror_entries(graph.indptr, graph.indices) if graph.is_directed else None
     for relation in sorted(relations, key=lambda one: np.count_nonzero(one.weights)):
         forward = (relation.weights > 0) & ~taken
-        backward = None if mirror is None else forward[mirror]
+        backward = None if mirror is None else forward.take(mirror)
         taken |= forward if backward is None else forward | backward
         layers += _by_direction(graph, relation.sign, forward, backward)
     if not among.all():
-        kept = among.repeat(np.diff(graph.indptr)) & among[graph.indices]
+        kept = among.repeat(np.diff(graph.indptr))
+        kept &= among.take(graph.indices)
         layers = [Layer(s, t[kept], None if a is None else a[kept]) for s, t, a in layers]
     return sorted((layer for layer in layers if layer.ties.any()), key=lambda layer: -layer.sign)
 
@@ -52,33 +53,40 @@ def layer_ranks(layers: list[Layer], weights: np.ndarray | None) -> np.ndarray |
     """Each weight's rank within its layer, reversed between enemies; None if few vary."""
     if weights is None:
         return None
-    ranks = np.full(weights.size, 0.5, np.float32)
-    for sign, ties, _ in layers:
-        within = rank_weights(np.array([0, np.count_nonzero(ties)]), weights[ties])
-        if within is not None:
-            ranks[ties] = within if sign > 0 else np.maximum(1 - within, ABSENT)
     # A few ties that stand in two layers tell nothing, and would cost a channel.
-    return ranks if ranks.std() > _LEAST_SPREAD else None
+    sample = slice(None, None, weights.size // _SAMPLE | 1)
+    if _ranks_within(layers, weights, sample).std() <= _LEAST_SPREAD:
+        return None
+    return _ranks_within(layers, weights, slice(None))
+
+
+def _ranks_within(layers: list[Layer], weights: np.ndarray, entries: slice) -> np.ndarray:
+    ranks = np.full(weights[entries].size, 0.5, np.float32)
+    for sign, ties, _ in layers:
+        own = weights[entries][ties[entries]]
+        if (within := rank_weights(np.array([0, own.size]), own)) is not None:
+            ranks[ties[entries]] = within if sign > 0 else np.maximum(1 - within, ABSENT)
+    return ranks
 
 
 def with_layers(plain: Level, layers: list[Layer]) -> Level:
     """Give each layer a channel before the ranks'. A lone layer needs none: it is channel 0."""
-    counts, *ranks = plain.channels
-    channels = [counts]
-    columns = [plain.stats[:, : 1 + COLUMNS_A_CHANNEL]]
-    for layer in layers:
-        links = layer.ties.astype(np.float32)
-        degrees = row_sums(plain.indptr, links)
-        third = degrees * (degrees - 1)
-        if layer.arcs is not None:
-            third = row_sums(plain.indptr, layer.arcs.astype(np.float32))
-        channels.append(np.maximum(links, ABSENT))
-        columns.append(np.column_stack([np.zeros_like(degrees), degrees, third]))
-    if _is_lone(layers):
-        channels, columns = [counts], [columns[0][:, :1], columns[1]]
-    stats = np.column_stack([*columns, plain.stats[:, 1 + COLUMNS_A_CHANNEL :]])
-    inner = tuple(map(inner_column, range(len(channels) + len(ranks))))
-    return Level(plain.indptr, plain.indices, (*channels, *ranks), stats, inner)
+    (counts, *ranks), lone = plain.channels, _is_lone(layers)
+    others = np.empty((len(layers) - lone + len(ranks), plain.indices.size), np.float32)
+    for channel, values in zip(
+        others[::-1], [*ranks, *(it.ties for it in layers[::-1])], strict=False
+    ):
+        np.maximum(values, ABSENT, out=channel)
+    stats = np.zeros(
+        (plain.n_nodes, plain.stats.shape[1] + COLUMNS_A_CHANNEL * (len(layers) - lone))
+    )
+    stats[:, : inner_column(1)] = plain.stats[:, : inner_column(1)]
+    for channel, (_, _, arcs) in enumerate(layers, not lone):
+        fill_degrees(stats, channel, plain.indptr, others[channel - 1] if channel else counts, arcs)
+    inner = tuple(map(inner_column, range(1 + len(others))))
+    level = Level(plain.indptr, plain.indices, (counts, *others), stats, inner)
+    level.rows = Rows(plain.indptr, plain.indices, counts, others)
+    return level
 
 
 def layer_terms(base: Level, layers: list[Layer], weighted: bool) -> list[Term]:
@@ -89,7 +97,7 @@ def layer_terms(base: Level, layers: list[Layer], weighted: bool) -> list[Term]:
         if arcs is None:
             terms.append(DegreeTerm(base, channel, m, sign))
         else:
-            terms.append(DirectedTerm(base, channel, m, sign, arcs.astype(np.float32)))
+            terms.append(DirectedTerm(base, channel, m, sign, arcs))
     # Where ties are dense, more friends inside leave less room for enemies there.
     friends, enemies = (min(sum(t.density for t in terms if t.sign == s), 0.99) for s in (1, -1))
     correlation = min(math.sqrt(friends * enemies / ((1 - friends) * (1 - enemies))), 1)
@@ -108,17 +116,9 @@ def _by_direction(
 ) -> Iterator[Layer]:
     ties = forward if backward is None else forward | backward
     if graph.sides is not None:
-        yield Layer(sign, ties, ties & graph.sides[graph.indices])
+        yield Layer(sign, ties, (ties & graph.sides.take(graph.indices)).astype(np.float32))
     elif backward is not None:
         yield Layer(sign, forward & backward, None)
-        yield Layer(sign, forward ^ backward, forward & ~backward)
+        yield Layer(sign, forward ^ backward, (forward & ~backward).astype(np.float32))
     else:
         yield Layer(sign, ties, None)
-
-
-def mirror_entries(graph: Graph) -> np.ndarray:
-    """For each entry, the place of the same link in its other node's row."""
-    from scipy.sparse import csr_array
-
-    places = np.arange(graph.indices.size)
-    return csr_array((places, graph.indices, graph.indptr), shape=(graph.n_nodes,) * 2).tocsc().data

@@ -8,7 +8,7 @@ import numpy as np
 
 from coterie.kernels import objective as scoring
 from coterie.kernels.degrees import fill_stats
-from coterie.kernels.regroup import mark_communities, score_alone
+from coterie.kernels.regroup import number_communities, score_alone
 from coterie.kernels.statistics import RANKS, STUB_PAIRS, TERM, TOTALS, VOLUME, Objective
 from coterie.models.term import Guide, Term, inner_column
 from coterie.multilevel.level import NO_WEIGHTS, Level, sum_rows
@@ -82,13 +82,13 @@ class Model:
         """
         if least > -np.inf:
             keep = self.scores_alone(groups) > least
+            new_label, count = keep.cumsum(dtype=np.int32) * keep, int(keep.sum())
         else:
-            keep = np.empty(len(groups), np.bool_)
-            mark_communities(groups, self.objective.terms, self.empty.copy(), keep)
-        if keep[1:].all():
+            new_label = np.empty(len(groups), np.int32)
+            count = number_communities(groups, self.objective.terms, self.empty.copy(), new_label)
+        if count == len(groups) - 1:
             return labels, groups
-        new_label = (keep.cumsum() * keep).astype(np.int32)
-        return new_label.take(labels), sum_rows(groups, new_label, int(keep.sum()) + 1)
+        return new_label.take(labels), sum_rows(groups, new_label, count + 1)
 
     def calibrated(self, labels: np.ndarray, groups: np.ndarray, pool: ThreadPool) -> Self:
         """The model whose score for this partition is its evidence, and near that for like ones."""

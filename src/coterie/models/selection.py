@@ -64,11 +64,10 @@ class ModelSelection:
             nulls = ["degree", "uniform"] if uneven else ["uniform"]
         self.models = [plain_model(base, null) for null in nulls]
 
-    def contenders(self, groups: np.ndarray) -> list[Model]:
-        """The models that are worth a search from these groups."""
-        unfit = len(self.models) > 1 and self._misfit(groups) > _MENDABLE * self._n + min(
-            self._n, _LOST
-        )
+    def contenders(self, groups: np.ndarray, slack: float = 0.0) -> list[Model]:
+        """The models that are worth a search from these groups, given ``slack`` nats a node."""
+        mendable = (_MENDABLE + slack) * self._n + min(self._n, _LOST)
+        unfit = len(self.models) > 1 and self._misfit(groups) > mendable
         return self.models[:1] if unfit else self.models
 
     def likeliest(self, groups: np.ndarray) -> Model:
@@ -94,6 +93,8 @@ class ModelSelection:
                 model = model.calibrated(*kept, pool)
                 if (found := float(model.score(kept[1]) - discount)) > best.evidence:
                     best = Fit(*kept, model, found)
+        if best.evidence == -math.inf:
+            return best
         against = [evidence(rival, best.labels, pool) for rival in self._rivals]
         return best._replace(evidence=float(min([best.evidence, *against])))
 

@@ -33,7 +33,8 @@ class Blocks:
         self.place = np.full(labels.size, -1, np.int32)
         self.place[self.members] = identity(self.members.size)
         self._entries_before = np.zeros(self.members.size + 1, np.int64)
-        np.diff(level.indptr).take(self.members).cumsum(out=self._entries_before[1:])
+        lengths = level.indptr[1:].take(self.members) - level.indptr.take(self.members)
+        lengths.cumsum(out=self._entries_before[1:])
 
     def batches(self, entries: int) -> list[np.ndarray]:
         """``starts`` in consecutive parts, each with about so many entries in its rows."""
@@ -55,11 +56,11 @@ class Blocks:
         before = self._entries_before[first : stop + 1] - self._entries_before[first]
         members = self.members[first:stop]
 
-        def write(_: int, low: int, high: int, lengths: np.ndarray, *arrays: np.ndarray) -> None:
+        def write(_: int, low: int, high: int, ends: np.ndarray, *arrays: np.ndarray) -> None:
             for weights, kept in zip(level.channels, arrays[1:], strict=True):
                 keep_inner_rows(
                     *(level.indptr, level.indices, weights, members[low:high], starts, self.place),
-                    *(lengths, arrays[0], kept),
+                    *(ends, arrays[0], kept),
                 )
 
         dtypes = [np.int32] + [old.dtype.type if old.size else None for old in level.channels]
@@ -78,8 +79,7 @@ def subgraph(
     if kept.all():
         return indptr, indices, weights
     channels = (NO_WEIGHTS if weights is None else weights,)
-    blocks = Blocks(
-        Level(indptr, indices, channels, np.empty((kept.size, 0))), np.int32(1) - kept, 2
-    )
+    whole = Level(indptr, indices, channels, np.empty((kept.size, 0)))
+    blocks = Blocks(whole, np.int32(1) - kept, 2, np.array([True, False]))
     part = blocks.cut_out(blocks.starts[:2], pool)
     return part.indptr, part.indices, None if weights is None else part.channels[0]

@@ -1,7 +1,7 @@
 """One level of a multilevel search: a graph whose nodes may be groups of finer nodes."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from coterie.graph.sums import inner_and_outer
 from coterie.kernels import groups as group_kernels
 from coterie.kernels.links import aggregate_rows
+from coterie.kernels.statistics import Rows
 from coterie.multilevel.parts import coarse_rows, two_links
 from coterie.multilevel.writing import write_rows
 from coterie.runtime.sharding import ShardedArray, by_nodes
@@ -22,7 +23,7 @@ NO_WEIGHTS = np.empty(0, np.float32)
 ABSENT = np.float32(1e-20)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False)
 class Level:
     """Symmetric CSR rows without a diagonal.
 
@@ -41,9 +42,20 @@ class Level:
     def n_nodes(self) -> int:
         return self.indptr.size - 1
 
+    @cached_property
+    def rows(self) -> Rows:
+        return rows_of(self.indptr, self.indices, *self.channels)
+
     def plain(self, weights: np.ndarray, x: np.ndarray) -> "Level":
         """The same links, with only the weights and the x that the quadratic form reads."""
         return Level(self.indptr, self.indices, (weights,), x[:, None].copy())
+
+
+def rows_of(indptr: np.ndarray, indices: np.ndarray, *channels: np.ndarray) -> Rows:
+    """Links as the models' kernels take them."""
+    counts, *others = channels
+    stacked = others[0][None] if len(others) == 1 else np.array(others, np.float32, ndmin=2)
+    return Rows(indptr, indices, counts, stacked[: len(others)])
 
 
 def identity(n: int) -> np.ndarray:
@@ -134,14 +146,11 @@ def as_matrix(level: Level) -> "csr_array":
 
 def aggregate(level: Level, labels: np.ndarray, n_groups: int, pool: ThreadPool) -> Level:
     """The graph of the groups."""
-    add_stats = partial(sum_rows, level.stats, labels, n_groups)
     if isinstance(level.indices, ShardedArray):
-        arrays, stats = (level.indices, *level.channels), add_stats()
+        arrays, stats = (level.indices, *level.channels), sum_rows(level.stats, labels, n_groups)
         rows = level.indices.new_rows(coarse_rows, arrays, (labels, n_groups), n_groups, True)
     else:
-        sort = partial(sort_by_group, labels, n_groups)
-        stats, (members, starts) = pool.run_each([add_stats, sort], labels.size / 4)
-        rows = _coarse_rows(level, labels, members, starts, pool)
+        stats, rows = _coarse_rows(level, labels, n_groups, pool)
     indptr, indices, channels, inner = rows
     for channel, column in enumerate(level.inner_columns):
         stats[:, column] += inner[channel]
@@ -149,27 +158,30 @@ def aggregate(level: Level, labels: np.ndarray, n_groups: int, pool: ThreadPool)
 
 
 def _coarse_rows(
-    level: Level, labels: np.ndarray, members: np.ndarray, starts: np.ndarray, pool: ThreadPool
-) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...], np.ndarray]:
-    n_groups, n_channels = starts.size - 1, len(level.channels)
-    entries, inner = np.zeros(n_groups + 1, np.int64), np.zeros((n_channels, n_groups))
-    group_kernels.add_lengths(level.indptr, labels, entries[1:])
-    groups, accumulators = identity(n_groups), {}
+    level: Level, labels: np.ndarray, n_groups: int, pool: ThreadPool
+) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...], np.ndarray]]:
+    work, room = np.zeros(n_groups + 1, np.int64), np.zeros(n_groups + 1, np.int64)
+    jobs = (
+        partial(sort_by_group, labels, n_groups),
+        partial(sum_rows, level.stats, labels, n_groups),
+        partial(group_kernels.bound_rows, level.indptr, labels, work, room),
+    )
+    (members, starts), stats, _ = pool.run_each(jobs, labels.size / 4)
+    groups, inner, accumulators = identity(n_groups), np.zeros((len(level.channels), n_groups)), {}
 
-    def write(share: int, first: int, stop: int, lengths: np.ndarray, *arrays: np.ndarray) -> None:
+    def write(share: int, first: int, stop: int, ends: np.ndarray, *arrays: np.ndarray) -> None:
         if share not in accumulators:
             accumulators[share] = np.zeros(n_groups), np.empty(n_groups + labels.size + 1, np.int32)
         for channel, weights in enumerate(level.channels):
             aggregate_rows(
                 *(level.indptr, level.indices, weights, labels),
                 *(members, starts[first : stop + 1], groups[first:], *accumulators[share]),
-                *(lengths, inner[channel, first:], arrays[0], arrays[1 + channel]),
+                *(ends, inner[channel, first:], arrays[0], arrays[1 + channel]),
             )
 
-    work, room = entries.cumsum() + 6 * starts, np.minimum(entries, n_groups).cumsum()
-    dtypes = [np.int32] + [np.float32] * n_channels
+    dtypes = [np.int32] + [np.float32] * len(inner)
     indptr, (indices, *channels) = write_rows(write, work, room, dtypes, pool)
-    return indptr, indices, tuple(channels), inner
+    return stats, (indptr, indices, tuple(channels), inner)
 
 
 def group_stats(

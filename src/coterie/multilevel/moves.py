@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from coterie.kernels.groups import WORK_A_ROW
 from coterie.kernels.moves import Agenda, Groups, Links, Proposals, Rules, fill_table
 from coterie.kernels.sweeps import (
     CHUNKS_A_ROUND,
@@ -23,7 +24,7 @@ from coterie.runtime.threads import even_cuts
 # The graph alone decides how it is swept, never the number of threads, so labels do not vary.
 FEWEST_ROUNDS = 8
 _ENTRIES_A_ROUND = 8_000_000
-_WORK_WORTH_ROUNDS = 300_000
+_WORK_WORTH_ROUNDS = 150_000
 _NODES_WORTH_ROUNDS = 800
 _NO_MARKS = np.empty(0, np.bool_)
 _NO_PROPOSALS = Proposals(np.empty((0, 2), np.int32), np.empty(0), np.empty((0, 3)))
@@ -127,7 +128,7 @@ class _InRounds:
         self._problem, self._pool = problem, context.pool
         self._shares = min(context.pool.size, CHUNKS_A_ROUND)
         rounds = max(FEWEST_ROUNDS, level.indices.size // _ENTRIES_A_ROUND)
-        cuts = even_cuts(level.indptr + 6 * np.arange(n + 1), rounds * CHUNKS_A_ROUND)
+        cuts = even_cuts(level.indptr + WORK_A_ROW * np.arange(n + 1), rounds * CHUNKS_A_ROUND)
         chunks = np.column_stack([cuts[:-1], cuts[1:]])[context.order(cuts.size - 1)]
         # Ctrl-C waits for a batch of rounds to end.
         batch = FEWEST_ROUNDS * CHUNKS_A_ROUND

@@ -93,7 +93,6 @@ def two_links(
 
 
 def _trimmed(parts: RowParts) -> RowParts:
-    parts.indptr.cumsum(out=parts.indptr)
     for array in (parts.indices, *parts.channels):
         if array.size:
             array.resize(parts.indptr[-1], refcheck=False)

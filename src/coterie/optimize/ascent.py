@@ -9,10 +9,8 @@ from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.splitting import split
 from coterie.optimize.state import BlockState
 
-# A round that gains under this share of the score is the last.
-_WORTH_A_ROUND = 0.002
-# A group with this share of the graph is large enough to have swallowed a small one.
-_GIANT = 0.05
+# A sample whose splits raise its part of the score by this share makes all groups worth a search.
+_WORTH_ALL = 0.06
 
 
 def ascend(optimizer: Optimizer, state: BlockState, active: np.ndarray | None = None) -> BlockState:
@@ -28,7 +26,7 @@ def ascend(optimizer: Optimizer, state: BlockState, active: np.ndarray | None = 
         near = None if active is None else active | (state.labels != labels)
         unmerged = optimizer.pooled(state) if changed else state
         state = connect_and_merge(optimizer, unmerged, near)
-        if not rounds_left or state.score - before <= _WORTH_A_ROUND * abs(before):
+        if not rounds_left or state.score - before <= schedule.worth_a_round * abs(before):
             break
         if abs(state.score - unmerged.score) > LEAST_GAIN:
             state = optimizer.polished(state, near)
@@ -38,26 +36,24 @@ def ascend(optimizer: Optimizer, state: BlockState, active: np.ndarray | None = 
 def _split(
     optimizer: Optimizer, state: BlockState, active: np.ndarray | None, searched: set[bytes]
 ) -> bool:
-    """Search the giants and a sample of the rest; then all, if the sample hid much."""
+    """Search a sample of the groups; then the rest, if the sample hid much."""
     sizes, count = state.groups[:, SIZE], state.n_labels
     shares = sizes / optimizer.base.n_nodes
-    chance = np.maximum(optimizer.schedule.split_share, shares / _GIANT)
+    chance = np.maximum(optimizer.schedule.split_share, shares)
     if active is not None:  # The work follows the change, and many small ones add up to a search.
         stirred = np.bincount(state.labels[active], minlength=count) / np.maximum(sizes, 1)
         chance = np.square(stirred / 0.3)
     chosen = chance * count > optimizer.context.order(count) + 0.5
-    if optimizer.schedule.rounds > 1:  # A group is known by its statistics, and searched once.
-        keys = [row.tobytes() for row in state.groups]
-        chosen &= [key not in searched for key in keys]
+    before, share, changed = state.score, shares[chosen].sum(), False
+    for _ in range(2):
+        keys = [row.tobytes() for row in state.groups[chosen]]  # A group is searched only once.
+        chosen[chosen] = [key not in searched for key in keys]
         searched.update(keys)
-    before, share = state.score, shares[chosen].sum()
-    changed = split(optimizer, state, chosen)
-    if (
-        active is None
-        and optimizer.schedule.split_share < 1
-        and state.score - before > 0.1 * share * before
-    ):
-        split(optimizer, state, np.ones(state.n_labels, np.bool_))
+        changed |= split(optimizer, state, chosen)
+        hid_much = state.score - before > _WORTH_ALL * share * abs(before)
+        if active is not None or share > 0.99 or not hid_much:
+            break
+        chosen = np.ones(state.n_labels, np.bool_)
     if optimizer.schedule.bisects:
         changed |= split(optimizer, state, np.ones(state.n_labels, np.bool_), bisecting=True)
     return changed

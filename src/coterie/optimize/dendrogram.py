@@ -15,7 +15,7 @@ FINE = 3.0
 # From resolution 1 on, it falls by this factor at each level.
 _FALL = 0.7
 # Pieces are good enough when this share of the nodes still moves, or after so many sweeps.
-_SETTLED, SWEEPS = 0.03, 6
+_SETTLED, SWEEPS = 0.03, 4
 
 
 class Coarsening(NamedTuple):
@@ -55,7 +55,7 @@ def best_cut(
 ) -> tuple[Coarsening, BlockState] | None:
     """The lowest level, and the best grouping of its nodes; None if nothing merged.
 
-    Each flat cut near the peak merges its branches wherever that pays. Merging only from the
+    The flat cut just under the peak merges its branches wherever that pays. Merging only from the
     bottom can stall: while many links run between pieces, one more looks like chance.
     """
     steps: list[Coarsening] = []
@@ -69,11 +69,9 @@ def best_cut(
     if not steps:
         return None
     peak = max(range(len(flat)), key=lambda height: flat[height].score)
-    cuts = []
-    for start in sorted({0, max(peak - 1, 0), peak}):
-        cut = flat[start].copy()
-        for step, above in zip(steps[start + 1 :], flat[start + 1 :], strict=True):
-            if not cut.collapse(above.labels - 1, step.level.stats) and cut.score > 0:
-                break
-        cuts.append(cut)
-    return steps[0], max(cuts, key=lambda cut: cut.score)
+    start = max(peak - 1, 0)
+    cut = flat[start]
+    for step, above in zip(steps[start + 1 :], flat[start + 1 :], strict=True):
+        if not cut.collapse(above.labels - 1, step.level.stats) and cut.score > 0:
+            break
+    return steps[0], max(cut, flat[peak], key=lambda state: state.score)

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from coterie.kernels.regroup import LEAST_GAIN, Tries
+from coterie.kernels.regroup import LEAST_GAIN
 from coterie.kernels.statistics import BACKGROUND, SIZE
 from coterie.multilevel.level import Level, connected_pieces, renumber
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
 from coterie.optimize.sweeps import MOST_SWEEPS, improve
 
-# Scoring this many merges takes under a millisecond, so a small level tries them all.
-_MERGES = 5_000
 # Changing the background costs a pass over the graph, which under this share of it cannot repay.
 STRAYS = 0.01
 
@@ -45,7 +43,9 @@ def connect_and_merge(
         # Parting pieces may undo a gain.
         if merged.score < state.score + LEAST_GAIN and state.with_background() is state:
             break
-        state, labels, level = merged, joined, coarser
+        gain, state, labels, level = merged.score - state.score, merged, joined, coarser
+        if gain < optimizer.schedule.settled * abs(state.score):
+            break
     state.labels = labels
     return state.with_background()
 
@@ -54,12 +54,9 @@ def _merged(
     optimizer: Optimizer, state: BlockState, level: Level, active: np.ndarray | None
 ) -> BlockState:
     """Move whole groups, and pool those that are no communities."""
-    tries, settled = optimizer.schedule.tries, optimizer.schedule.settled
-    if level.indices.size < _MERGES:
-        tries, active = Tries(level.n_nodes, 0.0), None
     free = np.ones(level.n_nodes, np.bool_)
     free[BACKGROUND] = level.stats[BACKGROUND, SIZE] > STRAYS * optimizer.base.n_nodes
-    improve(optimizer.context, state, level, active, free=free, tries=tries, settled=settled)
+    improve(optimizer.context, state, level, active, free=free, settled=optimizer.schedule.settled)
     return state.with_background()
 
 

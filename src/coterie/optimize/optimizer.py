@@ -45,8 +45,7 @@ class Optimizer:
 
     def improve(self, state: BlockState, level: Level, active: np.ndarray | None = None) -> int:
         """Move the nodes of a level, and count the moves."""
-        tries, settled = self.schedule.tries, self.schedule.settled
-        return improve(self.context, state, level, active, tries=tries, settled=settled)
+        return improve(self.context, state, level, active, settled=self.schedule.settled)
 
     def polished(self, state: BlockState, active: np.ndarray | None = None) -> BlockState:
         """Move single nodes, in place."""

@@ -1,28 +1,50 @@
 """How much effort the search spends, as data."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from coterie.kernels.regroup import Tries
+# Up to this many edges the search spends its full effort. Past it, the work that gains only the
+# last hundredths of the evidence grows more slowly than the graph.
+_FULL_EFFORT = 30_000
 
 
 class Schedule(NamedTuple):
-    clear: float  # the nats an edge under which a far better partition may lie elsewhere
-    settled: float  # moves stop once a sweep gains less than this share of the score
-    tries: Tries  # a node's best move is nearly always among these
-    split_floor: float  # the lowest resolution of a dendrogram within groups
-    split_share: float  # of the small groups, that are searched to see whether all are worth it
-    rounds: int  # of splitting and merging, at most
-    thorough: bool  # whether a group's pieces may join other groups, and each model has a turn
+    effort: float  # from 1 on a small graph, towards 0 on a large one
+    rounds: int = 8  # of splitting and merging, at most
     bisects: bool = False  # whether groups are cut in two, for halves too faint to show in pieces
 
+    @classmethod
+    def for_edges(cls, n_edges: float) -> Self:
+        return cls(min(_FULL_EFFORT / max(n_edges, 1), 1))
 
-THOROUGH = Schedule(0.2, 1e-4, Tries(3, 0.2), 0.45, split_share=1, rounds=8, thorough=True)
-QUICK = Schedule(0.1, 2e-2, Tries(3, 0.5), 0.9, split_share=0.1, rounds=1, thorough=False)
-IN_DOUBT = THOROUGH._replace(bisects=True)
+    @property
+    def thorough(self) -> bool:
+        """Whether to try starts that seldom gain, and cost a whole ascent."""
+        return self.effort > 0.3
 
-# Past this many edges, the last hundredths of the evidence are not worth doubling the time.
-_LARGE = 100_000
+    @property
+    def clear(self) -> float:
+        """The nats an edge under which a far better partition may lie elsewhere."""
+        return min(self._between(0.08, 0.28), 0.2)
 
+    @property
+    def settled(self) -> float:
+        """Moves stop once a sweep gains less than this share of the score."""
+        return self._between(0.02, 0.01)
 
-def schedule_for(n_edges: float) -> Schedule:
-    return QUICK if n_edges > _LARGE else THOROUGH
+    @property
+    def worth_a_round(self) -> float:
+        """A round that gains less than this share of the score is the last."""
+        return self._between(0.2, 0.1)
+
+    @property
+    def split_share(self) -> float:
+        """Of the groups, that are searched to see whether all are worth it."""
+        return self._between(0.03, 1)
+
+    @property
+    def split_floor(self) -> float:
+        """The lowest resolution of a dendrogram within groups."""
+        return self._between(0.9, 0.45)
+
+    def _between(self, least_effort: float, most_effort: float) -> float:
+        return least_effort + self.effort * (most_effort - least_effort)

@@ -14,14 +14,19 @@ from coterie.optimize import starts
 from coterie.optimize.ascent import ascend
 from coterie.optimize.merging import STRAYS, connect
 from coterie.optimize.optimizer import Optimizer
-from coterie.optimize.schedule import IN_DOUBT, Schedule, schedule_for
+from coterie.optimize.schedule import Schedule
 from coterie.optimize.state import BlockState
 from coterie.runtime.context import Context
 
 # With this share of all pairs linked, the plain score is too low, and would merge real groups.
 _DENSE = 0.03
-# In an update, another start moves many nodes, so it must win by this share of the evidence.
+# Beside given labels, another start moves many nodes, so it must win by this share of the evidence.
 _MARGIN = 0.02
+_AFTER_A_POOR_START = 1 / 3
+# Loose nodes inside groups can cost the uniform model so many nats for each node of the graph.
+_LOOSE_MISFIT = 3.0
+# Without them, it needs this share of the best evidence at once, or it will not catch up.
+_IN_REACH = 0.9
 
 
 class Search:
@@ -31,17 +36,23 @@ class Search:
         self, selection: ModelSelection, context: Context, schedule: Schedule | None = None
     ) -> None:
         self.selection, self.context = selection, context
-        self.schedule = schedule or schedule_for(selection.base.indices.size / 2)
+        self.schedule = schedule or Schedule.for_edges(selection.base.indices.size / 2)
         self._first = self.optimizer(selection.models[0])
         whole = np.zeros(selection.base.n_nodes, np.int32)
         self.best = Fit(whole, np.zeros((1, 0)), self._first.model, -np.inf)
-        self._margin = 0.0
+        self._margin, self._start_score = 0.0, np.inf
         self.modular: Fit | None = None  # Leiden's split, if the search has needed it
 
     @property
     def doubt(self) -> float:
-        """The share of clear evidence that the best partition lacks."""
-        return max(1 - max(self.best.evidence, 0) / self._first.clear_evidence, 0)
+        """The share of clear evidence that the best partition lacks.
+
+        Where the first start was far from it, single moves have probably stuck short of a better
+        one too, and its evidence counts for less.
+        """
+        found = max(self.best.evidence, 0)
+        found = min(found, max(self._start_score, 0) + _AFTER_A_POOR_START * found)
+        return max(1 - found / self._first.clear_evidence, 0)
 
     @property
     def has_cycles(self) -> bool:
@@ -50,25 +61,36 @@ class Search:
 
     def run(self, labels: np.ndarray | None = None, active: np.ndarray | None = None) -> Fit:
         """Search afresh, or from ``labels``; with ``active``, only around those nodes."""
-        first = self._first
         if labels is None:
-            start = starts.from_dendrogram(first)
+            self._afresh()
         else:
-            start = BlockState.of_labels(first.model, labels, self.context.pool)
-            if active is None:
-                self.offer(self.judge(connect(first, start)))
-        if start and (labels is not None or start.score > first.clear_evidence):
-            start = self._adopt_model(start)
-        if start and active is not None:
-            start = starts.with_new_spots(first, start, active)
-        self._ascend(first, start, active)
+            self._from_labels(labels, active)
         if self.best.evidence > 0 and active is None:
             self._follow_up()
+        self._margin = 0.0 if labels is None else _MARGIN
+        if labels is not None and active is None and self.schedule.thorough:
+            self._afresh()  # Given labels may be a dead end.
         if self.doubt:
-            self._margin = 0.0 if active is None else _MARGIN
             self.restart()
-            self._margin = 0.0
+        self._margin = 0.0
         return self.best
+
+    def _afresh(self) -> None:
+        start = starts.from_dendrogram(self._first)
+        if start and start.score > self._first.clear_evidence:
+            start = self._adopt_model(start)
+        self._start_score = start.score if start else 0.0
+        self._ascend(self._first, start)
+
+    def _from_labels(self, labels: np.ndarray, active: np.ndarray | None) -> None:
+        first = self._first
+        start = BlockState.of_labels(first.model, labels, self.context.pool)
+        if active is None:
+            self.offer(self.judge(connect(first, start)))
+        start = self._adopt_model(start)
+        if active is not None:
+            start = starts.with_new_spots(first, start, active)
+        self._ascend(first, start, active)
 
     def optimizer(self, model: Model, guide: Guide | None = None) -> Optimizer:
         return Optimizer(self.context, model, guide or model.guides[0], self.schedule)
@@ -111,10 +133,12 @@ class Search:
 
     def _follow_up(self) -> None:
         """Go on from the best partition: under other models, without bridges, by other guides."""
-        for model in self.selection.models[1:] if self.schedule.thorough else ():
+        slack = _LOOSE_MISFIT * self.schedule.effort
+        for model in self.selection.contenders(self.best.groups, slack)[1:]:
             optimizer = self._screening(model)
             start = starts.without_loose_nodes(optimizer, self.best.labels, self.best.groups)
-            if model in self.selection.contenders(start.groups):
+            in_reach = start.score > _IN_REACH * self.best.evidence
+            if in_reach and model in self.selection.contenders(start.groups):
                 self._ascend(optimizer, start)
         model = self._first.model
         if self.schedule.thorough:
@@ -146,10 +170,13 @@ class Search:
                 if self.doubt and guide.channel:
                     self._ascend(optimizer, starts.from_modularity(optimizer))
         if self.best.evidence > 0:
-            model = self.best.model.scaled_up_only()
-            self._ascend(
-                replace(self.optimizer(model), schedule=IN_DOUBT), _state(model, self.best)
-            )
+            self.bisect(BlockState(self.best.model, *self.best[:2]))
+
+    def bisect(self, start: BlockState) -> None:
+        """Ascend with every effort, and cut each group in two as well."""
+        model = start.model.scaled_up_only()
+        optimizer = replace(self.optimizer(model), schedule=Schedule(1, bisects=True))
+        self._ascend(optimizer, start.copy(model))
 
 
 def _state(model: Model, fit: Fit) -> BlockState:

@@ -18,8 +18,8 @@ def split(
     optimizer: Optimizer, state: BlockState, chosen: np.ndarray, bisecting: bool = False
 ) -> bool:
     """Treat each chosen group as a network of its own, and let its pieces leave where that pays."""
-    before, groups, pool = state.labels, state.groups.copy(), optimizer.context.pool
-    labels, moves, schedule = before.copy(), 0, optimizer.schedule
+    groups, pool = state.groups.copy(), optimizer.context.pool
+    labels, moves, schedule = state.labels.copy(), 0, optimizer.schedule
     blocks = Blocks(optimizer.base, labels, state.n_labels, chosen)
     for starts in blocks.batches(_ENTRIES_A_BATCH):
         nodes = blocks.members[starts[0] : starts[-1]]
@@ -31,11 +31,10 @@ def split(
         else:
             steps = list(grow(optimizer, inner, x, FINE, schedule.split_floor, SWEEPS // 2))
         del inner, x
-        if schedule.thorough:
-            level = blocks.cut_out(starts[[0, -1]], pool)  # With the links between the groups.
-            for place, step in enumerate(steps):
-                level = aggregate(level, step.parent, step.level.n_nodes, pool)
-                steps[place] = Coarsening(level, step.parent)
+        level = blocks.cut_out(starts[[0, -1]], pool)  # With the links between the groups.
+        for place, step in enumerate(steps):
+            level = aggregate(level, step.parent, step.level.n_nodes, pool)
+            steps[place] = Coarsening(level, step.parent)
         for step in steps:
             state.labels = lift(state.labels, step.parent, step.level.n_nodes)
         for step in reversed(steps):
@@ -44,11 +43,8 @@ def split(
         labels[nodes] = state.labels
     state.labels = labels
     if moves:
-        active = labels != before
-        if schedule.thorough:
-            resized = np.append(state.groups[: len(groups), SIZE] != groups[:, SIZE], True)
-            active = resized.take(labels, mode="clip")
-        optimizer.polished(state, active)
+        resized = np.append(state.groups[: len(groups), SIZE] != groups[:, SIZE], True)
+        optimizer.polished(state, resized.take(labels, mode="clip"))
     return moves > 0
 
 

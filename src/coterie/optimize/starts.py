@@ -20,6 +20,8 @@ _SPOT_DENSITY = 0.05
 _LOOSE = 0.45
 # A bridge keeps under this share of what its group keeps inside.
 _BRIDGE = 0.85
+# A sparse group has under this many times the density of the graph.
+_SPARSE = 1.25
 
 
 def from_dendrogram(optimizer: Optimizer) -> BlockState | None:
@@ -95,12 +97,16 @@ def from_core(optimizer: Optimizer) -> BlockState | None:
 
 
 def without_loose_nodes(optimizer: Optimizer, labels: np.ndarray, groups: np.ndarray) -> BlockState:
-    """Put the nodes with far fewer links than their group's in the background.
+    """Put in the background each node with far fewer links than its group's, and sparse groups.
 
-    The degree model has no cause to keep such a node out of the group that it links to.
+    The degree model has no cause to keep such a node out of the group that it links to, nor to tell
+    the noise around a community from a second one.
     """
-    usual = groups[:, STUB_PAIRS] / np.maximum(groups[:, VOLUME], 1)
-    return _state(optimizer, labels * (optimizer.base.stats[:, VOLUME] >= (_LOOSE * usual)[labels]))
+    base = optimizer.base
+    least = _LOOSE * groups[:, STUB_PAIRS] / np.maximum(groups[:, VOLUME], 1)
+    sparse = _SPARSE * base.indices.size / base.n_nodes**2
+    least[2 * groups[:, EDGES] <= sparse * np.square(groups[:, SIZE])] = np.inf
+    return _state(optimizer, labels * (base.stats[:, VOLUME] >= least.take(labels)))
 
 
 def without_bridges(optimizer: Optimizer, labels: np.ndarray, groups: np.ndarray) -> BlockState:

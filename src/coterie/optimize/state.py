@@ -1,6 +1,5 @@
 """A partition with its score under one model, and the changes that keep that score current."""
 
-import copy
 from typing import Self
 
 import numpy as np
@@ -45,21 +44,15 @@ class BlockState:
         return len(self.groups)
 
     def copy(self, model: Model | None = None) -> "BlockState":
-        if model not in (None, self.model):
-            return BlockState(model or self.model, self.labels.copy(), self.groups.copy())
-        twin = copy.copy(self)  # The score is known, and takes a pass over the groups.
-        twin.labels, twin.groups, twin.totals = map(
-            np.copy, (self.labels, self.groups, self.totals)
-        )
-        return twin
+        return BlockState(model or self.model, self.labels.copy(), self.groups.copy())
 
     def compacted(self) -> Self:
         """Drop the labels of empty groups, in place."""
-        filled = self.groups[:, SIZE] > 0
-        filled[BACKGROUND] = True
-        if not filled.all():
+        if self.totals[0]["groups"] - (self.groups[BACKGROUND, SIZE] > 0) < self.n_labels - 1:
+            filled = self.groups[:, SIZE] > 0
+            filled[BACKGROUND] = True
             self.labels = (filled.cumsum(dtype=np.int32) - 1).take(self.labels)
-            self.groups = self.groups[filled]
+            self.groups = self.groups.compress(filled, axis=0)
         return self
 
     def collapse(self, parent_of_node: np.ndarray, parents: np.ndarray) -> bool:
@@ -77,5 +70,7 @@ class BlockState:
 
     def with_background(self, least: float = -np.inf) -> "BlockState":
         """As `Model.with_background`; this very state, if that changes nothing."""
+        if least == -np.inf and self.totals[0]["communities"] == self.n_labels - 1:
+            return self
         labels, groups = self.model.with_background(self.labels, self.groups, least)
         return self if groups is self.groups else BlockState(self.model, labels, groups)

@@ -1,5 +1,6 @@
 """Threads for kernels that release the GIL."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -81,10 +82,17 @@ class ThreadPool:
 
     def run_each(self, jobs: Sequence[Callable[[], Any]], work: float) -> list[Any]:
         """The results of different jobs, run side by side."""
-        shares, results = min(self.shares(work), len(jobs)), [None] * len(jobs)
+        if (shares := min(self.shares(work), len(jobs))) <= 1:
+            return [job() for job in jobs]
+        results, left = [None] * len(jobs), deque(enumerate(jobs))
 
-        def take_turns(share: int) -> None:
-            results[share::shares] = [job() for job in jobs[share::shares]]
+        def take_turns(_: int) -> None:
+            while True:
+                try:
+                    place, job = left.popleft()
+                except IndexError:
+                    return
+                results[place] = job()
 
         self.run(take_turns, shares)
         return results
