@@ -124,3 +124,12 @@ def test_sampling_mends_a_search_that_stuck():
     for seed in range(3):
         graph, groups = block_model([600] * 4, 5.44 / 600, 2.56 / 1800, seed=seed)
         assert nmi(ct.detect(graph), groups) > 0.7
+
+
+def test_large_faint_groups_are_not_left_merged():
+    sizes = np.geomspace(20, 500, 40).astype(int)
+    for seed in range(4):
+        graph, groups = degree_corrected_block_model(
+            sizes, degree=20, mixing=0.62, exponent=4, seed=seed
+        )
+        assert ct.detect(graph).evidence > 0.99 * ct.metrics.evidence(graph, groups)

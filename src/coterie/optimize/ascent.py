@@ -1,5 +1,7 @@
 """The ascent from a start to the highest score near it: move, split and merge."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from coterie.kernels.regroup import LEAST_GAIN
@@ -15,10 +17,13 @@ _WORTH_ALL = 0.06
 
 def ascend(optimizer: Optimizer, state: BlockState, active: np.ndarray | None = None) -> BlockState:
     """Connected communities. Given ``active`` nodes, the work stays around them."""
-    schedule = optimizer.schedule
+    schedule, start = optimizer.schedule, state.score
     state = optimizer.pooled(optimizer.polished(state, None if active is None else active.copy()))
     if not schedule.rounds:
         return connect_and_merge(optimizer, optimizer.polished(connect_and_merge(optimizer, state)))
+    if active is None:
+        schedule = schedule.after_gain((state.score - start) / max(abs(state.score), 1))
+        optimizer = replace(optimizer, schedule=schedule)
     searched: set[bytes] = set()
     for rounds_left in reversed(range(schedule.rounds)):
         before, labels = state.score, state.labels

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 # Up to this many edges the search spends its full effort. Past it, the work that gains only the
 # last hundredths of the evidence grows more slowly than the graph.
 _FULL_EFFORT = 30_000
+# As shares of the score, that the first moves of single nodes gain.
+_USUAL_GAIN, _LARGE_GAIN = 0.1, 0.25
 
 
 class Schedule(NamedTuple):
@@ -15,6 +17,11 @@ class Schedule(NamedTuple):
     @classmethod
     def for_edges(cls, n_edges: float) -> Self:
         return cls(min(_FULL_EFFORT / max(n_edges, 1), 1))
+
+    def after_gain(self, share: float) -> Self:
+        """More effort where single moves gained much: the start's pieces then mixed groups."""
+        rise = (share - _USUAL_GAIN) / (_LARGE_GAIN - _USUAL_GAIN)
+        return self._replace(effort=min(max(self.effort, rise), 1))
 
     @property
     def thorough(self) -> bool:
