@@ -139,7 +139,7 @@ def _within(graph: Graph, members: np.ndarray, context: Context) -> Fit | None:
         return None
     # Most communities are noise within, and this shows it for a fraction of a search.
     _, has_pattern = leading_vector(network.base, np.zeros(network.base.n_nodes, np.int32), context)
-    if not has_pattern:
+    if not has_pattern[0]:
         return None
     # The parts of a large graph get its effort, not that of small graphs, as there are many.
     return estimate(network, context, schedule=Schedule.for_edges(graph.indices.size / 2))[0].best

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from coterie.inference.labelling import confidence_in, likeliest_labels, without_fragments
-from coterie.inference.race import FULL_DOUBT, Chain, race
+from coterie.inference.race import FULL_DOUBT, Chain, halved, race
 from coterie.kernels.triangles import close_wedges
 from coterie.models.selection import STRONG_EVIDENCE
 from coterie.multilevel.level import Level
@@ -17,8 +17,6 @@ from coterie.optimize.search import Search
 
 # Another chain moves many nodes of an update, so it must beat the first by this factor.
 _MARGIN = 1.1
-# A second race matters only where there is much evidence, so it gets this little of the odds.
-_SECOND_SHARE = 0.01
 # Triangles through a node with more links are slow to count, and mostly chance.
 _MOST_DEGREE = 100
 # Triangles must be so many deviations over chance to be a sign of small groups.
@@ -34,10 +32,10 @@ def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarra
     if not search.doubt:
         return None
     chains = [Chain(search, s, _MARGIN if s is earlier else 1) for s in _starts(search, earlier)]
-    if (winner := race(search, chains, 1 - _SECOND_SHARE)) is None:
+    if (winner := race(search, chains)) is None:
         return None
     if winner.is_rival and earlier is None:
-        winner = _mended(search, winner)
+        winner = halved(search, winner)
     sampler, evidence = winner.sampler, winner.evidence
     labels = likeliest_labels(sampler, earlier)
     search.offer(fit := search.judge(without_fragments(search, labels)))
@@ -52,16 +50,6 @@ def sum_around(search: Search) -> float:
     """The evidence of the best partition, or of the sum around it if that has more."""
     winner = race(search, [Chain(search, search.best.labels)]) if search.doubt else None
     return max(search.best.evidence, winner.evidence if winner else -math.inf)
-
-
-def _mended(search: Search, winner: Chain) -> Chain:
-    """A chain cannot split groups, and is slow to merge them, so the search has a turn."""
-    before = search.best
-    search.bisect(without_fragments(search, winner.sampler.likeliest()))
-    if search.best is before or search.best.evidence <= 0:
-        return winner
-    second = race(search, [Chain(search, search.best.labels)], _SECOND_SHARE)
-    return second if second and second.evidence > winner.evidence else winner
 
 
 def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:

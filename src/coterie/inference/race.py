@@ -9,6 +9,7 @@ from coterie.graph.crosstab import heirs
 from coterie.inference.sampler import Sampler
 from coterie.kernels.statistics import BACKGROUND, SIZE
 from coterie.multilevel.level import group_stats
+from coterie.optimize.nonbacktracking import halves
 from coterie.optimize.search import Search
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ONE_THREAD
@@ -27,6 +28,8 @@ _WORTH_A_CHASE = 1.1
 _NOISE = 0.02
 # Gains fall from one stage to the next, to this share at most.
 _SLOWEST_FALL = 0.85
+# Halving matters only where there is much evidence, so each try gets little of the odds.
+_HALVINGS, _HALVING_ODDS = 2, 0.01
 
 
 class Chain:
@@ -39,12 +42,14 @@ class Chain:
         self.sampler = Sampler(best.model, labels, context, forming=self.is_rival)
         self.evidence = -math.inf if self.is_rival else best.evidence
         self._gain = self._prospect = math.inf
+        self.sweeps = 0  # of its last stage
 
     @property
     def standing(self) -> float:
         return self.evidence * self._margin
 
     def advance(self, sweeps: int) -> None:
+        self.sweeps = sweeps
         self.sampler.burn_in(sweeps // 2)
         self.sampler.record(sweeps - sweeps // 2)
         before, self.evidence = self.evidence, self._estimate(sweeps // 4 + 2)
@@ -80,11 +85,8 @@ class Chain:
         return float(drawn.evidence + weight - others * math.log(2 * k))
 
 
-def race(search: Search, chains: list[Chain], share: float = 1.0) -> Chain | None:
-    """Run the chains side by side, in stages, and return the best if it has evidence.
-
-    Any of their estimates could be the one that counts, so each gets its part of ``share``.
-    """
+def race(search: Search, chains: list[Chain]) -> Chain | None:
+    """Run the chains side by side, in stages, and return the best if it has evidence."""
     stages, running, entries = _stages(search), chains, search.selection.base.indices.size
     for sweeps in stages:
         search.context.on_sweep()
@@ -95,7 +97,23 @@ def race(search: Search, chains: list[Chain], share: float = 1.0) -> Chain | Non
     winner = max(chains, key=lambda chain: chain.standing, default=None)
     if winner is None or winner.evidence <= 0:
         return None
-    winner.evidence += math.log(share / (len(chains) * len(stages)))
+    # Any of the estimates could have been the one that counts, so each gets a part of the odds.
+    winner.evidence += math.log((1 - _HALVINGS * _HALVING_ODDS) / (len(chains) * len(stages)))
+    return winner
+
+
+def halved(search: Search, winner: Chain) -> Chain:
+    """A chain cannot split a group, so new ones start with the groups that show a pattern cut."""
+    for _ in range(_HALVINGS):
+        labels = halves(search.selection.base, winner.sampler.likeliest(), search.context)
+        if labels is None:
+            break
+        rival = Chain(search, labels)
+        rival.advance(winner.sweeps)
+        rival.evidence += math.log(_HALVING_ODDS)
+        if rival.evidence <= winner.evidence:
+            break
+        winner = rival
     return winner
 
 

@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from coterie.graph.sums import neighbour_sums
-from coterie.multilevel.level import Level
+from coterie.multilevel.blocks import Blocks
+from coterie.multilevel.level import Level, renumber
 from coterie.runtime.context import Context
 
 # The signs of four vectors tell apart up to sixteen groups.
 _VECTORS = 4
-# Over the last four steps noise keeps its height, give or take. A pattern grows by more than this.
-_GROWTH = 1.1**4
+# Over the last few steps noise keeps its height, give or take. A pattern grows by more than this.
+_STEPS_OF_GROWTH, _GROWTH = 4, 1.1**4
 
 
 def sign_labels(level: Level, context: Context) -> Iterator[np.ndarray]:
@@ -25,32 +26,49 @@ def sign_labels(level: Level, context: Context) -> Iterator[np.ndarray]:
     found: list[np.ndarray] = []
     for _ in range(_VECTORS):
         vector, grows = leading_vector(level, whole, context, found)
-        if not grows:
+        if not grows[0]:
             return
         labels = 2 * labels + (vector > 0)
         found.append(vector / np.sqrt(np.square(vector).sum()))
         yield labels
 
 
+def halves(level: Level, labels: np.ndarray, context: Context) -> np.ndarray | None:
+    """The labels with each group that shows a pattern cut in two; None if none does."""
+    count = int(labels.max()) + 1
+    blocks = Blocks(level, labels, count)
+    inner = blocks.cut_out(blocks.starts, context.pool)
+    vector, grows = leading_vector(inner, labels.take(blocks.members), context)
+    if not grows.any():
+        return None
+    cut = labels + np.int32(count) * ((vector.take(blocks.place) > 0) & grows.take(labels))
+    renumber(cut, 2 * count, fixed=1)
+    return cut
+
+
 def leading_vector(
     level: Level, labels: np.ndarray, context: Context, known: Sequence[np.ndarray] = ()
-) -> tuple[np.ndarray, bool]:
-    """A vector apart from the ``known`` ones, and whether it is a pattern. Groups share no link."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """A vector apart from the ``known`` ones, and whether it is a pattern in each group.
+
+    The groups must share no link.
+    """
     n, degrees = level.n_nodes, np.diff(level.indptr).astype(np.float64)
     volume = np.maximum(np.bincount(labels, degrees), 1)
     branching = np.maximum(np.bincount(labels, degrees**2) / volume - 1, 1)
     # A link is less of a surprise in a dense group, so noise is weaker there.
     absent = np.maximum(1 - volume / np.maximum(np.bincount(labels), 2) ** 2, 0.01)
     growth, fading = np.sqrt(branching * absent)[labels], (degrees - 1) / branching[labels]
-    vector, earlier, heights = context.order(n) - (n - 1) / 2, np.zeros(n), []
+    vector, earlier = context.order(n) - (n - 1) / 2, np.zeros(n)
     labels = labels.astype(np.intp)
     # A vector starts with 1 / n of its energy in any pattern, so a large graph needs more steps.
-    for _ in range(round(2.5 * math.log2(n + 2))):
-        heights.append(np.abs(vector).sum())
+    for left in range(round(2.5 * math.log2(n + 2)), 0, -1):
+        if left == _STEPS_OF_GROWTH:
+            height = np.bincount(labels, np.abs(vector))
         around = neighbour_sums(level.indptr, level.indices, vector, context.pool)
         vector, earlier = around / growth - fading * earlier, vector
         vector -= degrees * (np.bincount(labels, vector) / volume).take(labels)
         for other in known:
             vector -= other * (vector * other).sum()
     context.on_sweep()
-    return vector, bool(np.abs(vector).sum() > heights[-4] * _GROWTH)
+    return vector, np.bincount(labels, np.abs(vector)) > height * _GROWTH

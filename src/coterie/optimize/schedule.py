@@ -13,15 +13,16 @@ class Schedule(NamedTuple):
     effort: float  # from 1 on a small graph, towards 0 on a large one
     rounds: int = 8  # of splitting and merging, at most
     bisects: bool = False  # whether groups are cut in two, for halves too faint to show in pieces
+    least_splitting: float = 0.0  # the effort of splitting, if that is to be more
 
     @classmethod
     def for_edges(cls, n_edges: float) -> Self:
         return cls(min(_FULL_EFFORT / max(n_edges, 1), 1))
 
     def after_gain(self, share: float) -> Self:
-        """More effort where single moves gained much: the start's pieces then mixed groups."""
+        """Split harder where single moves gained much: the start's pieces then mixed groups."""
         rise = (share - _USUAL_GAIN) / (_LARGE_GAIN - _USUAL_GAIN)
-        return self._replace(effort=min(max(self.effort, rise), 1))
+        return self._replace(least_splitting=min(rise, 1))
 
     @property
     def thorough(self) -> bool:
@@ -46,12 +47,12 @@ class Schedule(NamedTuple):
     @property
     def split_share(self) -> float:
         """Of the groups, that are searched to see whether all are worth it."""
-        return self._between(0.03, 1)
+        return self._between(0.03, 1, self.least_splitting)
 
     @property
     def split_floor(self) -> float:
         """The lowest resolution of a dendrogram within groups."""
-        return self._between(0.9, 0.45)
+        return self._between(0.9, 0.45, self.least_splitting)
 
-    def _between(self, least_effort: float, most_effort: float) -> float:
-        return least_effort + self.effort * (most_effort - least_effort)
+    def _between(self, at_none: float, at_full: float, least_effort: float = 0.0) -> float:
+        return at_none + max(self.effort, least_effort) * (at_full - at_none)

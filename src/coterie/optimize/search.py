@@ -170,13 +170,9 @@ class Search:
                 if self.doubt and guide.channel:
                     self._ascend(optimizer, starts.from_modularity(optimizer))
         if self.best.evidence > 0:
-            self.bisect(BlockState(self.best.model, *self.best[:2]))
-
-    def bisect(self, start: BlockState) -> None:
-        """Ascend with every effort, and cut each group in two as well."""
-        model = start.model.scaled_up_only()
-        optimizer = replace(self.optimizer(model), schedule=Schedule(1, bisects=True))
-        self._ascend(optimizer, start.copy(model))
+            model = self.best.model.scaled_up_only()
+            optimizer = replace(self.optimizer(model), schedule=Schedule(1, bisects=True))
+            self._ascend(optimizer, _state(model, self.best))
 
 
 def _state(model: Model, fit: Fit) -> BlockState:
