@@ -104,6 +104,20 @@ def test_whole_searches_stay_in_bounds(full_effort, graph):
     assert_valid(ct.maximize_modularity(graph), graph)
 
 
+@pytest.mark.parametrize("kind", ["two_mode", "directed", "signed", "multilayer"])
+@given(seeds, st.integers(4, 14), st.integers(3, 6))
+def test_chains_on_each_kind_stay_in_bounds(kind, seed, size, degree):
+    graph, _ = getattr(ct.generators, f"{kind}_block_model")([size] * 2, degree=degree, seed=seed)
+    result = ct.detect(graph, seed=seed)
+    assert 0 <= result.evidence < np.inf
+    assert ((result.confidence >= 0) & (result.confidence <= 1)).all()
+
+
+def test_a_group_that_loses_one_side_keeps_finite_rates():
+    graph = ct.Graph(nx.davis_southern_women_graph())
+    assert all(np.isfinite(ct.detect(graph, seed=seed).confidence).all() for seed in range(20))
+
+
 @pytest.mark.parametrize("degree", [1, 2, 3, 8])
 def test_connected_pieces_of_sparse_groups_on_threads(degree):
     graph = ct.generators.erdos_renyi(3000, degree=3 * degree, seed=degree)

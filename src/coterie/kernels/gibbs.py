@@ -55,7 +55,8 @@ class Scratch(NamedTuple):
 @helper
 def _exp(value: float) -> float:
     """For a value of 0 or less, to five digits and several times faster than the library's."""
-    steps = min(-value * _STEPS_A_NAT, _EXPONENTIALS.size - 1.0)
+    steps, last = -value * _STEPS_A_NAT, _EXPONENTIALS.size - 1.0
+    steps = either(steps < last, steps, last)  # Unlike `min`, this keeps NaN inside the table.
     whole = np.uint32(steps)
     rest = (steps - whole) / _STEPS_A_NAT
     return _EXPONENTIALS[whole] * (1 - rest * (1 - rest / 2))
@@ -76,9 +77,11 @@ def fit_rates(chain: Chain, terms: np.ndarray, power: float, prior_links: float)
     for place in range(terms.size):
         m, inner, expected, edges = terms[place].n_edges, 0.0, 0.0, 0.0
         for group in range(1, sizes.size):
+            one = groups[group, place]
+            one.u, one.v = max(one.u, 0.0), max(one.v, 0.0)  # An emptied sum can round below 0.
             edges += chain.edges[group]
-            inner += groups[group, place].inner
-            expected += groups[group, place].u * groups[group, place].v
+            inner += one.inner
+            expected += one.u * one.v
         if terms[place].kind == RANKS:
             slope = 12 * max(inner - edges / 2, 0.0) / (1 + edges * (1 - edges / m))
             for group in range(1, sizes.size):
