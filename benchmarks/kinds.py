@@ -1,8 +1,8 @@
 """`detect` on each kind of graph: python -m benchmarks.kinds accuracy, noise or speed."""
 
-import statistics
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 
@@ -38,12 +38,12 @@ def _ami(found: dict, classes: dict) -> float:
     return ct.metrics.ami([found[node] for node in known], [classes[node] for node in known])
 
 
-def _directed_leiden(graph: ct.Graph) -> dict:
+def _directed_leiden(graph: ct.Graph, weighted: bool) -> dict:
     import leidenalg
 
     edges = graph.to_edges()
     built = igraph.Graph(graph.n_nodes, np.column_stack([edges.source, edges.target]), True)
-    weights = None if edges.weights is None else edges.weights.tolist()
+    weights = None if edges.weights is None or not weighted else edges.weights.tolist()
     found = leidenalg.find_partition(
         built, leidenalg.ModularityVertexPartition, None, weights, seed=0
     )
@@ -67,7 +67,8 @@ def accuracy() -> None:
                 plain = ct.detect(_real(kind, name, **options)[0])
                 rows[name]["undirected"] = _ami(plain.to_dict(), classes)
             if kind == "directed":
-                rows[name]["leidenalg"] = _ami(_directed_leiden(graph), classes)
+                rows[name]["leidenalg"] = _ami(_directed_leiden(graph, False), classes)
+                rows[name]["with weights"] = _ami(_directed_leiden(graph, True), classes)
         table = pd.DataFrame(rows).T
         table.loc["mean"] = table.mean()
         print(kind, table.round(3), sep="\n")
@@ -106,8 +107,37 @@ def _seconds(job) -> float:
     return time.perf_counter() - start
 
 
+def _leidenalg(graph: ct.Graph) -> Callable[[], object]:
+    """A run of leidenalg on the kind's usual modularity, with its graphs already built."""
+    import leidenalg
+
+    edges = graph.to_edges()
+    ends = np.column_stack([edges.source, edges.target])
+    masks, signs = [np.ones(len(ends), np.bool_)], None
+    if graph.is_signed:
+        masks, signs = [edges.weights > 0, edges.weights < 0], [1, -1]
+    elif graph.layers:
+        masks = [edges.layer == place for place in range(len(graph.layers))]
+    built = [igraph.Graph(graph.n_nodes, ends[mask], graph.is_directed) for mask in masks]
+
+    def run() -> object:
+        if graph.is_two_mode:
+            sides = graph.sides.astype(int).tolist()
+            parts = leidenalg.CPMVertexPartition.Bipartite(
+                built[0],
+                resolution_parameter_01=1 / len(ends),
+                degree_as_node_size=True,
+                types=sides,
+            )
+            return leidenalg.Optimiser().optimise_partition_multiplex(parts, [1, -1, -1])
+        parts = [leidenalg.ModularityVertexPartition(layer) for layer in built]
+        return leidenalg.Optimiser().optimise_partition_multiplex(parts, signs)
+
+    return run
+
+
 def speed() -> None:
-    """About a million edges in 100 groups, against our own time on a plain graph."""
+    """About a million edges in 100 groups, in turns, and then one run of leidenalg."""
     sizes = [1000] * 100
     graphs = {
         "plain": generators.degree_corrected_block_model(sizes, degree=20, mixing=0.2),
@@ -116,11 +146,17 @@ def speed() -> None:
         "signed": generators.signed_block_model(sizes, degree=20, mixing=0.4),
         "multilayer": generators.multilayer_block_model(sizes, layers=2, degree=10),
     }
-    for kind, (graph, truth) in graphs.items():
-        score = ct.metrics.nmi(ct.detect(graph), truth)
-        ours = statistics.median(_seconds(lambda g=graph: ct.detect(g)) for _ in range(3))
-        peer = _seconds(lambda g=graph: _directed_leiden(g)) if kind == "directed" else np.nan
-        print(f"{kind}: NMI {score:.3f}, {ours:.3f} s, leidenalg {peer:.1f} s")
+    scores = {
+        kind: ct.metrics.nmi(ct.detect(graph), truth) for kind, (graph, truth) in graphs.items()
+    }
+    turns = [
+        {kind: _seconds(partial(ct.detect, graph)) for kind, (graph, _) in graphs.items()}
+        for _ in range(15)
+    ]
+    ours = pd.DataFrame(turns).median()
+    peers = {kind: _seconds(_leidenalg(graph)) for kind, (graph, _) in graphs.items()}
+    table = {"NMI": scores, "seconds": ours, "over plain": ours / ours["plain"]}
+    print(pd.DataFrame(table | {"leidenalg over ours": pd.Series(peers) / ours}).round(3))
 
 
 if __name__ == "__main__":

@@ -314,7 +314,9 @@ def test_a_survey_of_five_friends_each_is_no_neighbour_graph(weights, is_symmetr
     assert recognise(ct.Graph(matrix.maximum(matrix.T) if is_symmetric else matrix)) is None
 
 
-@pytest.mark.parametrize(("n", "edges", "size"), [(600, 700, 12), (300, 200, 8), (200, 300, 10)])
+@pytest.mark.parametrize(
+    ("n", "edges", "size"), [(600, 700, 12), (300, 200, 8), (200, 300, 10), (500, 2500, 14)]
+)
 def test_a_clique_in_sparse_noise_is_no_graph_of_neighbours(n, edges, size):
     for seed in range(40):
         network = nx.gnm_random_graph(n, edges, seed=seed)

@@ -5,6 +5,8 @@ import io
 import os
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 
@@ -94,3 +96,21 @@ def test_threads_keep_within_a_container_quota(files, cores, monkeypatch):
         patch.setattr(builtins, "open", lambda path: io.StringIO(files[path]))
         sizes = ThreadPool().size, ThreadPool(9).size
     assert sizes == (cores, 9)
+
+
+def test_an_interrupt_stops_the_jobs_of_other_threads():
+    started, ended = threading.Event(), []
+
+    def job(share):
+        if share == 0:
+            started.wait()
+            raise KeyboardInterrupt
+        started.set()
+        for _ in range(10_000):
+            pool.stop_if_closing()
+            time.sleep(0.001)
+        ended.append(share)
+
+    with pytest.raises(KeyboardInterrupt), ThreadPool(2) as pool:
+        pool.run(job, 2)
+    assert not ended

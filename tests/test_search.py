@@ -133,3 +133,34 @@ def test_large_faint_groups_are_not_left_merged():
             sizes, degree=20, mixing=0.62, exponent=4, seed=seed
         )
         assert ct.detect(graph).evidence > 0.99 * ct.metrics.evidence(graph, groups)
+
+
+def test_many_faint_groups_do_not_melt_into_one():
+    sizes = np.geomspace(20, 500, 130).astype(int)
+    graph, groups = degree_corrected_block_model(sizes, degree=22, mixing=0.68, exponent=8)
+    assert ct.detect(graph).evidence > 0.99 * ct.metrics.evidence(graph, groups)
+
+
+def test_faint_groups_are_not_pooled_for_a_small_gain():
+    graphs = pytest.importorskip("benchmarks.graphs")
+    graph, _ = graphs.lfr(1, n=20_000, mixing=0.4, degrees=(6, 50), sizes=(20, 200))
+    assert ct.detect(graph).in_background.mean() < 0.05
+
+
+def test_a_clique_inside_a_large_community():
+    clique = np.triu(np.ones((25, 25)), 1).nonzero()
+    for seed in range(8):
+        edges = block_model([2000] * 5, 10 / 2000, 2 / 10_000, seed=seed).graph.to_edges()
+        pairs = np.unique(np.hstack([(edges.source, edges.target), clique]), axis=1)
+        result = ct.detect(ct.Graph.from_edges(*pairs, nodes=10_000))
+        assert (result.labels[:25] == result.labels[0]).all()
+        assert result.sizes[result.labels[0]] < 50
+
+
+def test_large_groups_that_show_only_in_the_weights():
+    groups, noise = np.arange(10_000) % 4, np.random.default_rng(0).exponential
+    graph = reweighted(
+        erdos_renyi(10_000, degree=20, seed=0),
+        lambda u, v: noise(size=u.size) + 3 * (groups[u] == groups[v]),
+    )
+    assert nmi(ct.detect(graph), groups) > 0.9

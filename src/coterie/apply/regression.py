@@ -8,7 +8,7 @@ place of products, solved in blocks so that the time is linear in the customers.
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.io.relations import mirror_entries
+from coterie.io.relations import transposed
 from coterie.kernels.regression import add_products, predict
 from coterie.multilevel.parts import picked_rows
 from coterie.runtime.blas import serial_blas
@@ -32,7 +32,7 @@ def tastes(graph: Graph, owners: np.ndarray, shares: np.ndarray, buys: np.ndarra
     mean = squares.sum() / max(np.count_nonzero(squares), 1)
     result = np.zeros(owners.size)
     result[own] = values * (squares[customer] * mean) ** (-1 / 4)
-    return result + result[mirror_entries(graph.indptr, graph.indices)]
+    return result + transposed(graph.indptr, graph.indices, result)
 
 
 def blocks(customers: np.ndarray, communities: np.ndarray) -> list[np.ndarray]:

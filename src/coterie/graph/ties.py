@@ -3,14 +3,14 @@
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.io.relations import mirror_entries
+from coterie.io.relations import transposed
 
 
 def both_ways(graph: Graph, weights: np.ndarray) -> np.ndarray:
     """Each entry's weight and, on a directed graph, that of the arc back."""
     if not graph.is_directed:
         return weights
-    return weights + weights.take(mirror_entries(graph.indptr, graph.indices))
+    return weights + transposed(graph.indptr, graph.indices, weights)
 
 
 def net_weights(graph: Graph) -> np.ndarray | None:

@@ -12,7 +12,7 @@ from coterie.models.selection import STRONG_EVIDENCE
 from coterie.multilevel.level import Level
 from coterie.optimize import starts
 from coterie.optimize.dendrogram import FINE
-from coterie.optimize.nonbacktracking import sign_labels
+from coterie.optimize.nonbacktracking import sign_labels, strong_links
 from coterie.optimize.search import Search
 
 # Another chain moves many nodes of an update, so it must beat the first by this factor.
@@ -64,9 +64,10 @@ def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
     if clustered := _is_clustered(base):
         yield starts.from_modularity(search.optimizer(search.best.model), FINE).labels
     if not clustered or search.best.evidence < STRONG_EVIDENCE:
-        # Later vectors may only show hubs, so the first is tried alone too.
-        signs = list(sign_labels(base, search.context))
-        yield from (labels + 1 for labels in signs[:1] + signs[1:][-1:])
+        for guide in search.best.model.guides:
+            signs = list(sign_labels(strong_links(base, guide.channel), search.context))
+            # Later vectors may only show hubs, so the first is tried alone too.
+            yield from (labels + 1 for labels in signs[:1] + signs[1:][-1:])
 
 
 def _is_clustered(base: Level) -> bool:

@@ -38,7 +38,7 @@ class Chain:
     def __init__(self, search: Search, labels: np.ndarray, margin: float = 1.0) -> None:
         best, self._search, self._margin = search.best, search, margin
         self.is_rival = labels is not best.labels
-        context = Context(ONE_THREAD, search.context.seed())
+        context = Context(ONE_THREAD, search.context.seed(), search.context.pool.stop_if_closing)
         self.sampler = Sampler(best.model, labels, context, forming=self.is_rival)
         self.evidence = -math.inf if self.is_rival else best.evidence
         self._gain = self._prospect = math.inf
@@ -61,10 +61,10 @@ class Chain:
     def may_gain(self, most: float) -> bool:
         """Whether another stage is worth its time, where the best so far has ``most`` evidence."""
         noise = _NOISE * self.sampler.chain.labels.size
-        gains = self._gain > _WORTH_A_STAGE * most
         if most < noise:
             return self.evidence > -math.inf
-        return gains and (self.standing == most or self._prospect + noise > _WORTH_A_CHASE * most)
+        may_lead = self.standing == most or self._prospect + noise > _WORTH_A_CHASE * most
+        return may_lead and self._gain > _WORTH_A_STAGE * most
 
     def _estimate(self, sweeps: int) -> float:
         """The evidence of the sum over the partitions around the chain, but for the best one."""

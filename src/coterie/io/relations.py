@@ -49,11 +49,11 @@ class _Ties(NamedTuple):
     weights: np.ndarray
 
 
-def mirror_entries(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    """For each entry (i, j) of symmetric rows, the position of (j, i)."""
-    mirror = np.empty(indices.size, np.int64)
-    build.mirror_entries(indices, indptr[:-1].copy(), mirror)
-    return mirror
+def transposed(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each entry (i, j) of symmetric rows, the value at (j, i)."""
+    out = np.empty_like(values)
+    build.mirror(indices, indptr[:-1].copy(), values, out)
+    return out
 
 
 def merge_kinds(edges: Edges) -> Merged:
@@ -67,7 +67,8 @@ def merge_kinds(edges: Edges) -> Merged:
     n_entries = indices.size
     _check_layers(len(edges.layers), n_entries // 2)
     nodes = np.arange(n_nodes, dtype=np.int32)
-    mirror = np.append(mirror_entries(indptr, indices), n_entries + nodes.astype(np.int64))
+    mirror = np.arange(n_entries + n_nodes)
+    mirror[:n_entries] = transposed(indptr, indices, mirror[:n_entries])
 
     parts = list(_summed(edges, indptr, indices))
     mirrored = False

@@ -141,11 +141,11 @@ def append_rows(
 
 
 @kernel
-def mirror_entries(indices: np.ndarray, cursor: np.ndarray, mirror: np.ndarray) -> None:
-    """Find each entry's transpose in sorted, symmetric rows. ``cursor`` has the rows' starts."""
+def mirror(indices: np.ndarray, cursor: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
+    """Transpose the values of sorted, symmetric rows. ``cursor`` has the rows' starts."""
     for entry in range(len(indices)):
         column = np.uint32(indices[entry])
-        mirror[entry] = cursor[column]
+        out[entry] = values[cursor[column]]
         cursor[column] += 1
 
 

@@ -19,6 +19,7 @@ CLASS = np.dtype(
     + [(name, np.float64) for name in ("count", "degree", "spread", "x")]
 )
 _MOST_STEPS = 60
+_MANTISSA_BITS = 23  # of a float32
 # Added to each variance, so that a count that is all but certain has probability 1.
 _CERTAIN = 1 / (2 * math.pi)
 
@@ -53,8 +54,9 @@ def tabulate(
                 degree = degrees[side, np.uint32(node)]
                 if degree < 0.5:
                     continue
-                rounded = np.float32(degree + 0.25).view(np.int32) >> 23 - bits
-                key = np.uint32(2 * (rounded - (126 << bits)) + side)
+                # A float's bits rise with its value, so its first bits are a rounded logarithm.
+                height = np.float32(degree + 0.25).view(np.int32) - np.float32(0.5).view(np.int32)
+                key = np.uint32(2 * (height >> (_MANTISSA_BITS - bits)) + side)
                 if place[key] < first:
                     place[key] = count
                     _open(classes[count], key, 0)

@@ -251,13 +251,13 @@ def improve_nodes(
         if settled and mine[VOLUME] and _is_interior(rows, labels, node):
             continue
         count = gather(rows, labels, node, links, touched)
-        first, stop = (0 if objective.least_size else _NEW_GROUP), 0
+        # The attempts are a new group, the background, and from 0 on the other groups.
         if choice == ANY:
             rivals = _list_rivals(state, objective, node, mine, scratch, count)
-            stop = min(rivals, _RIVALS)
+            first, stop = (0 if objective.least_size else _NEW_GROUP), min(rivals, _RIVALS)
         else:
-            first = _NEW_GROUP if choice == _NEW_GROUP else _TO_BACKGROUND + (choice > BACKGROUND)
-            stop = first + 1
+            first = _TO_BACKGROUND if choice == BACKGROUND else min(choice, 0)
+            rivals, stop = 0, first + 1
 
         best, best_score, left, to_beat = own, current + LEAST_GAIN, False, np.nan
         for attempt in range(first, stop):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.io.relations import Relation, mirror_entries
+from coterie.io.relations import Relation, transposed
 from coterie.kernels.statistics import COLUMNS_A_CHANNEL, Rows
 from coterie.models.degree import DegreeTerm, fill_degrees
 from coterie.models.directed import DirectedTerm
@@ -26,7 +26,7 @@ _SAMPLE = 20_000
 class Layer(NamedTuple):
     sign: int
     ties: np.ndarray  # a bool for each entry
-    arcs: np.ndarray | None  # 1.0 where the tie leaves the row's node
+    arcs: np.ndarray | None  # true where the tie leaves the row's node; None if it runs both ways
 
 
 def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarray) -> list[Layer]:
@@ -36,22 +36,22 @@ def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarr
     """
     taken = np.zeros(graph.indices.size, np.bool_)
     layers = [] if relations else list(_by_direction(graph, 1, ~taken, None))
-    mirror = mirror_entries(graph.indptr, graph.indices) if graph.is_directed else None
     for relation in sorted(relations, key=lambda one: np.count_nonzero(one.weights)):
         forward = (relation.weights > 0) & ~taken
-        backward = None if mirror is None else forward.take(mirror)
+        backward = transposed(graph.indptr, graph.indices, forward) if graph.is_directed else None
         taken |= forward if backward is None else forward | backward
         layers += _by_direction(graph, relation.sign, forward, backward)
     if not among.all():
         kept = among.repeat(np.diff(graph.indptr))
-        kept &= among.take(graph.indices)
+        if (among.take(graph.indices[~kept])).any():  # Whole components have no such links.
+            kept &= among.take(graph.indices)
         layers = [Layer(s, t[kept], None if a is None else a[kept]) for s, t, a in layers]
     return sorted((layer for layer in layers if layer.ties.any()), key=lambda layer: -layer.sign)
 
 
 def layer_ranks(layers: list[Layer], weights: np.ndarray | None) -> np.ndarray | None:
     """Each weight's rank within its layer, reversed between enemies; None if few vary."""
-    if weights is None:
+    if weights is None or not weights.size:
         return None
     # A few ties that stand in two layers tell nothing, and would cost a channel.
     sample = slice(None, None, weights.size // _SAMPLE | 1)
@@ -72,20 +72,19 @@ def _ranks_within(layers: list[Layer], weights: np.ndarray, entries: slice) -> n
 def with_layers(plain: Level, layers: list[Layer]) -> Level:
     """Give each layer a channel before the ranks'. A lone layer needs none: it is channel 0."""
     (counts, *ranks), lone = plain.channels, _is_lone(layers)
-    others = np.empty((len(layers) - lone + len(ranks), plain.indices.size), np.float32)
-    for channel, values in zip(
-        others[::-1], [*ranks, *(it.ties for it in layers[::-1])], strict=False
-    ):
-        np.maximum(values, ABSENT, out=channel)
+    carried = [layer.ties for layer in layers[lone:]] + ranks
+    others = np.empty((len(carried), plain.indices.size), np.float32)
+    for row, values in zip(others, carried, strict=True):
+        np.maximum(values, ABSENT, out=row)
     stats = np.zeros(
         (plain.n_nodes, plain.stats.shape[1] + COLUMNS_A_CHANNEL * (len(layers) - lone))
     )
     stats[:, : inner_column(1)] = plain.stats[:, : inner_column(1)]
-    for channel, (_, _, arcs) in enumerate(layers, not lone):
-        fill_degrees(stats, channel, plain.indptr, others[channel - 1] if channel else counts, arcs)
+    for channel, (_, ties, arcs) in enumerate(layers, not lone):
+        fill_degrees(stats, channel, plain.indptr, ties, arcs)
     inner = tuple(map(inner_column, range(1 + len(others))))
     level = Level(plain.indptr, plain.indices, (counts, *others), stats, inner)
-    level.rows = Rows(plain.indptr, plain.indices, counts, others)
+    level.rows = Rows(plain.indptr, plain.indices, counts, others)  # Stacking would copy them.
     return level
 
 
@@ -97,7 +96,7 @@ def layer_terms(base: Level, layers: list[Layer], weighted: bool) -> list[Term]:
         if arcs is None:
             terms.append(DegreeTerm(base, channel, m, sign))
         else:
-            terms.append(DirectedTerm(base, channel, m, sign, arcs))
+            terms.append(DirectedTerm(base, channel, m, sign, arcs.astype(np.float32)))
     # Where ties are dense, more friends inside leave less room for enemies there.
     friends, enemies = (min(sum(t.density for t in terms if t.sign == s), 0.99) for s in (1, -1))
     correlation = min(math.sqrt(friends * enemies / ((1 - friends) * (1 - enemies))), 1)
@@ -116,9 +115,9 @@ def _by_direction(
 ) -> Iterator[Layer]:
     ties = forward if backward is None else forward | backward
     if graph.sides is not None:
-        yield Layer(sign, ties, (ties & graph.sides.take(graph.indices)).astype(np.float32))
+        yield Layer(sign, ties, ties & graph.sides.take(graph.indices))
     elif backward is not None:
         yield Layer(sign, forward & backward, None)
-        yield Layer(sign, forward ^ backward, (forward & ~backward).astype(np.float32))
+        yield Layer(sign, forward ^ backward, forward & ~backward)
     else:
         yield Layer(sign, ties, None)

@@ -16,9 +16,9 @@ from coterie.models.layers import (
     layer_terms,
     with_layers,
 )
-from coterie.models.model import base_level
+from coterie.models.model import Model, base_level
 from coterie.models.ranks import rank_weights, strengths_vary, with_adjusted_ranks
-from coterie.models.rivals import rival_models
+from coterie.models.rivals import against_counts, against_time
 from coterie.models.selection import ModelSelection
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.level import ABSENT, NO_WEIGHTS, Level, components
@@ -60,10 +60,12 @@ class Network:
         self._weighted = self._adjustable = ranks is not None
         if self._layers:
             self.base = with_layers(self.base, self._layers)
-        varied = self._weights if self._weighted and graph.weighted else None
-        self._rivals = (
-            [] if relations else list(rival_models(graph, self.base, varied, self._among))
-        )
+        self._rivals: list[Model] = []
+        if indices.size and not (relations or graph.is_signed):
+            if self._weights is not None and self._weighted and graph.weighted:
+                self._rivals += against_counts(graph, self.base, self._weights, self._among)
+            if graph.is_directed and not graph.is_two_mode:
+                self._rivals += against_time(self.base, self._layers, pool)
 
     @cached_property
     def component(self) -> np.ndarray:

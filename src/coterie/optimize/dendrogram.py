@@ -15,7 +15,7 @@ FINE = 3.0
 # From resolution 1 on, it falls by this factor at each level.
 _FALL = 0.7
 # Pieces are good enough when this share of the nodes still moves, or after so many sweeps.
-_SETTLED, SWEEPS = 0.03, 4
+_SETTLED, _SWEEPS = 0.03, 4
 
 
 class Coarsening(NamedTuple):
@@ -31,7 +31,7 @@ def grow(
     x: np.ndarray,
     resolution: float,
     floor: float,
-    sweeps: int = SWEEPS,
+    sweeps: int = _SWEEPS,
 ) -> Iterator[Coarsening]:
     """Merge nodes into pieces, level by level, as the resolution falls to ``floor``."""
     context, channel = optimizer.context, optimizer.guide.channel

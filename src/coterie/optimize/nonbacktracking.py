@@ -11,13 +11,14 @@ import numpy as np
 
 from coterie.graph.sums import neighbour_sums
 from coterie.multilevel.blocks import Blocks
-from coterie.multilevel.level import Level, renumber
+from coterie.multilevel.level import NO_WEIGHTS, Level, renumber
 from coterie.runtime.context import Context
 
 # The signs of four vectors tell apart up to sixteen groups.
 _VECTORS = 4
 # Over the last few steps noise keeps its height, give or take. A pattern grows by more than this.
 _STEPS_OF_GROWTH, _GROWTH = 4, 1.1**4
+_HEAVY = 0.75  # as a rank
 
 
 def sign_labels(level: Level, context: Context) -> Iterator[np.ndarray]:
@@ -31,6 +32,14 @@ def sign_labels(level: Level, context: Context) -> Iterator[np.ndarray]:
         labels = 2 * labels + (vector > 0)
         found.append(vector / np.sqrt(np.square(vector).sum()))
         yield labels
+
+
+def strong_links(level: Level, channel: int) -> Level:
+    """The links that a channel holds: a layer's ties, or the heaviest quarter."""
+    if not (values := level.channels[channel]).size:
+        return level
+    kept = np.flatnonzero(values > _HEAVY)
+    return Level(kept.searchsorted(level.indptr), level.indices[kept], (NO_WEIGHTS,), level.stats)
 
 
 def halves(level: Level, labels: np.ndarray, context: Context) -> np.ndarray | None:

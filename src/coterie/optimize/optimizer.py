@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from coterie.kernels.statistics import BACKGROUND
 from coterie.models.model import Model
 from coterie.models.term import Guide, inner_column
 from coterie.multilevel.level import Level, aggregate, lift
@@ -12,6 +13,9 @@ from coterie.optimize.schedule import Schedule
 from coterie.optimize.state import BlockState
 from coterie.optimize.sweeps import improve
 from coterie.runtime.context import Context
+
+# A faint group's score leaves out the other partitions that fit as well: so many nats a node.
+_UNSURE = 0.25
 
 
 @dataclass
@@ -56,7 +60,10 @@ class Optimizer:
         """Try all the groups that have no evidence of their own as one background."""
         pooled = state.with_background(0)
         # One group alone is no pool, and merging decides whether it is the background.
-        if 1 < pooled.n_labels < state.n_labels - 1 and pooled.score > state.score:
+        if not 1 < pooled.n_labels < state.n_labels - 1:
+            return state
+        weak = np.bincount(state.labels[pooled.labels == BACKGROUND])
+        if pooled.score > state.score + _UNSURE * (weak.sum() - weak.max(initial=0)):
             return self.polished(pooled)
         return state
 

@@ -22,7 +22,7 @@ class Schedule(NamedTuple):
     def after_gain(self, share: float) -> Self:
         """Split harder where single moves gained much: the start's pieces then mixed groups."""
         rise = (share - _USUAL_GAIN) / (_LARGE_GAIN - _USUAL_GAIN)
-        return self._replace(least_splitting=min(rise, 1))
+        return self._replace(least_splitting=max(min(rise, 1), self.least_splitting))
 
     @property
     def thorough(self) -> bool:

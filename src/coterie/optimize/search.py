@@ -12,6 +12,7 @@ from coterie.models.term import Guide
 from coterie.multilevel.level import connected_pieces
 from coterie.optimize import starts
 from coterie.optimize.ascent import ascend
+from coterie.optimize.dendrogram import FINE
 from coterie.optimize.merging import STRAYS, connect
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.schedule import Schedule
@@ -22,7 +23,8 @@ from coterie.runtime.context import Context
 _DENSE = 0.03
 # Beside given labels, another start moves many nodes, so it must win by this share of the evidence.
 _MARGIN = 0.02
-_AFTER_A_POOR_START = 1 / 3
+# A start is poor if it has under the first share of the evidence. Its gain counts by the second.
+_POOR_START, _GAIN_COUNTED = 0.45, 1 / 3
 # Loose nodes inside groups can cost the uniform model so many nats for each node of the graph.
 _LOOSE_MISFIT = 3.0
 # Without them, it needs this share of the best evidence at once, or it will not catch up.
@@ -51,7 +53,7 @@ class Search:
         one too, and its evidence counts for less.
         """
         found = max(self.best.evidence, 0)
-        found = min(found, max(self._start_score, 0) + _AFTER_A_POOR_START * found)
+        found = min(found, max(self._start_score, 0) + _GAIN_COUNTED * found)
         return max(1 - found / self._first.clear_evidence, 0)
 
     @property
@@ -81,6 +83,10 @@ class Search:
             start = self._adopt_model(start)
         self._start_score = start.score if start else 0.0
         self._ascend(self._first, start)
+        # From poor pieces, faint groups melt into one large one. Leiden's moves keep them apart.
+        if not self.doubt and self._start_score < _POOR_START * self.best.evidence:
+            optimizer = replace(self._first, schedule=self.schedule._replace(least_splitting=1))
+            self._ascend(optimizer, starts.from_modularity(optimizer, FINE))
 
     def _from_labels(self, labels: np.ndarray, active: np.ndarray | None) -> None:
         first = self._first
@@ -138,7 +144,12 @@ class Search:
             optimizer = self._screening(model)
             start = starts.without_loose_nodes(optimizer, self.best.labels, self.best.groups)
             in_reach = start.score > _IN_REACH * self.best.evidence
-            if in_reach and model in self.selection.contenders(start.groups):
+            is_new = start.groups[BACKGROUND, SIZE] > self.best.groups[BACKGROUND, SIZE]
+            if (
+                in_reach
+                and (is_new or self.schedule.thorough)
+                and model in self.selection.contenders(start.groups)
+            ):
                 self._ascend(optimizer, start)
         model = self._first.model
         if self.schedule.thorough:

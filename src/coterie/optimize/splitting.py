@@ -5,13 +5,15 @@ import numpy as np
 from coterie.kernels.statistics import SIZE
 from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.level import Level, aggregate, lift, renumber
-from coterie.optimize.dendrogram import FINE, SWEEPS, Coarsening, grow
+from coterie.optimize.dendrogram import FINE, Coarsening, grow
 from coterie.optimize.nonbacktracking import leading_vector
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
 
 # Groups are cut out in batches of this many entries, which bounds the memory.
 _ENTRIES_A_BATCH = 3_000_000
+# With fewer, the nodes of a clique inside a group stay scattered over its pieces.
+_SWEEPS = 3
 
 
 def split(
@@ -29,7 +31,7 @@ def split(
         if bisecting:
             steps = [_halves(optimizer, inner, state.labels)]
         else:
-            steps = list(grow(optimizer, inner, x, FINE, schedule.split_floor, SWEEPS // 2))
+            steps = list(grow(optimizer, inner, x, FINE, schedule.split_floor, _SWEEPS))
         del inner, x
         level = blocks.cut_out(starts[[0, -1]], pool)  # With the links between the groups.
         for place, step in enumerate(steps):

@@ -9,13 +9,13 @@ from coterie.multilevel.blocks import Blocks
 from coterie.multilevel.leiden import leiden
 from coterie.multilevel.level import Level, group_stats
 from coterie.multilevel.moves import Form, move_nodes
-from coterie.optimize.dendrogram import FINE, SWEEPS, best_cut, grow
+from coterie.optimize.dendrogram import FINE, best_cut, grow
 from coterie.optimize.optimizer import Optimizer
 from coterie.optimize.state import BlockState
 from coterie.runtime.sharding import by_entries
 
 # A dense spot is sought at this charge a pair or more, which keeps chance pieces tiny.
-_SPOT_DENSITY = 0.05
+_SPOT_DENSITY, _SPOT_SWEEPS = 0.05, 2
 # A loose node has under this share of the degree that its group's links lead to.
 _LOOSE = 0.45
 # A bridge keeps under this share of what its group keeps inside.
@@ -125,7 +125,7 @@ def _dense_spots(optimizer: Optimizer, level: Level) -> BlockState:
     base, weights, n = optimizer.base, _sharpened(optimizer, level), level.n_nodes
     density = row_sums(base.indptr, _sharpened(optimizer, base)).sum() / base.n_nodes**2
     form = Form(weights, np.ones(n), np.clip(FINE * density, _SPOT_DENSITY, (1 + density) / 2))
-    pieces, count = move_nodes(optimizer.context, level, form, sweeps=SWEEPS // 2)
+    pieces, count = move_nodes(optimizer.context, level, form, sweeps=_SPOT_SWEEPS)
     stats = group_stats(level, pieces, count, optimizer.context.pool)
     return BlockState.of_pieces(optimizer.model, stats, pieces).with_background(0)
 

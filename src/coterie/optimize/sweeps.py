@@ -77,8 +77,10 @@ class _Sweeper:
             identity(level.n_nodes) if free is None else free.nonzero()[0].astype(np.int32)
         )
         self._scratch: dict[int, Scratch] = {}
-        sharded = isinstance(level.indices, ShardedArray)
-        self.batches = self._from_shards if sharded else self._from_memory
+
+    def batches(self) -> Iterator[_Batch]:
+        sharded = isinstance(self._level.indices, ShardedArray)
+        return self._from_shards() if sharded else self._from_memory()
 
     def visit(
         self,

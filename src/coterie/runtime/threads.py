@@ -32,6 +32,7 @@ class ThreadPool:
         self._jobs: SimpleQueue[Any] = SimpleQueue()
         self._outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
         self._workers: list[Thread] = []
+        self._closing = False
 
     @cached_property
     def size(self) -> int:
@@ -42,11 +43,18 @@ class ThreadPool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._closing = True
         for _worker in self._workers:
             self._jobs.put(None)
         for worker in self._workers:
             worker.join()
         self._workers.clear()
+        self._closing = False
+
+    def stop_if_closing(self) -> None:
+        """For a long job to call between its steps, so that Ctrl-C need not wait for its end."""
+        if self._closing:
+            raise InterruptedError
 
     def shares(self, work: float) -> int:
         """How many threads a job of about ``work`` edge visits can keep busy."""

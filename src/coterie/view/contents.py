@@ -14,7 +14,7 @@ from coterie.apply.recommend import reasons, recommend_positions
 from coterie.graph.graph import Graph
 from coterie.graph.ties import net_weights
 from coterie.io.output.cells import printable
-from coterie.io.relations import mirror_entries
+from coterie.io.relations import transposed
 from coterie.models.selection import STRONG_EVIDENCE
 from coterie.results.partition import Partition
 from coterie.results.profiles import KEY_MEMBERS, Profiles
@@ -142,7 +142,9 @@ def _patterns(graph: Graph, entries: np.ndarray) -> tuple[np.ndarray, list[list[
     """The distinct sets of ties that pairs have, and each entry's position among them."""
     if not graph.relations:
         return np.empty(0, np.int64), []
-    back = mirror_entries(graph.indptr, graph.indices)[entries] if graph.is_directed else entries
+    back = entries
+    if graph.is_directed:
+        back = transposed(graph.indptr, graph.indices, np.arange(graph.indices.size))[entries]
     marks = np.zeros(entries.size, np.int64)
     for relation in graph.relations:
         tied = relation.weights > 0
