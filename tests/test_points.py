@@ -181,3 +181,14 @@ def test_the_command(tmp_path, capsys):
     (table := tmp_path / "t.csv").write_text("name,x\na,0\nb,1\nc,50\nd,51\ne,52\n")
     assert run(["points", str(table), "-k", "2"]) == 0
     assert capsys.readouterr().out == "node,community\na,1\nb,1\nc,0\nd,0\ne,0\n"
+
+
+@pytest.mark.parametrize("n", [200, 3000])
+@pytest.mark.parametrize("shape", ["uniform", "normal", "exponential"])
+def test_one_column_is_cut_only_at_its_dips(shape, n):
+    for seed in range(5):
+        values = getattr(np.random.default_rng(seed), shape)(size=(n, 1))
+        assert ct.cluster_points(values).k == 1
+    groups = np.arange(n) % 3
+    values = np.random.default_rng(0).normal(size=n) + 6 * groups
+    assert ct.metrics.ami(ct.cluster_points(np.column_stack([values, np.ones(n)])), groups) > 0.95

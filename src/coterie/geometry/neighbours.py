@@ -18,6 +18,10 @@ _QUERIES_AT_ONCE = 1 << 16
 _FAINTEST_LINK, _DENSEST, _LONGEST_LINK = 1e-4, 2, 2
 # Points are copies if they lie within this share of the radius that holds nine tenths of all.
 _ROUNDING, _DISTINCT_SHARE = 1e-5, 0.98
+# A strip is this share as wide as its points would be long at their usual spacing, which is taken
+# over a span of a few.
+_STRIP_WIDTH, _SPAN = 1 / 3, 4
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples fill an interval the most evenly.
 
 
 class Sites(NamedTuple):
@@ -103,6 +107,19 @@ def _clumps_of_copies(points: np.ndarray, distances: np.ndarray, targets: np.nda
     first = np.unique(clumps, return_index=True)[1][clumps]
     is_long = np.bincount(clumps, np.linalg.norm(points - points[first], axis=1) > 3 * rounding) > 0
     return np.unique(np.where(is_long[clumps], np.arange(n), first), return_inverse=True)[1]
+
+
+def on_a_strip(sites: Sites, values: np.ndarray, context: Context) -> Sites:
+    """Sites that lie on a line, at these ``values``, spread evenly over a second dimension.
+
+    On a line the neighbours do not show where points are dense, and chance holes pass for gaps.
+    """
+    n, order = values.size, values.argsort()
+    spacing = np.median(values[order[_SPAN:]] - values[order[:-_SPAN]]) / _SPAN
+    across = np.empty(n)
+    across[order] = np.arange(n) * _GOLDEN_RATIO % 1 * (_STRIP_WIDTH * n * spacing)
+    points = np.column_stack([values, across])
+    return Sites(sites.rows, sites.place, *nearest(points, points, sites.targets.shape[1], context))
 
 
 def short_links(sites: Sites, count: int) -> tuple[np.ndarray, np.ndarray]:

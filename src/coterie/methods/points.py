@@ -8,7 +8,7 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.geometry.clouds import NeighbourSpace
 from coterie.geometry.linkage import join_nearest
-from coterie.geometry.neighbours import nearest, neighbour_links, short_links, sites_of
+from coterie.geometry.neighbours import nearest, neighbour_links, on_a_strip, short_links, sites_of
 from coterie.geometry.recognition import NEIGHBOURS, Geometry
 from coterie.geometry.space import Division, without_weights
 from coterie.graph.graph import Graph
@@ -156,6 +156,9 @@ def cluster_points(
         linked = _Linked(coordinates[rows], links, place)
         labels = None if k is None else linked.spectrally(k, context)[0]
     with running("looking for gaps", seed, threads, progress) as context:
+        varies = np.ptp(linked.points, axis=0) > 0
+        if varies.sum() == 1 and rows.size > _FEW_POINTS:
+            sites = on_a_strip(sites, linked.points[:, varies.argmax()], context)
         space = NeighbourSpace(
             Graph.from_edges(*short_links(sites, count), nodes=rows.size), context
         )
