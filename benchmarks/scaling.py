@@ -4,6 +4,7 @@ import argparse
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +13,7 @@ import pandas as pd
 from scipy.sparse import triu
 
 import coterie as ct
+from coterie import cli
 
 
 def features(n: int, folder: Path) -> tuple[int, dict]:
@@ -23,7 +25,26 @@ def features(n: int, folder: Path) -> tuple[int, dict]:
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(3, size=source.size), "D")
     events = pd.DataFrame({"source": source, "target": target, "time": days})
     points = random.normal(size=(n, 2)) + 10 * (truth % 3)[:, None]
+    sizes = [n // 20] * 20
+    kinds = {
+        "two-mode": ct.generators.two_mode_block_model([n // 40] * 20, degree=20),
+        "directed": ct.generators.directed_block_model(sizes, degree=10),
+        "signed": ct.generators.signed_block_model(sizes, degree=20, mixing=0.4),
+        "multilayer": ct.generators.multilayer_block_model(sizes, layers=2, degree=10),
+        "faint": ct.generators.block_model([n // 2] * 2, 16 / n, 6 / n),
+    }
+    neighbours = ct.cluster_points(points).graph
+    series = random.normal(size=(n // 10, 5)).repeat(40, 1) + random.normal(size=(n // 10, 200))
+    edges = folder / f"{n}.csv"
+    events[["source", "target"]].to_csv(edges, index=False)
+    command = ["detect", str(edges), "--quiet", "-o", str(folder / "out.csv")]
     return graph.n_edges, {
+        **{f"detect, {kind}": partial(ct.detect, case.graph) for kind, case in kinds.items()},
+        "detect, neighbours": lambda: ct.detect(neighbours),
+        "confidence and levels": lambda: ct.detect(graph).to_frame(confidence=True, levels=True),
+        "cluster_correlations": lambda: ct.cluster_correlations(series),
+        "command line": lambda: cli.run([*command, "--confidence", "--levels"]),
+        "command line, directed": lambda: cli.run([*command, "--directed"]),
         "p_clique": lambda: ct.p_clique(graph, 50 / n),
         "local_clique": lambda: ct.local_clique(graph),
         "leading eigenvector": lambda: ct.maximize_modularity(graph, search="spectral"),

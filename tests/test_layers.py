@@ -9,7 +9,7 @@ ROOT = Path(coterie.__file__).parent
 
 # From the bottom up. The modules of one layer may import each other.
 LAYERS = [
-    "errors version",
+    "errors phrases version",
     "kernels runtime thresholds",
     "graph io",
     "examples generators",

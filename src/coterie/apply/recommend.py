@@ -11,9 +11,9 @@ from coterie.apply.sides import sides_of
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_plain_graph
 from coterie.graph.labels import align, locate
-from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
 from coterie.methods.detect import detect
+from coterie.phrases import counted, listed
 from coterie.runtime.options import check_whole
 from coterie.runtime.progress import Report, reporting
 from coterie.runtime.threads import ThreadPool

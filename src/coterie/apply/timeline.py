@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from coterie.apply.lineage import Event
-from coterie.io.edges import counted
 from coterie.io.output.cells import printable
+from coterie.phrases import counted
 from coterie.results.detection import Detection
 from coterie.results.identities import NEW
 from coterie.results.summary import count_communities

@@ -14,7 +14,7 @@ from coterie.bayes.summary import summarize_posterior
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.graph.modes import node_columns
-from coterie.io.edges import counted
+from coterie.phrases import counted
 from coterie.results.notebook import html
 from coterie.results.partition import Partition
 from coterie.results.summary import count_communities

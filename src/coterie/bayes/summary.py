@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from coterie.io.edges import counted
+from coterie.phrases import counted
 from coterie.results.summary import summarize
 
 # With fewer effective draws, the Monte Carlo error is over a tenth of the s.d.

@@ -10,9 +10,9 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph
 from coterie.graph.labels import as_labelling, locate
-from coterie.io.edges import counted, listed
 from coterie.io.names import name_array
 from coterie.multilevel.clusters import FREE
+from coterie.phrases import counted, listed
 from coterie.runtime.options import check_whole
 
 NO_SOLUTION = (

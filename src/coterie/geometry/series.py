@@ -6,8 +6,8 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.geometry.factors import factors
-from coterie.io.edges import counted, listed
 from coterie.io.tables.series import Series
+from coterie.phrases import counted, listed
 from coterie.runtime.blas import serial_blas
 
 _MOST_SERIES = 10_000

@@ -12,9 +12,10 @@ from coterie.graph.inputs import edges_of, file_edges
 from coterie.graph.kinds import TWO_MODE, check_sides, kinds_of, refuse_kinds, subgraph, with_kinds
 from coterie.graph.modes import Modes
 from coterie.io.choices import lists_nearest
-from coterie.io.edges import AUTO, SIDE_NAMES, Edges, counted
+from coterie.io.edges import AUTO, SIDE_NAMES, Edges
 from coterie.io.objects.graphs import from_positions, is_instance
 from coterie.io.request import Request
+from coterie.phrases import counted
 from coterie.runtime.sharding import ShardedArray
 from coterie.runtime.threads import thread_limit
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.modes import Modes, renamed
-from coterie.io.edges import counted, listed
 from coterie.io.names import distinct_names, locate, name_array
 from coterie.io.objects.graphs import is_instance
+from coterie.phrases import counted, listed
 
 _FORMS = "a Partition, an array with a label for each node, a dict or a list of sets"
 

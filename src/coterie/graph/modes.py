@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import SIDE_NAMES, listed
+from coterie.io.edges import SIDE_NAMES
 from coterie.io.names import locate, name_array, spelled
+from coterie.phrases import listed
 
 
 class Modes(NamedTuple):

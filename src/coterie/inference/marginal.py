@@ -17,6 +17,8 @@ from coterie.optimize.search import Search
 
 # Another chain moves many nodes of an update, so it must beat the first by this factor.
 _MARGIN = 1.1
+# A chain with under this share of the best evidence would not catch up by halving its groups.
+_IN_REACH = 0.9
 # Triangles through a node with more links are slow to count, and mostly chance.
 _MOST_DEGREE = 100
 # Triangles must be so many deviations over chance to be a sign of small groups.
@@ -34,7 +36,7 @@ def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarra
     chains = [Chain(search, s, _MARGIN if s is earlier else 1) for s in _starts(search, earlier)]
     if (winner := race(search, chains)) is None:
         return None
-    if winner.is_rival and earlier is None:
+    if winner.is_rival and earlier is None and winner.evidence > _IN_REACH * search.best.evidence:
         winner = halved(search, winner)
     sampler, evidence = winner.sampler, winner.evidence
     labels = likeliest_labels(sampler, earlier)

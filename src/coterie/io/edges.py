@@ -1,6 +1,6 @@
 """The form that every input takes before it becomes a graph, and the checks that all share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -130,13 +130,3 @@ def is_number(value: Any) -> bool:
     except (TypeError, ValueError, OverflowError):
         return False
     return True
-
-
-def counted(count: int, noun: str) -> str:
-    """``1 row``, ``2,000 rows``."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[Any]) -> str:
-    """The first few of ``names``, for a message."""
-    return ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "")

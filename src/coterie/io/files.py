@@ -20,8 +20,9 @@ from typing import IO, Any, NamedTuple, cast
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, listed
+from coterie.io.edges import Edges
 from coterie.io.request import Request
+from coterie.phrases import listed
 
 _START_BYTES = 65_536
 FREE_EXPANSION_BYTES = 1 << 27

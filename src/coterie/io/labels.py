@@ -12,7 +12,6 @@ import numpy as np
 from coterie.errors import CoterieError
 from coterie.graph.labels import Labelling
 from coterie.graph.modes import Modes, renamed, spellings
-from coterie.io.edges import listed
 from coterie.io.files import Opened, find_format, opened, read_as
 from coterie.io.names import gaps_among_integers, locate, name_array
 from coterie.io.output import networks
@@ -24,6 +23,7 @@ from coterie.io.tables.arrow import to_list
 from coterie.io.tables.columns import SAMPLE_ROWS, is_numeral
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
+from coterie.phrases import listed
 
 Stored = tuple[Columns, Facts]
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import MAX_LAYERED_PAIRS, MAX_LAYERS, Edges, counted
+from coterie.io.edges import MAX_LAYERED_PAIRS, MAX_LAYERS, Edges
 from coterie.io.rows import Rows, check_total, merge, merge_notes
 from coterie.kernels import build
+from coterie.phrases import counted
 
 
 class Relation(NamedTuple):

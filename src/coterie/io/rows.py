@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, counted
+from coterie.io.edges import Edges
 from coterie.kernels import build
+from coterie.phrases import counted
 from coterie.runtime.threads import ThreadPool
 
 

@@ -12,11 +12,12 @@ from coterie.geometry.neighbours import nearest, neighbour_links, on_a_strip, sh
 from coterie.geometry.recognition import NEIGHBOURS, Geometry
 from coterie.geometry.space import Division, without_weights
 from coterie.graph.graph import Graph
-from coterie.io.edges import Edges, counted
+from coterie.io.edges import Edges
 from coterie.io.tables.points import as_points
 from coterie.methods.clouds import around, as_finding
 from coterie.methods.spectral import SpectralPartition
 from coterie.multilevel.leiden import form_level
+from coterie.phrases import counted
 from coterie.results.clouds import CloudDetection
 from coterie.runtime.context import Context, running
 from coterie.runtime.options import check_whole

@@ -9,8 +9,8 @@ import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.graph.tally import Tally, tally
-from coterie.io.edges import counted
 from coterie.multilevel.level import renumber
+from coterie.phrases import counted
 from coterie.results.notebook import html
 from coterie.results.roles import COMMUNITY, ROLES
 from coterie.results.summary import count_communities, summarize

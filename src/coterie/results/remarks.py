@@ -5,8 +5,8 @@ The summary, the notebook view, the report and the workbook all use them.
 
 from typing import Any
 
-from coterie.io.edges import counted
 from coterie.io.output.cells import printable
+from coterie.phrases import counted
 from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
 
 # A node with less confidence than this is unsure of its community.

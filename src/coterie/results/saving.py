@@ -10,10 +10,10 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.labels import Labelling, as_labelling
-from coterie.io.edges import counted
 from coterie.io.output.destination import check_destinations, write_outputs
 from coterie.io.output.results import format_of, write_labels
 from coterie.io.output.stored import KEPT
+from coterie.phrases import counted
 from coterie.results.tables import node_table
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import math
 import textwrap
 from typing import Any
 
-from coterie.io.edges import counted
 from coterie.io.output.cells import printable
 from coterie.models.selection import STRONG_EVIDENCE
+from coterie.phrases import counted
 from coterie.results.remarks import asks_one_group, is_noise, remarks, sizes_asked
 from coterie.results.roles import BACKGROUND, COMMUNITY
 

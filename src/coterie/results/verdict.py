@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from coterie.io.edges import counted
 from coterie.io.output.cells import printable
+from coterie.phrases import counted
 from coterie.results.hierarchy import judge
 from coterie.results.partition import Partition
 from coterie.results.remarks import (

@@ -7,8 +7,9 @@ import numpy as np
 from coterie.bayes.posterior import Posterior
 from coterie.errors import CoterieError
 from coterie.graph.graph import Graph, as_graph
-from coterie.io.edges import Edges, counted, listed
+from coterie.io.edges import Edges
 from coterie.io.output.cells import printable
+from coterie.phrases import counted, listed
 from coterie.results.hierarchy import Hierarchy
 from coterie.results.partition import Partition
 from coterie.results.roles import COMMUNITY

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.io.edges import counted
+from coterie.phrases import counted
 from coterie.results.clique_tree import TreePartition
 from coterie.results.detection import Detection
 from coterie.results.hierarchy import Hierarchy, forks_of

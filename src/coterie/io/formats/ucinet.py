@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, AXIS_NAMES, Edges, check_size, listed, two_sided
+from coterie.io.edges import AUTO, AXIS_NAMES, Edges, check_size, two_sided
 from coterie.io.files import Opened
 from coterie.io.formats.words import Words, joined, numbered, wants_weights, with_weights
 from coterie.io.names import typed_names
 from coterie.io.request import Request
 from coterie.io.tables.dialect import shown
 from coterie.io.ties import with_direction, with_layers
+from coterie.phrases import listed
 
 _OWNER = r"(?:(?P<owner>row|col|column|matrix|level)\s++)?"
 _KEYWORD = re.compile(

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, listed, pair_namer
+from coterie.io.edges import AUTO, COUNT, Edges, checked_weights, is_number, pair_namer
 from coterie.io.names import name_array
 from coterie.io.request import Request
 from coterie.io.ties import SIGN_NAME, with_layers, with_signs
+from coterie.phrases import listed
 
 # More than this are features, such as a bag of words, and each would cost a cell for every node.
 MOST_ATTRIBUTES = 100

@@ -6,9 +6,9 @@ import numpy as np
 
 from coterie.errors import CoterieError
 from coterie.graph.labels import Labelling, named_labelling
-from coterie.io.edges import listed
 from coterie.io.names import name_array, typed_names
 from coterie.io.output.stored import DETAIL, decode_names
+from coterie.phrases import listed
 
 Columns = dict[str, Any]  # lists of text or of JSON's values, under the names that we write
 Facts = dict[str, Any]

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from coterie.errors import CoterieError
 from coterie.io import ties
-from coterie.io.edges import AUTO, COUNT, SIDE_NAMES, Edges, Hint, listed
+from coterie.io.edges import AUTO, COUNT, SIDE_NAMES, Edges, Hint
 from coterie.io.names import Numbered, merge_spellings
 from coterie.io.request import Request
 from coterie.io.tables import headings
 from coterie.io.tables.headings import INDEX, PLACEHOLDER, WEIGHT, column_key
+from coterie.phrases import listed
 
 SAMPLE_ROWS = 1000
 _MOST_COMPARED = 30  # Each pair of so many columns is tried as the two ends.

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, counted, listed
+from coterie.io.edges import AUTO, COUNT
 from coterie.io.names import SPREADSHEET_ERROR
 from coterie.io.request import Request
 from coterie.io.tables import columns, headings
@@ -21,6 +21,7 @@ from coterie.io.tables.dialect import (
     split_line,
     split_rows,
 )
+from coterie.phrases import counted, listed
 
 _KONECT = re.compile(r"% *(sym|asym|bip) +(\w+)")
 

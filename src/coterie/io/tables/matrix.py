@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, AXIS_NAMES, Edges, Hint, counted
+from coterie.io.edges import AUTO, AXIS_NAMES, Edges, Hint
 from coterie.io.files import Opened
 from coterie.io.names import typed_names
 from coterie.io.request import Request
@@ -19,6 +19,7 @@ from coterie.io.tables.decimals import parse_weights
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, find_delimiter, given_delimiter, shown
 from coterie.io.tables.headings import names_a_kind
 from coterie.io.tables.node_rows import text_rows
+from coterie.phrases import counted
 
 _NO_EDGE = frozenset(["", "0", "0.0", "0,0", "-", "False", "FALSE"])
 _TRUE = {"True": "1", "TRUE": "1"}

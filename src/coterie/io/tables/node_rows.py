@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from coterie.errors import CoterieError
-from coterie.io.edges import listed
 from coterie.io.tables.dialect import Row, find_delimiter, split_rows
 from coterie.io.tables.headings import column_key
+from coterie.phrases import listed
 
 
 def text_rows(text: str, delimiter: str | None = None) -> Iterator[Row]:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, counted, listed
+from coterie.io.edges import Edges
 from coterie.io.files import find_format, opened
 from coterie.io.names import name_array, plain_name, spelled, typed_names
 from coterie.io.objects.attributes import are_classes
@@ -24,6 +24,7 @@ from coterie.io.tables.decimals import parse_numbers
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, column_cells, shown
 from coterie.io.tables.headings import column_key, is_index, is_total
 from coterie.io.tables.node_rows import column_rows, find_named, sheet_rows, text_rows
+from coterie.phrases import counted, listed
 
 _ID_WORDS = "id node vertex key nodename name label"
 _NAME_WORDS = "name label displayname fullname nodename title"

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import counted, listed
 from coterie.io.names import name_array, typed_names
 from coterie.io.objects.graphs import is_instance
 from coterie.io.request import Request
@@ -25,6 +24,7 @@ from coterie.io.tables.dialect import (
 )
 from coterie.io.tables.headings import is_total
 from coterie.io.tables.node_rows import text_rows
+from coterie.phrases import counted, listed
 
 _NAME = re.compile(r"(|unnamed: 0|id|.*[\W_]id|node|name|point|index|row|sample)", re.IGNORECASE)
 _LABEL = re.compile(r"label|class|cluster|community|group|target|truth", re.IGNORECASE)

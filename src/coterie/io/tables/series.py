@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, counted, listed
+from coterie.io.edges import Edges
 from coterie.io.names import name_array, typed_names
 from coterie.io.objects.graphs import is_instance
 from coterie.io.request import Request
 from coterie.io.tables import points
 from coterie.io.tables.columns import SAMPLE_ROWS, is_numeral, is_numeric
 from coterie.io.tables.dialect import Row, column_cells, given_delimiter, shown
+from coterie.phrases import counted, listed
 
 _INDEX = re.compile(
     r"|unnamed: 0|id|index|row|sample|date(time)?|time(stamp)?|year|month|week|day", re.IGNORECASE

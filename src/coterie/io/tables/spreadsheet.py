@@ -12,13 +12,14 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from coterie.errors import CoterieError
-from coterie.io.edges import Edges, listed
+from coterie.io.edges import Edges
 from coterie.io.files import Opened, check_expansion
 from coterie.io.request import Request
 from coterie.io.tables import matrix
 from coterie.io.tables.dialect import MAX_TITLE_ROWS, Row, shown
 from coterie.io.tables.headings import column_key, may_name_the_ends
 from coterie.io.tables.text import read_text
+from coterie.phrases import listed
 
 # The library holds every cell of the rectangle that a sheet's values span.
 MAX_CELLS = 100_000_000

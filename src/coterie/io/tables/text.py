@@ -22,7 +22,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from coterie.errors import CoterieError
-from coterie.io.edges import AUTO, COUNT, Edges, counted
+from coterie.io.edges import AUTO, COUNT, Edges
 from coterie.io.files import Opened
 from coterie.io.names import SPREADSHEET_ERROR, gaps_among_integers
 from coterie.io.request import Request
@@ -40,6 +40,7 @@ from coterie.io.tables.dialect import (
     split_rows,
 )
 from coterie.io.tables.layout import Layout, find_layout
+from coterie.phrases import counted
 from coterie.runtime.threads import ThreadPool
 
 BLOCK_CHARACTERS = 1 << 20
