@@ -32,12 +32,12 @@ def recommend(
     Writes node,candidate,score,reason as CSV to standard output or OUT. LIST has one name a line.
     """
     from coterie.graph.modes import spellings
-    from coterie.io.edges import counted
     from coterie.io.names import name_array
     from coterie.io.output.cells import printable
     from coterie.io.output.destination import check_destinations, write_outputs
     from coterie.io.output.results import write_columns
     from coterie.io.tables.nodes import read_names
+    from coterie.phrases import counted
 
     encoding, quiet = context.params["encoding"], context.params["quiet"]
     file = options.file_or_pipe(file, example)
