@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from musicgalaxy.catalogue import browse
+from musicgalaxy.catalogue import browse, search
 from musicgalaxy.catalogue.database import Catalogue, run
 from musicgalaxy.cli import main
 from musicgalaxy.demo import load_sample
@@ -67,6 +67,11 @@ class Library(Catalogue):
         with self.reading() as connection:
             return browse.video(connection, youtube_id)
 
+    def find(self, query):
+        with self.reading() as connection:
+            cards = browse.cards(connection, search.find_videos(connection, query, 999))
+        return [card.youtube_id for card in cards]
+
     def dump(self):
         with closing(sqlite3.connect(self.path)) as connection:
             return "\n".join(connection.iterdump())
@@ -88,6 +93,13 @@ class Library(Catalogue):
             "SELECT rowid & 0xFFFFFFFF FROM search": "SELECT id FROM videos WHERE title NOTNULL",
         }.items():
             assert sorted(self.rows(kept)) == sorted(self.rows(fresh)), kept
+        index = "SELECT rowid, words FROM search ORDER BY rowid"
+        with self.writing() as connection:
+            kept = run(connection, index).all()
+            run(connection, "DELETE FROM search")
+            search.add(connection, set(self.column("SELECT id FROM videos")))
+            assert kept == run(connection, index).all()
+            connection.rollback()
 
 
 @pytest.fixture

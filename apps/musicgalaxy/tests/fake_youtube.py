@@ -27,6 +27,7 @@ class FakeYouTube(HTTPServer):
         self.playlist = [f"v{number}" for number in range(120)]
         self.gone = set()
         self.views = 1_000
+        self.channel_title = "SiaVEVO"
         self.token_prefix = "page"
         # What to answer instead, by the number of the request.
         self.faults = {}
@@ -38,7 +39,7 @@ class FakeYouTube(HTTPServer):
             "snippet": {
                 "title": f"Sia - Song {id_} (Official Video)",
                 "channelId": "UCsia",
-                "channelTitle": "SiaVEVO",
+                "channelTitle": self.channel_title,
                 "categoryId": "20" if id_ == "v0" else "10",
                 "publishedAt": DATE,
             },
@@ -60,9 +61,8 @@ class FakeYouTube(HTTPServer):
             return [self.video(id_) for id_ in ids if id_ not in self.gone]
         if resource == "channels":
             known = query.get("id") == "UCfan" or query.get("forHandle") == "@fan"
-            return [
-                {"id": "UCfan", "contentDetails": {"relatedPlaylists": {"uploads": "UUfan"}}}
-            ] * known
+            fan = {"id": "UCfan", "contentDetails": {"relatedPlaylists": {"uploads": "UUfan"}}}
+            return [fan] if known else []
         if resource == "playlists":
             return [{"id": "PLfan"}, {"id": "PLprivate"}]
         if query["playlistId"] == "PLprivate":

@@ -9,10 +9,12 @@ from alembic.script import ScriptDirectory
 from sqlalchemy.exc import OperationalError
 
 from builders import video
-from musicgalaxy.catalogue import browse, chart, search
+from musicgalaxy.catalogue import browse, chart
 from musicgalaxy.catalogue.database import MIGRATIONS, SCHEMA_REVISION, Catalogue, run
 from musicgalaxy.demo import SAMPLE
 from musicgalaxy.errors import MusicGalaxyError
+
+LABEL = "UC" + "l" * 22
 
 
 def top(catalogue, day):
@@ -98,15 +100,33 @@ def test_search(library, query, expected):
         "rock": "AC/DC - It's A Long Way",
         "kana": "YOASOBI「夜に駆ける」",
     }
+    views = dict.fromkeys(titles, 1_000) | {"popular": 1_000_000}
     library.add(
         [
-            video(id_, t, "", fetched_at="2026-03-01", views=9 ** len(id_))
-            for id_, t in titles.items()
+            video(id_, title, channel="", fetched_at="2026-03-01", views=views[id_])
+            for id_, title in titles.items()
         ]
     )
-    with library.reading() as connection:
-        found = browse.cards(connection, search.find_videos(connection, query, 9))
-    assert [card.youtube_id for card in found] == expected
+    assert library.find(query) == expected
+
+
+@pytest.mark.parametrize(
+    "renaming",
+    [
+        video("a", channel="Lantern", channel_id=LABEL, fetched_at="2026-02-01"),
+        video("c", "Muse - Uprising", "Lantern", channel_id=LABEL, fetched_at="2026-02-01"),
+        {"video_id": "c", "collector": LABEL, "collector_title": "Lantern"},
+        {"Channel Id": LABEL, "Channel Url": "", "Channel Title": "Lantern"},
+    ],
+    ids=["same video", "other video", "collector", "subscription"],
+)
+@pytest.mark.parametrize("old_name", ["Harbour", ""])
+def test_search_follows_a_channels_name(library, old_name, renaming):
+    library.add([video(id_, channel=old_name, channel_id=LABEL) for id_ in "ab"])
+    library.add([renaming])
+    assert library.find("lantern chandelier") == ["a", "b"]
+    assert library.find("harbour") == []
+    library.check_totals()
 
 
 def test_versions_share_an_artist_and_namesakes_do_not(library):
@@ -132,6 +152,29 @@ def test_a_reader_cannot_write(library):
 
 def test_the_known_revision_is_the_newest_migration():
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == SCHEMA_REVISION
+
+
+def test_a_catalogue_of_the_first_revision_opens_whole_with_its_index_mended(library):
+    library.add(
+        [
+            video("a", channel="Harbour", collector="Ann", fetched_at=f"2026-03-0{n}", views=n)
+            for n in (3, 4)
+        ]
+    )
+    # The first revision had the same tables, and renamed channels without the index.
+    with library.writing() as connection:
+        run(connection, "UPDATE alembic_version SET version_num = '1'")
+        run(connection, "UPDATE channels SET name = 'Lantern' WHERE name = 'Harbour'")
+    tables = library.column(
+        """SELECT name FROM sqlite_master
+        WHERE type = 'table' AND name NOT LIKE 'search%' AND name != 'alembic_version'"""
+    )
+    before = {table: library.rows(f"SELECT * FROM {table}") for table in tables}
+    Catalogue(library.path).close()
+    assert {table: library.rows(f"SELECT * FROM {table}") for table in tables} == before
+    assert library.column("SELECT * FROM alembic_version") == [SCHEMA_REVISION]
+    assert (library.find("lantern"), library.find("harbour")) == (["a"], [])
+    library.check_totals()
 
 
 def test_a_newer_or_foreign_database_is_left_alone(library, tmp_path):

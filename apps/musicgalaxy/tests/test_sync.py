@@ -172,6 +172,19 @@ def test_only_the_apis_data_expires(library, synced):
     library.check_totals()
 
 
+def test_search_follows_a_name_that_the_api_gives_changes_and_lets_expire(library, youtube, synced):
+    library.add([video("filed", "Adele - Hello", "", channel_id="UCsia")])
+    youtube.gone = {"filed"}
+    synced()
+    assert library.find("hello siavevo") == ["filed"]
+    youtube.channel_title = "Lantern"
+    synced(days=1)
+    assert (len(library.find("lantern")), library.find("siavevo")) == (120, [])
+    expire(library, START + 31 * DAY)
+    assert (library.find("hello"), library.find("lantern")) == (["filed"], [])
+    library.check_totals()
+
+
 @pytest.mark.parametrize("key", [KEY, "wrong-key-0123456789"])
 def test_the_key_is_in_no_output_address_or_file(
     command, youtube, monkeypatch, tmp_path, caplog, key

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, CursorResult, Engine, create_engine, eve
 from musicgalaxy.errors import MusicGalaxyError
 
 # The newest migration. Knowing it saves loading Alembic on most runs.
-SCHEMA_REVISION = "1"
+SCHEMA_REVISION = "2"
 MIGRATIONS = Path(__file__).parent / "migrations"
 _WAIT_SECONDS = 600
 _statement = cache(text)

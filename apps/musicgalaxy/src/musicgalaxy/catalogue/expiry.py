@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from musicgalaxy.catalogue import search
 from musicgalaxy.catalogue.credits import set_credits
 from musicgalaxy.catalogue.database import Catalogue, run
 from musicgalaxy.catalogue.store import Authority, recount, reindexing
@@ -42,11 +43,13 @@ def expire(catalogue: Catalogue, now: int) -> None:
                 AND NOT EXISTS (SELECT 1 FROM links WHERE collector = id)""",
             cutoff=cutoff,
         )
-        run(
+        unnamed = run(
             connection,
-            "UPDATE channels SET name = '', name_key = '', api_at = NULL WHERE api_at < :cutoff",
+            """UPDATE channels SET name = '', name_key = '', api_at = NULL
+            WHERE api_at < :cutoff RETURNING id""",
             cutoff=cutoff,
         )
+        search.refresh_channels(connection, set(unnamed.scalars()))
 
 
 def withdraw(connection: Connection, videos: set[int]) -> None:

@@ -65,6 +65,14 @@ def add(connection: Connection, videos: set[int]) -> None:
         run(connection, "INSERT INTO search (rowid, words) SELECT * FROM staged")
 
 
+def refresh_channels(connection: Connection, channels: set[int]) -> None:
+    """Index the videos of channels again, after the channels' names have changed."""
+    sql = "SELECT id FROM videos WHERE channel IN (SELECT value FROM json_each(:channels))"
+    if videos := set(run(connection, sql, channels=channels).scalars()):
+        remove(connection, videos)
+        add(connection, videos)
+
+
 def find_videos(connection: Connection, query: str, limit: int, offset: int = 0) -> list[int]:
     """Find the videos that have all the words of a query, the most viewed first.
 

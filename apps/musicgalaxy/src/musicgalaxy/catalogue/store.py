@@ -192,7 +192,11 @@ def _channel_ids(
             names[key] = at, name
     rows = [(key, name, name_key(channel_artist(name)), at) for key, (at, name) in names.items()]
     with staged(connection, "key, name, name_key, at", rows):
-        run(
+        # Most updates only move a name's date, and those need no work on the index.
+        sql = """SELECT id FROM staged CROSS JOIN channels USING (key)
+            WHERE channels.name != staged.name"""
+        differing = set(run(connection, sql).scalars())
+        updated = run(
             connection,
             """UPDATE channels SET name = staged.name, name_key = staged.name_key,
                 named_at = staged.at, api_at = :api_at
@@ -201,17 +205,19 @@ def _channel_ids(
                 channels.name = '' OR api_at NOTNULL OR staged.at > named_at
                     OR (staged.at = named_at AND channels.name != staged.name),
                 channels.name = '' OR api_at NOTNULL
-            )""",
+            ) RETURNING id""",
             api_at=api_at,
         )
+        renamed = differing & set(updated.scalars())
         run(
             connection,
             """INSERT INTO channels (key, name, name_key, named_at, api_at)
             SELECT *, :api_at FROM staged WHERE key NOT IN (SELECT key FROM channels)""",
             api_at=api_at,
         )
-        ids = run(connection, "SELECT key, id FROM staged CROSS JOIN channels USING (key)")
-        return dict(ids.all())
+        ids = run(connection, "SELECT key, id FROM staged CROSS JOIN channels USING (key)").all()
+    search.refresh_channels(connection, renamed)
+    return dict(ids)
 
 
 def _add_views(connection: Connection, rows: list[tuple], api_at: int | None) -> set[int]:

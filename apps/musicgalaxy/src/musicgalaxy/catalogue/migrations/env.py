@@ -1,4 +1,4 @@
-"""Alembic's entry point. `open_catalogue` passes it a connection inside a transaction."""
+"""Alembic's entry point. `Catalogue` passes it a connection inside a transaction."""
 
 from alembic import context
 
