@@ -16,6 +16,7 @@ from musicgalaxy.catalogue.database import run
 from musicgalaxy.scenes.upkeep import update_scenes
 
 MARKUP = "\"'><img src=x onerror=window.broken=1></title><script>window.broken=1</script>{{7*7}}"
+ONE_OF_EACH = ["scenes/1", "artists/1", "songs/1", "channels/1"]
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,7 @@ def test_from_a_search_to_the_player(browser, demo, width):
 def test_no_page_is_wider_than_the_screen(browser, demo, width):
     resize(browser, width)
     lists = ["", "chart", "scenes", "artists", "channels", "search?q=love", "nowhere"]
-    for address in lists + [f"{kind}/1" for kind in ("scenes", "artists", "songs", "channels")]:
+    for address in lists + ONE_OF_EACH:
         browser.get(f"{demo}/{address}")
         assert not overflows(browser), address
 
@@ -111,9 +112,7 @@ def test_titles_and_names_stay_text(browser, tmp_path):
     resize(browser, 360)
     with serving("serve", "--db", library.path) as site:
         addresses = ["", "chart", "watch/x", "scenes", f"search?q={quote(MARKUP)}"]
-        for address in addresses + [
-            f"{kind}/1" for kind in ("scenes", "artists", "songs", "channels")
-        ]:
+        for address in addresses + ONE_OF_EACH:
             browser.get(f"{site}/{address}")
             assert MARKUP in find(browser, "main").get_attribute("textContent"), address
             assert not browser.find_elements("css selector", "[onerror], body script")

@@ -1,5 +1,6 @@
 import gzip
 import json
+import signal
 import subprocess
 import sys
 import zipfile
@@ -332,8 +333,7 @@ from musicgalaxy.importers.files import Catalogue, import_file
 database, path = map(Path, sys.argv[1:])
 import_file(Catalogue(database), path, progress=lambda _: os.kill(os.getpid(), signal.SIGKILL))
 """
-    assert (
-        subprocess.call([sys.executable, "-c", script, library.path, tmp_path / "links.csv"]) == -9
-    )
+    code = subprocess.call([sys.executable, "-c", script, library.path, tmp_path / "links.csv"])
+    assert code == -signal.SIGKILL
     assert library.dump() == before
     assert import_file(library, tmp_path / "links.csv").counts["links"] == 1

@@ -10,7 +10,7 @@ from scipy.special import softmax
 from musicgalaxy.errors import MusicGalaxyError
 from musicgalaxy.models import crf, hmm
 from musicgalaxy.models.classifier import default_classifier
-from musicgalaxy.models.labels import ARTIST, N_LABELS, SONG, Example, Span
+from musicgalaxy.models.labels import ARTIST, N_LABELS, OTHER, SONG, Example, Span
 from musicgalaxy.models.lexicon import find
 from musicgalaxy.models.storage import PACKAGED, load
 from musicgalaxy.models.tagger import load_model, tag
@@ -46,11 +46,12 @@ def test_the_hmm_counts_triples_within_titles():
     model = hmm.HiddenMarkovModel.fit(
         [Example("a - b", "", [Span(0, 1, ARTIST), Span(4, 5, SONG)], "")] * 10
     )
-    seen = [(5, 5, ARTIST), (5, ARTIST, 0), (ARTIST, 0, SONG), (0, SONG, 5)]
+    edge = hmm.BOUNDARY
+    seen = [(edge, edge, ARTIST), (edge, ARTIST, OTHER), (ARTIST, OTHER, SONG), (OTHER, SONG, edge)]
     assert [np.exp(model.transitions[triple]) for triple in seen] == pytest.approx(
         [10.1 / 10.6] * 4
     )
-    assert np.exp(model.transitions[SONG, 5]) == pytest.approx(1 / 6)
+    assert np.exp(model.transitions[SONG, edge]) == pytest.approx(1 / 6)
     assert model.spans(["a - b"], [""]) == [[Span(0, 1, ARTIST), Span(4, 5, SONG)]]
 
 

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from lxml import html
 from starlette.testclient import TestClient
@@ -23,23 +25,22 @@ def parsed(client, address):
 
 def test_every_kind_of_page_in_the_sample_is_filled_and_changes_nothing(site, sample):
     before = sample.path.stat().st_mtime_ns, sample.rows("PRAGMA data_version")
-    waiting, seen, visits = ["/", "/search?q=love"], set(), {}
+    waiting, seen, visits = ["/", "/search?q=love"], set(), Counter()
     while waiting:
         address = waiting.pop(0)
-        kind = address.split("?")[0].split("/")[1], address.count("/"), "?" in address
-        if address in seen or visits.get(kind, 0) == 5:
+        path, _, query = address.partition("?")
+        section, *ids = path.split("/")[1:]
+        route = section, len(ids)
+        if address in seen or visits[route, bool(query)] == 5:
             continue
         seen.add(address)
-        visits[kind] = visits.get(kind, 0) + 1
+        visits[route, bool(query)] += 1
         page = parsed(site, address)
         assert not page.find_class("empty"), address
         assert "stand in for collectors" in page.text_content()
-        links = page.xpath("//a[starts-with(@href, '/')]/@href")
-        waiting += links + [
-            address.split("?")[0] + query
-            for query in page.xpath("//a[starts-with(@href, '?')]/@href")
-        ]
-    assert len({kind[:2] for kind in visits}) == len(pages.ROUTES)
+        waiting += page.xpath("//a[starts-with(@href, '/')]/@href")
+        waiting += [path + link for link in page.xpath("//a[starts-with(@href, '?')]/@href")]
+    assert len({route for route, _ in visits}) == len(pages.ROUTES)
     assert site.post("/").status_code == 405
     assert (sample.path.stat().st_mtime_ns, sample.rows("PRAGMA data_version")) == before
 
