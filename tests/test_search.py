@@ -164,3 +164,8 @@ def test_large_groups_that_show_only_in_the_weights():
         lambda u, v: noise(size=u.size) + 3 * (groups[u] == groups[v]),
     )
     assert nmi(ct.detect(graph), groups) > 0.9
+
+
+def test_pairs_of_sparse_nodes_do_not_stay_in_a_wrong_group():
+    graph, groups = pytest.importorskip("benchmarks.graphs").lfr(0, mixing=0.3, degrees=(6, 30))
+    assert nmi(ct.detect(graph), groups) > 0.987

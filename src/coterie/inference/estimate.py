@@ -2,12 +2,19 @@
 
 import numpy as np
 
+from coterie.graph.sums import inner_and_outer
 from coterie.inference.marginal import sum_over_partitions
+from coterie.inference.sampler import Sampler
 from coterie.models.network import Network
 from coterie.optimize.schedule import Schedule
 from coterie.optimize.search import Search
 from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray
+
+# A node is loosely held by so few links in its group, if it has any out of it.
+_FEW_LINKS = 2
+# The sweeps if all nodes were, at full effort; and the fewest that gain anything.
+_SWEEPS, _FEWEST_SWEEPS = 30, 4
 
 
 def estimate(
@@ -24,6 +31,8 @@ def estimate(
     search = best_partition(network, context, labels, active, schedule)
     if isinstance(network.base.indices, ShardedArray):
         return search, None
+    if labels is None and not search.doubt:
+        _free_pairs(search)
     return search, sum_over_partitions(search, labels)
 
 
@@ -45,3 +54,19 @@ def best_partition(
         search = Search(network.selection(), context, schedule)
         search.run(best.labels if kept else labels, active)
     return search
+
+
+def _free_pairs(search: Search) -> None:
+    """Sample the loosely held nodes, two of which can hold each other in a wrong group."""
+    best, base = search.best, search.selection.base
+    if (most := _SWEEPS * search.schedule.effort) < _FEWEST_SWEEPS:
+        return
+    inner, outer = inner_and_outer(base.indptr, base.indices, base.channels[0], best.labels)
+    nodes = np.flatnonzero((inner <= _FEW_LINKS) & (outer > 0))
+    if (sweeps := int(most * nodes.size / base.n_nodes)) < _FEWEST_SWEEPS:
+        return
+    sampler, labels = Sampler(best.model, best.labels, search.context), best.labels.copy()
+    sampler.nodes = nodes.astype(np.int32)
+    sampler.record(sweeps)
+    labels[nodes] = sampler.likeliest()[nodes]
+    search.offer_near(labels, labels != best.labels)

@@ -116,6 +116,12 @@ class Search:
         if fit.evidence > self.best.evidence * (1 + self._margin * (self.best.evidence > 0)):
             self.best = fit
 
+    def offer_near(self, labels: np.ndarray, moved: np.ndarray) -> None:
+        """Offer labels that differ from the best in the ``moved`` nodes, once those have settled."""
+        first = self._first
+        state = first.polished(BlockState.of_labels(first.model, labels, self.context.pool), moved)
+        self.offer(self.judge(connect(first, state)))
+
     def _adopt_model(self, start: BlockState) -> BlockState:
         """A clear start already shows which model is worth the ascent."""
         model = self.selection.likeliest(start.groups)
