@@ -33,14 +33,14 @@ _HALVINGS, _HALVING_ODDS = 2, 0.01
 
 
 class Chain:
-    """A sampler with its latest estimate, which counts ``margin`` times in a race."""
+    """A sampler with its highest estimate, which counts ``margin`` times in a race."""
 
     def __init__(self, search: Search, labels: np.ndarray, margin: float = 1.0) -> None:
         best, self._search, self._margin = search.best, search, margin
         self.is_rival = labels is not best.labels
         context = Context(ONE_THREAD, search.context.seed(), search.context.pool.stop_if_closing)
         self.sampler = Sampler(best.model, labels, context, forming=self.is_rival)
-        self.evidence = -math.inf if self.is_rival else best.evidence
+        self.evidence, self._last = -math.inf, -math.inf if self.is_rival else best.evidence
         self._gain = self._prospect = math.inf
         self.sweeps = 0  # of its last stage
 
@@ -52,17 +52,18 @@ class Chain:
         self.sweeps = sweeps
         self.sampler.burn_in(sweeps // 2)
         self.sampler.record(sweeps - sweeps // 2)
-        before, self.evidence = self.evidence, self._estimate(sweeps // 4 + 2)
-        gain, fall = self.evidence - before, _SLOWEST_FALL
+        before, self._last = self._last, self._estimate(sweeps // 4 + 2)
+        self.evidence = max(self.evidence, self._last)  # One unlucky draw can be far too low.
+        gain, fall = self._last - before, _SLOWEST_FALL
         if 0 < gain < fall * self._gain < math.inf:
             fall = gain / self._gain
-        self._gain, self._prospect = gain, self.evidence + gain * fall / (1 - fall)
+        self._gain, self._prospect = gain, self._last + gain * fall / (1 - fall)
 
     def may_gain(self, most: float) -> bool:
         """Whether another stage is worth its time, where the best so far has ``most`` evidence."""
         noise = _NOISE * self.sampler.chain.labels.size
         if most < noise:
-            return self.evidence > -math.inf
+            return self._last > -math.inf
         may_lead = self.standing == most or self._prospect + noise > _WORTH_A_CHASE * most
         return may_lead and self._gain > _WORTH_A_STAGE * most
 

@@ -96,7 +96,7 @@ def fit_rates(chain: Chain, terms: np.ndarray, power: float, prior_links: float)
         mixing = max(inner - between * expected, 0.0) / max(room, 1e-9)
         for group in range(1, sizes.size):
             one = groups[group, place]
-            chance = max(one.u * one.v, 1e-9)
+            chance = max(one.u * one.v, m / n / n)  # No less than one usual node has.
             usual = between + mixing * (math.sqrt(m / chance) - 1)
             if terms[place].sign < 0:
                 usual = (inner + 1) / (expected + 1)
