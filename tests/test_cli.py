@@ -468,3 +468,8 @@ def test_a_cut_of_noise_is_judged_under_the_null_that_was_asked_for():
     cut = Hierarchy(leaves).cut(3)
     assert cut.evidence == ct.metrics.evidence(noise, cut, null="uniform") < 0
     assert "No evidence that these groups" in cut.summary()
+
+
+@pytest.mark.parametrize("flags", ["--two-mode --one-mode", "--no-header --header"])
+def test_a_flag_and_its_opposite_are_refused(run, flags):
+    assert "not both" in run(f"detect ring.csv {flags}", 2).err

@@ -151,3 +151,28 @@ def test_a_long_table_of_returns_is_not_taken_for_pairs(days):
     for data in long, io.StringIO(long.to_csv(index=False)):
         with pytest.raises(ct.CoterieError, match="pivot"):
             ct.cluster_correlations(data)
+
+
+def pairs_of(values, missing=0.0):
+    matrix = np.corrcoef(values.T)
+    source, target = np.triu_indices(len(matrix), 1)
+    pairs = pd.DataFrame({"source": source, "target": target, "weight": matrix[source, target]})
+    return pairs.sample(frac=1 - missing, random_state=0)
+
+
+@pytest.mark.parametrize("method", [ct.detect, ct.cluster_correlations])
+@pytest.mark.parametrize(("sizes", "common"), [([20] * 3, 3), ([6] * 3, 1), ([15] * 8, 0)])
+def test_a_few_missing_pairs_change_little(method, sizes, common):
+    values, truth = series(sizes, own=1.5, common=common)
+    whole = method(pairs_of(values))
+    for missing in 0.01, 0.05:
+        result = method(pairs_of(values, missing))
+        assert result.null == "geometric" and ct.metrics.nmi(result, truth) == pytest.approx(1)
+        assert result.evidence == pytest.approx(whole.evidence, rel=0.15)
+
+
+@pytest.mark.parametrize("common", [0, 1, 3])
+@pytest.mark.parametrize("missing", [0.01, 0.05, 0.2])
+def test_noise_with_missing_pairs_is_not_divided(common, missing):
+    result = ct.detect(pairs_of(series([80], own=0, common=common)[0], missing))
+    assert (result.null, result.n_communities) == ("geometric", 1)

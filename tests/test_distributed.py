@@ -229,3 +229,24 @@ def test_local_workers_leave_ctrl_c_to_the_program():
         masks = distributed.default_client().run(signal.pthread_sigmask, signal.SIG_BLOCK, [])
         assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
     assert [signal.SIGINT in mask for mask in masks.values()] == [True]
+
+
+def test_a_cluster_s_result_is_saved_and_loaded(client, tmp_path):
+    table = pd.DataFrame(ct.generators.ring_of_cliques(6, 5).graph.to_edges()[1:3]).T
+    result = ct.detect(dd.from_pandas(table.set_axis(["source", "target"], axis=1), 2))
+    for form in "csv", "tsv", "json", "parquet", "xlsx":
+        ct.save(result, path := tmp_path / f"a.{form}", confidence=True)
+        saved = ct.load(path)
+        assert saved.to_dict() == result.to_dict() and np.isnan(saved.confidence).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "last", "weight"),
+    [("rating", 2, -1, "auto"), ("type", "friend", "enemy", "auto"), ("weight", 2, -1, "count")],
+)
+def test_an_enemy_in_the_last_partition_is_seen(client, name, usual, last, weight):
+    table = pd.DataFrame({"source": range(90), "target": range(1, 91), name: usual})
+    assert not ct.Graph(dd.from_pandas(table, 3), weight=weight).weighted
+    table.loc[89, name] = last
+    with pytest.raises(ct.CoterieError, match=r"a signed graph: .* detect on one machine"):
+        ct.Graph(dd.from_pandas(table, 3), weight=weight)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coterie as ct
+from coterie import examples
 from coterie.graph.labels import align, as_labelling
 from coterie.results.partition import Partition
 
@@ -192,3 +193,24 @@ def test_bad_kinds_are_refused(options, message):
 def test_other_methods_refuse_a_kind(method, kind, options):
     with pytest.raises(ct.CoterieError, match=f"does not take a {kind} graph"):
         method(ct.Graph.from_edges([0, 1], [1, 2], nodes=3, **options))
+
+
+@pytest.mark.parametrize("kind", ["two_mode", "directed", "signed", "multilayer"])
+def test_the_uniform_null_is_for_plain_graphs(kind):
+    graph, labels = getattr(ct.generators, f"{kind}_block_model")([30, 30])
+    message = f"the uniform null does not take a {kind.replace('_', '-')} graph"
+    with pytest.raises(ct.CoterieError, match=message):
+        ct.detect(graph, null="uniform")
+    with pytest.raises(ct.CoterieError, match=message):
+        ct.metrics.evidence(graph, labels, null="uniform")
+
+
+def test_a_refusal_speaks_of_machines_only_on_a_cluster():
+    with pytest.raises(ct.CoterieError, match=r"\(--directed\), or use detect$"):
+        ct.bisect(ct.Graph([(0, 1), (1, 2)], directed=True))
+
+
+def test_the_example_s_sides_have_their_names():
+    graph = examples.load("southern-women")
+    assert graph.side_names == ("woman", "event")
+    assert np.bincount(graph.sides).tolist() == [18, 14]

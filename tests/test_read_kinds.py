@@ -345,3 +345,60 @@ def test_the_command_line(tmp_path, capfd, flags, size):
     assert cli.run(["detect", str(path), *options]) == 0
     facts = json.loads(capfd.readouterr().out)
     assert (facts["n_nodes"], facts["n_edges"]) == size
+
+
+def every_table(frame):
+    yield from (frame, frame.astype(object), pl.from_pandas(frame), pa.table(frame))
+    yield io.StringIO(frame.to_csv(index=False))
+    yield saved(frame.to_parquet)
+    yield saved(lambda out: frame.to_excel(out, index=False))
+
+
+def path_with(**columns):
+    return pd.DataFrame({"source": range(1500), "target": range(1, 1501)} | columns)
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "last", "weights"),
+    [("rating", 2.5, -0.5, (2.5, -0.5)), ("type", "friend", "enemy", (1, -1))],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_enemy_counts_in_any_row(name, usual, last, weights, step):
+    expected = {(n, n + 1): weights[n == 1499] for n in range(1500)}
+    for data in every_table(path_with(**{name: [usual] * 1499 + [last]})[::step]):
+        graph = ct.Graph(data)
+        assert ties(graph) == expected
+        assert graph.notes[-1].endswith(f"s are column {name!r}.")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_columns_without_enemies_are_ignored_with_their_gaps(step):
+    frame = path_with(rating=[4.0] * 1498 + [-0.0, None], type=["friend"] * 1499 + ["aunt"])
+    for data in every_table(frame[::step]):
+        graph = ct.Graph(data)
+        assert (graph.n_edges, graph.weighted, graph.is_signed) == (1500, False, False)
+        assert graph.notes[-1] == "Ignored columns 'rating', 'type'."
+    assert ties(parse("u,v,rating\n1,2,3\n2,3\n")) == {(1, 2): 1, (2, 3): 1}
+
+
+def test_counting_rows_keeps_the_signs_of_the_weights():
+    frame = pd.DataFrame({"source": [1, 1, 2, 2, 2], "target": [2, 2, 3, 3, 3]})
+    texts = "1 2 5\n1 2 7\n2 3 -4\n2 3 -1\n2 3 -9\n"
+    for data in (
+        *every_form(frame.assign(weight=[5, 7, -4, -1, -9])),
+        frame.assign(rating=[5, 7, -4, -1, -9]),
+        io.StringIO(texts),
+        io.StringIO(f"*Vertices 3\n*Edges\n{texts}"),
+        io.StringIO("".join(f"{row[:4]}{{'weight': {row[4:]}}}\n" for row in texts.splitlines())),
+    ):
+        assert sorted(ties(ct.Graph(data, weight="count")).values()) == [-3, 2]
+    for data in every_form(frame.assign(weight=[5, 0, 4, 1, 9])):
+        assert sorted(ties(ct.Graph(data, weight="count")).values()) == [2, 3]
+
+
+def test_signs_of_one_and_zero_are_ambiguous():
+    frame = pd.DataFrame({"source": [0, 1, 2], "target": [1, 2, 3], "sign": [1, 0, 1]})
+    for data in every_form(frame):
+        with pytest.raises(ct.CoterieError, match="0 could mean an enemy or no tie"):
+            ct.Graph(data)
+    assert ties(ct.Graph(frame.assign(sign=[1, 0, -1]))) == {(0, 1): 1, (2, 3): -1}

@@ -142,13 +142,14 @@ def test_a_field_of_the_wrong_type_gives_one_clear_error(tmp_path):
     ct.save(detailed_result(), path := tmp_path / "a.json")
     text = path.read_text()
     fields = "format_version node_type method options seed version background next_id evidence"
-    for field in [*fields.split(), "details", "levels", "membership"]:
+    for field in [*fields.split(), "details", "levels", "graph_kind", "membership"]:
         for wrong in True, [[]]:
             path.write_text(json.dumps(json.loads(text) | {field: wrong}))
             with pytest.raises(ct.CoterieError, match=f"{field}|stated type"):
                 ct.load(path)
     for column in json.loads(text)["membership"]:
-        for wrong in 5, [[1]] * 5, [None] * 5, [1]:
+        gap = "high" if column == "confidence" else None  # There, null stands for NaN.
+        for wrong in 5, [[1]] * 5, [gap] * 5, [1]:
             facts = json.loads(text)
             facts["membership"][column] = wrong
             path.write_text(json.dumps(facts))
@@ -194,3 +195,12 @@ def test_an_update_keeps_each_side_s_ids_when_the_sides_come_to_share_one(tmp_pa
     for earlier in before, ct.load(tmp_path / "a.csv"):
         after = ct.update(earlier, graph).to_dict()
         assert (after["source", 100], after["target", 100]) == (expected[116], expected[100])
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("confidence", [[np.nan] * 5, [1, np.nan, 0.5, 0.25, np.nan]])
+def test_an_unknown_confidence_survives(tmp_path, form, confidence):
+    result = detailed_result()
+    result.confidence = np.array(confidence)
+    ct.save(result, path := tmp_path / f"a.{form}", confidence=True)
+    np.testing.assert_array_equal(ct.load(path).confidence, confidence)

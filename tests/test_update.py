@@ -1,11 +1,13 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from graphs import small_graphs
 from hypothesis import given
 from scipy.sparse import triu
 
 import coterie as ct
+from coterie.cli import run
 from coterie.generators import degree_corrected_block_model
 from coterie.metrics import nmi
 
@@ -165,3 +167,60 @@ def test_a_cut_with_strays_is_kept_on_an_unchanged_graph():
     result = ct.detect(network)
     cut = result.hierarchy.cut(result.n_communities)
     assert ct.update(cut, network).sizes.tolist() == cut.sizes.tolist()
+
+
+KINDS = [{"directed": True}, {"layer": "tie"}, {"two_mode": True}]
+
+
+def table():
+    rows = [(u, v, "ab"[(u + v) % 2]) for u in range(24) for v in range(24) if u // 8 == v // 8]
+    return pd.DataFrame(rows, columns=["source", "target", "tie"])
+
+
+def kind_of(graph):
+    return graph.is_directed, graph.layers, graph.is_two_mode
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("form", ["json", "parquet", "xlsx", "graphml", "gexf"])
+def test_new_edges_are_read_as_the_earlier_kind(tmp_path, monkeypatch, kind, form):
+    monkeypatch.chdir(tmp_path)
+    table().to_csv("new.csv", index=False)
+    before = ct.detect(ct.Graph(table(), **kind))
+    ct.save(before, old := f"old.{form}")
+    assert run(["update", old, "new.csv", "-q", "-o", "next.json"]) == 0
+    for previous in before, old, ct.load(old), "next.json":
+        for data in table(), "new.csv":
+            after = ct.update(previous, data)
+            assert kind_of(after.graph) == kind_of(before.graph)
+            assert after.to_dict() == before.to_dict()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_graph_of_another_kind_is_refused(kind):
+    graphs = ct.Graph(table(), **kind), ct.Graph(table())
+    for old, new in graphs, graphs[::-1]:
+        with pytest.raises(ct.CoterieError, match=r"the earlier result is of a .* run detect"):
+            ct.update(ct.detect(old), new)
+
+
+def test_a_missing_column_of_layers_is_named():
+    before = ct.detect(ct.Graph(table(), layer="tie"))
+    with pytest.raises(ct.CoterieError, match=r"no column 'tie'.* is of a multilayer graph"):
+        ct.update(before, table().drop(columns="tie"))
+
+
+def test_only_our_own_table_tells_of_sides(tmp_path):
+    ct.save(ct.detect(ct.Graph(table(), two_mode=True)), path := tmp_path / "old.csv")
+    assert ct.update(path, table()).graph.is_two_mode
+    rows = [f"{node},{node // 8},{'LR'[node % 2]}\n" for node in range(24)]
+    path.write_text("node,community,side\n" + "".join(rows))
+    assert ct.update(path, table()).to_dict() == {node: node // 8 for node in range(24)}
+
+
+def test_signs_may_come_and_go_under_the_uniform_null():
+    before = ct.detect(table(), null="uniform")
+    enemies = pd.DataFrame({"source": [0], "target": [9], "sign": [-1]})
+    signed = ct.update(before, pd.concat([table().assign(sign=1), enemies]))
+    assert signed.graph.is_signed and signed.options["null"] == "auto"
+    assert ct.update(signed, table()).to_dict() == signed.to_dict() == before.to_dict()

@@ -14,6 +14,7 @@ _SOURCES = {
     "florentine-families": ("florentine_families_graph", None),
     "southern-women": ("davis_southern_women_graph", None),
 }
+_SIDE_NAMES = {"southern-women": ("woman", "event")}
 NAMES = tuple(_SOURCES)
 
 
@@ -30,4 +31,7 @@ def load(name: str, *, weighted: bool = True) -> "Graph":
     from coterie.graph.graph import Graph
 
     function, weight = _SOURCES[name]
-    return Graph(getattr(networkx, function)(), weight=weight if weighted else None)
+    graph = Graph(getattr(networkx, function)(), weight=weight if weighted else None)
+    if name in _SIDE_NAMES:
+        return Graph(graph.to_edges()._replace(side_names=_SIDE_NAMES[name]))
+    return graph

@@ -3,29 +3,33 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from coterie.apply.same_kind import check_same_kind, read_like
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
 from coterie.errors import CoterieError
 from coterie.geometry.choice import GEOMETRIC, NULLS, space_of
-from coterie.graph.graph import Graph, as_graph
+from coterie.graph.graph import Graph, as_graph, check_on_one_machine
+from coterie.graph.kinds import kinds_of
 from coterie.graph.labels import locate
 from coterie.graph.sums import neighbour_sums, row_sums
+from coterie.io.edges import Edges
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
 from coterie.models.network import Network
 from coterie.multilevel.level import components
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW
-from coterie.results.saving import load
+from coterie.results.saving import load, named_like
 from coterie.runtime.context import Context, running
 from coterie.runtime.options import check_choice, check_whole
 from coterie.runtime.progress import Report
 from coterie.runtime.sharding import ShardedArray
-from coterie.runtime.threads import ThreadPool
+from coterie.runtime.threads import ThreadPool, thread_limit
 
 # Once updates have changed this share of the nodes, a fresh search is tried too. It moves many for
 # no reason that a user would see, so it must win by a share of the evidence.
@@ -55,7 +59,8 @@ def update(
         A result, the path of a saved one, or labels by node name. Only a result in memory knows
         its old graph; with the others, every node is revisited.
     graph
-        The whole graph as it is now.
+        The whole graph as it is now. Unless it is a `Graph`, it is read with the sides, direction
+        and layers of the earlier result. A graph that differs in these is refused.
     seed, threads, progress
         As in `detect`.
 
@@ -75,12 +80,19 @@ def update(
     [1, 2, 3, 4, 5]
     """
     seed = check_whole("seed", seed)
-    graph = as_graph(graph, threads=threads)
-    if isinstance(previous, str | os.PathLike):
-        previous = load(previous, graph=graph)
-    previous = getattr(previous, "partition", previous)
+    is_file = isinstance(previous, str | os.PathLike)
+    previous = load(previous) if is_file else getattr(previous, "partition", previous)
     options = _options_of(previous)
+    check_on_one_machine(graph)
+    if not isinstance(graph, Graph | Edges):
+        with thread_limit(threads):
+            graph = read_like(previous, partial(Graph, graph))
+    graph = as_graph(graph, threads=threads)
+    check_same_kind(previous, graph)
+    previous = named_like(previous, graph) if is_file else previous
     null = check_choice("null", options.get("null", "auto"), NULLS)
+    if null == "uniform" and kinds_of(graph):  # as when the data gains its first enemies
+        null = "auto"
     sizes = options.get("min_size"), options.get("max_size")
     start = Start.of(previous, graph)
     k = _k_of_cut(options["cut"], graph, start) if "cut" in options else options.get("k")

@@ -23,6 +23,7 @@ from coterie.cli import (
     update,
 )
 from coterie.cli.console import INTERRUPTED, complain, heeding_interrupts
+from coterie.cli.options import StrictCommand
 from coterie.errors import CoterieError
 from coterie.version import __version__
 
@@ -39,7 +40,7 @@ _COMMANDS = (
     *(correlations.correlations, score.score, compare.compare, generate.generate, compile.compile),
 )
 for _command in _COMMANDS:
-    app.command()(_command)
+    app.command(cls=StrictCommand)(_command)
 
 
 @app.callback(invoke_without_command=True)

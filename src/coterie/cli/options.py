@@ -10,6 +10,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, TyperException
+from typer.core import TyperCommand
 
 from coterie import examples
 
@@ -147,6 +148,17 @@ class UsageError(TyperException):
     exit_code = 2
 
 
+class StrictCommand(TyperCommand):
+    """Refuses a flag beside its opposite, of which the last would win in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option in self.params:
+            for on, off in zip(option.opts, option.secondary_opts, strict=False):
+                if on in args and off in args:
+                    raise UsageError(f"give {on} or {off}, not both")
+        return super().parse_args(ctx, args)
+
+
 def given(context: Context, names: Iterable[str]) -> dict[str, Any]:
     """Those of the named options that the user gave."""
     return {name: context.params[name] for name in names if context.params[name] is not None}
@@ -220,7 +232,7 @@ def inputs(context: Context, file: str) -> list[str]:
     return [file, *given(context, ["nodes"]).values()]
 
 
-def read_graph(context: Context, file: str) -> "Graph":
+def read_graph(context: Context, file: str, **defaults: Any) -> "Graph":
     """Read a file as the command's file options say, or load the example that stands for it."""
     from coterie.graph.graph import read
 
@@ -230,7 +242,8 @@ def read_graph(context: Context, file: str) -> "Graph":
         graph = examples.load(name, weighted=not context.params["no_weight"])
     else:
         check_one_pipe(file, context.params["nodes"])
-        graph = read(file, threads=context.params.get("threads"), **file_arguments(context))
+        arguments = defaults | file_arguments(context)
+        graph = read(file, threads=context.params.get("threads"), **arguments)
     return graph.largest_component() if context.params.get("largest_component") else graph
 
 

@@ -1,5 +1,6 @@
 """coterie update"""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Context
@@ -23,9 +24,11 @@ def update(
     """Bring a result up to date with a changed network, and keep its community ids.
 
     FILE is the whole network as it is now. OUT may be PREVIOUS. Any format but CSV and TSV also
-    keeps the size limits, the background and the ids that were retired.
+    keeps the size limits, the background, the ids that were retired and the kind of network.
     """
+    from coterie.apply.same_kind import read_like
     from coterie.io.output.destination import check_destinations
+    from coterie.results.saving import named_like
 
     if file is None:
         file = options.pipe("name the earlier result, and then the network as it is now")
@@ -35,9 +38,10 @@ def update(
 
     with working(context.params["quiet"]) as progress:
         progress("reading", 0.0)
-        graph = options.read_graph(context, file)
+        earlier = coterie.load(previous)
+        graph = read_like(earlier, partial(options.read_graph, context, file))
         outputs.admit(graph)
-        earlier = coterie.load(previous, graph=graph)
+        earlier = named_like(earlier, graph)
         arguments = options.given(context, ("seed", "threads"))
         result = coterie.update(earlier, graph, progress=progress, **arguments)
         outputs.prepare(result)

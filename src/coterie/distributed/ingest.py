@@ -1,5 +1,6 @@
 """From a Dask table of edges to a graph whose rows stay on the workers."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -9,18 +10,19 @@ from distributed import Client, Future, as_completed, default_client
 from coterie.distributed.shards import Shards, shard_cuts
 from coterie.distributed.tasks import Layout, share, submit, unzip
 from coterie.errors import CoterieError
-from coterie.graph.kinds import DIRECTED, MULTILAYER, TWO_MODE, kinds_of, refuse_kinds
+from coterie.graph.kinds import DIRECTED, MULTILAYER, SIGNED, TWO_MODE, kinds_of, refuse_kinds
 from coterie.graph.sums import row_sums
 from coterie.graph.two_mode import with_column_sides
 from coterie.io.edges import Edges, Hint, check_size
-from coterie.io.objects.frames import first_cells, from_frame
+from coterie.io.objects.frames import first_cells, from_frame, plain_column
 from coterie.io.request import Request
 from coterie.io.rows import check_total, merge_notes
-from coterie.io.tables.columns import choose_columns
+from coterie.io.tables.columns import choose_columns, has_enemies
 from coterie.kernels.build import merge_repeats
 from coterie.runtime.sharding import by_entries
 
 _MERGED_AT_ONCE = 4
+_refuse = partial(refuse_kinds, "a run on a cluster", instead="detect on one machine")
 
 
 def from_dask(frame: Any, request: Request) -> tuple[Edges, tuple[Any, ...], np.ndarray, list[str]]:
@@ -36,14 +38,15 @@ def from_dask(frame: Any, request: Request) -> tuple[Edges, tuple[Any, ...], np.
             "frame.compute() to work on one machine"
         ) from None
     asked = {TWO_MODE: request.two_mode, DIRECTED: request.directed, MULTILAYER: request.layer}
-    refuse_kinds("a run on a cluster", [kind for kind, value in asked.items() if value])
+    _refuse([kind for kind, value in asked.items() if value])
     names, heads = _sample(client, frame)
     chosen = choose_columns(names, heads, request)
     titles = {role: names[column] for role, column in chosen.roles.items()}
     weight = titles.get("weight", titles.get("sign"))
     exact = Request(weight, titles["source"], titles["target"], two_mode=request.two_mode)
+    pending = {names[column]: role for column, role in chosen.pending.items()}
     partitions = client.compute(frame[[names[column] for column in chosen.used]].to_delayed())
-    parts = [submit(client, _edges, part, number, exact) for number, part in enumerate(partitions)]
+    parts = [submit(client, _edges, part, n, exact, pending) for n, part in enumerate(partitions)]
     del partitions
     nodes, degrees = _all_nodes(client, parts)
     n_rows = int(degrees.sum()) // 2
@@ -108,15 +111,17 @@ def _head(table: Any) -> tuple[list[Any], list[list[str]]]:
     return table.columns.tolist(), [first_cells(cells) for _, cells in table.items()]
 
 
-def _edges(table: Any, number: int, request: Request) -> Edges:
+def _edges(table: Any, number: int, request: Request, pending: dict[Any, str]) -> Edges:
+    if any(has_enemies(plain_column(table[name]), role) for name, role in pending.items()):
+        _refuse([SIGNED])
     try:
-        edges = from_frame(table, request)._replace(attributes={})
+        edges = from_frame(table.drop(columns=list(pending)), request)._replace(attributes={})
         # One partition is no fair sample of the ids, so it is judged only if the headings differ.
         is_open = edges.hint in (Hint.DIFFERENT_WORDS, Hint.TWO_KINDS)
         shares_ids = is_open and len(with_column_sides(edges, None).nodes) > len(edges.nodes)
     except CoterieError as error:
         raise CoterieError(f"partition {number}, {error}") from None
-    refuse_kinds("a run on a cluster", [TWO_MODE] * shares_ids + kinds_of(edges))
+    _refuse([TWO_MODE] * shares_ids + kinds_of(edges))
     return edges
 
 

@@ -8,6 +8,7 @@ from coterie.errors import CoterieError
 from coterie.geometry import matrices
 from coterie.geometry.recognition import CORRELATIONS, DISTANCES, NEIGHBOURS, Geometry, recognise
 from coterie.graph.graph import Graph, as_graph
+from coterie.graph.kinds import kinds_of, refuse_kinds
 from coterie.models import selection
 from coterie.runtime.context import Context
 
@@ -20,6 +21,12 @@ NULLS = (*selection.NULLS, GEOMETRIC)
 _SIMILARITIES = "similarities"
 # Each node of a full matrix is linked to so many others, or to a quarter of all.
 _NEIGHBOURS = 15
+
+
+def check_null(graph: Graph, null: str) -> None:
+    """Refuse the uniform null where the graph's kind has a null of its own."""
+    if null == "uniform":
+        refuse_kinds("the uniform null", kinds_of(graph), instead="the default null")
 
 
 def space_of(graph: Graph, null: str, context: Context) -> "tuple[Space, Geometry] | None":

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from coterie.geometry.factors import Factors, factors
+from coterie.geometry.completion import completed
+from coterie.geometry.factors import Factors
 from coterie.geometry.matrices import nearest_in
 from coterie.geometry.space import Clouds, Division, weakest_tree
 from coterie.graph.graph import Graph
@@ -31,13 +32,13 @@ class FactorSpace:
         is_known[0] |= not is_known.any()
         self._known = known = np.flatnonzero(is_known)
         self._place = np.where(is_known, is_known.cumsum() - 1, -1)
-        self._factors = factors(matrix[np.ix_(known, known)], n_samples)
+        filled, self._factors = completed(matrix[np.ix_(known, known)], n_samples)
         n, n_factors = self._factors.specific.shape
         # Rows of mere noise stay near the origin, and so together.
         lengths = np.sqrt(np.square(self._factors.specific).sum(axis=1) + n_factors)
         rows = np.ascontiguousarray(self._factors.specific / lengths[:, None])
         # Without factors there is one cloud, and only the correlations themselves can slice it.
-        distances = cdist(rows, rows) if rows.any() else 1 - matrix[np.ix_(known, known)]
+        distances = cdist(rows, rows) if rows.any() else 1 - filled
         ends = nearest_in(distances, min(max(n // (2 * n_factors + 2), 2), _NEIGHBOURS))
         self.neighbours = Graph.from_edges(*known[ends], nodes=len(matrix))
         graph = Graph.from_edges(*ends, nodes=n)

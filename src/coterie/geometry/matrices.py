@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from coterie.geometry.completion import completed
 from coterie.geometry.overlaps import spread_out
 from coterie.graph.graph import Graph
 
@@ -53,7 +54,7 @@ def holds_correlations(graph: Graph) -> bool:
     if graph.loops.min() < 0.999 and np.unique(entries).size < min(entries.size / 3, 20):
         return False
     # Any small enough weights would pass. Gaps in the series and clipping need the leeway.
-    lowest = np.linalg.eigvalsh(matrix)[0] + 1
+    lowest = np.linalg.eigvalsh(completed(matrix + np.eye(len(matrix)), None)[0])[0]
     return bool(np.median(entries) > 0.002 and lowest > -np.sqrt(len(matrix)) / 8)
 
 

@@ -387,16 +387,21 @@ def as_graph(data: Any, *, on_cluster: bool = False, threads: int | None = None)
 
     Its edges may be on a Dask cluster only if the caller can work ``on_cluster``.
     """
-    spread = isinstance(data.indices, ShardedArray) if isinstance(data, Graph) else _is_dask(data)
-    if spread and not on_cluster:
-        raise CoterieError(
-            "on a Dask cluster only detect (without k, size limits or fixed), maximize_modularity "
-            "(multilevel) and the metrics run: for anything else, pass frame.compute()"
-        )
+    if not on_cluster:
+        check_on_one_machine(data)
     if isinstance(data, Graph):
         return data
     with thread_limit(threads):
         return Graph(data)
+
+
+def check_on_one_machine(data: Any) -> None:
+    """Refuse a graph or a table whose edges are on a Dask cluster."""
+    if isinstance(data.indices, ShardedArray) if isinstance(data, Graph) else _is_dask(data):
+        raise CoterieError(
+            "on a Dask cluster only detect (without k, size limits or fixed), maximize_modularity "
+            "(multilevel) and the metrics run: for anything else, pass frame.compute()"
+        )
 
 
 def as_plain_graph(data: Any, method: str, threads: int | None = None) -> Graph:

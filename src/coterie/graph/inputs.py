@@ -48,6 +48,8 @@ def _settled(edges: Edges, request: Request, nodes: Any, encoding: str | None) -
     """Give edges as they were read their table of nodes, and the kinds that are asked or shown."""
     if request.layer is not None and edges.layer is None and len(edges.source):
         raise CoterieError(f"this input has no column or attribute {request.layer!r} for the layer")
+    if request.layer is not None:
+        edges = edges._replace(layer_column=request.layer)
     two_mode = None if request.two_mode is None else bool(request.two_mode)
     edges = with_column_sides(edges, two_mode)
     if nodes is not None:

@@ -11,10 +11,10 @@ from coterie.io.names import distinct_names, locate, name_array
 
 TWO_MODE, DIRECTED, SIGNED, MULTILAYER = "two-mode", "directed", "signed", "multilayer"
 _WITHOUT = {
-    TWO_MODE: "detect does, on one machine",
-    DIRECTED: "leave out directed=True (--directed), or use detect on one machine",
-    SIGNED: "drop the edges of negative weight, or use detect on one machine",
-    MULTILAYER: "leave out layer= (--layer), or use detect on one machine",
+    TWO_MODE: "pass two_mode=False (--one-mode) if the nodes are of one kind",
+    DIRECTED: "leave out directed=True (--directed)",
+    SIGNED: "drop the edges of negative weight",
+    MULTILAYER: "leave out layer= (--layer)",
 }
 
 
@@ -25,11 +25,21 @@ def kinds_of(graph: Any) -> list[str]:
     return [kind for kind, mark in zip(_WITHOUT, marks, strict=True) if mark]
 
 
-def refuse_kinds(what: str, kinds: list[str], takes: Collection[str] = ()) -> None:
+def kind_options(graph: Any) -> dict[str, Any]:
+    """The options that read an input as this graph's kind. Signs need none."""
+    layer = (graph.to_edges().layer_column or "layer") if graph.layers else None
+    return {"two_mode": graph.is_two_mode, "directed": graph.is_directed, "layer": layer}
+
+
+def refuse_kinds(
+    what: str, kinds: list[str], takes: Collection[str] = (), instead: str = "detect"
+) -> None:
     """The one check by which a method refuses every kind of graph but those that it ``takes``."""
     for kind in kinds:
         if kind not in takes:
-            raise CoterieError(f"{what} does not take a {kind} graph: {_WITHOUT[kind]}")
+            raise CoterieError(
+                f"{what} does not take a {kind} graph: {_WITHOUT[kind]}, or use {instead}"
+            )
 
 
 def with_kinds(edges: Edges, directed: bool, layer: Any) -> Edges:

@@ -48,6 +48,7 @@ class Edges(NamedTuple):
     layer: np.ndarray | None = None  # with `layers`, each edge's position in them
     hint: Hint | None = None  # until it is settled if `side_names` head one kind of node or two
     times: Any = None  # of each edge, if they were asked for
+    layer_column: Any = None  # the column or attribute that `layer` was read from
 
     @property
     def is_signed(self) -> bool:

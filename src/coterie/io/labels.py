@@ -110,7 +110,10 @@ def _from_text(source: Opened) -> Stored:
             columns[name] = list(map(unshielded, columns[name]))
     # We quote digits that are text.
     is_text = ours and "side" not in ours and text.startswith('"', text.index("\n") + 1)
-    return columns, {"node_type": "text"} if is_text else {}
+    facts: Facts = {"node_type": "text"} if is_text else {}
+    if ours and list(ours)[1] == "side":  # In another place, a side may be a mere attribute.
+        facts["graph_kind"] = {"two_mode": True}
+    return columns, facts
 
 
 def _from_json(text: str) -> Stored:

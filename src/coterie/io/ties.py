@@ -37,6 +37,12 @@ def with_signs(edges: Edges, values: Any, place: Place) -> Edges:
             f"{place(int(np.argmax(codes == bad)))}: the sign {distinct[bad]!r} is not a number, "
             "+ or -, or a word such as positive or enemy. If these are no signs, rename them"
         )
+    if 0 in known and -1 not in known:
+        raise CoterieError(
+            f"{place(int(np.argmax(codes == known.index(0))))}: the sign is 0 and none is "
+            "negative, so 0 could mean an enemy or no tie. Write -1 for an enemy, remove the rows "
+            "that are no tie or, if these are no signs, rename them"
+        )
     if set(known) <= {1}:
         return edges
     signs = np.array(known, np.float64)[codes]

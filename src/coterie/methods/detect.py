@@ -4,7 +4,7 @@ from typing import Any
 
 from coterie.controls.conform import Conformer
 from coterie.controls.limits import Limits
-from coterie.geometry.choice import NULLS, space_of
+from coterie.geometry.choice import NULLS, check_null, space_of
 from coterie.graph.graph import Graph, as_graph
 from coterie.methods.clouds import find_clouds
 from coterie.methods.finding import Start, bend, detection, find
@@ -53,7 +53,8 @@ def detect(
         What a random graph keeps of this one: each node's degree (``"degree"``), or only the number
         of edges (``"uniform"``). ``"geometric"`` asks instead whether a graph of nearest
         neighbours, or a correlation matrix, is more than one cloud. ``"auto"`` takes that for such
-        graphs, and otherwise whichever of the first two describes the graph more briefly.
+        graphs, and otherwise whichever of the first two describes the graph more briefly. A
+        two-mode, directed, signed or multilayer graph refuses ``"uniform"``.
     seed
         Sets the order of the search. The same seed gives the same labels at any thread count.
     threads
@@ -96,6 +97,7 @@ def communities(
     graph: Graph, null: str, limits: Limits, context: Context, start: Start | None = None
 ) -> Finding:
     """What `detect` finds, under whichever null the graph calls for."""
+    check_null(graph, null)
     if placed := space_of(graph, null, context):
         return find_clouds(*placed, limits, context)
     network = Network(graph, null, context.pool)

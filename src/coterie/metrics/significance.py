@@ -41,13 +41,14 @@ def evidence(graph: Any, labels: Any, *, null: str = "auto") -> float:
     True
     """
     # These load Numba, which the scores of agreement do without.
-    from coterie.geometry.choice import NULLS, space_of
+    from coterie.geometry.choice import NULLS, check_null, space_of
     from coterie.inference.judging import background_of, judge
     from coterie.models.network import Network
     from coterie.runtime.context import running
 
     check_choice("null", null, NULLS)
     graph = as_graph(graph, on_cluster=True)
+    check_null(graph, null)
     labelling = align(labels, graph)
     with running("weighing evidence", 0, None, False) as context:
         if placed := space_of(graph, null, context):

@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from coterie.errors import CoterieError
+from coterie.graph.kinds import kind_options
 from coterie.graph.labels import Labelling, as_labelling
 from coterie.io.output.destination import check_destinations, write_outputs
 from coterie.io.output.results import format_of, write_labels
@@ -32,6 +33,9 @@ class Saved(Labelling):
     method, options, seed, version, null, background, next_id, evidence, confidence, levels
         As on the result that was saved; ``None`` or empty where the file does not hold them. Each
         of the ``levels`` is a `Saved` too.
+    graph_kind
+        The ``two_mode``, ``directed`` and ``layer`` that read a graph of the result's kind, or
+        ``None`` where the file does not hold them.
     """
 
     in_background: np.ndarray
@@ -43,6 +47,7 @@ class Saved(Labelling):
     background: int | None = None
     next_id: int | None = None
     evidence: float | None = None
+    graph_kind: Mapping[str, Any] | None = None
     confidence: np.ndarray | None = None
     levels: "tuple[Saved, ...] | None" = None
 
@@ -134,6 +139,8 @@ def write_result(
 def _facts(result: Any, *, whole: bool) -> dict[str, Any]:
     facts = result.describe() if whole and hasattr(result, "describe") else {}
     facts |= {name: getattr(result, name, None) for name in KEPT}
+    if (graph := getattr(getattr(result, "partition", result), "graph", None)) is not None:
+        facts["graph_kind"] = kind_options(graph)
     if (levels := getattr(result, "levels", None)) is not None:
         summaries = [{"n_communities": it.n_communities, "evidence": it.evidence} for it in levels]
         facts.setdefault("levels", summaries)
@@ -160,12 +167,9 @@ def load(
     Saved
         The nodes and their labels, with what else the file holds of the result.
     """
-    from coterie.graph.graph import as_graph
-    from coterie.io.labels import read_result, spelled_like
+    from coterie.io.labels import read_result
 
     labelling, details, facts = read_result(file, encoding)
-    if graph is not None:
-        labelling = spelled_like(labelling, as_graph(graph))
     saved = _saved(labelling, facts, details.get("background"))
     saved.confidence = details.get("confidence")
     columns = list(takewhile(details.__contains__, map("level_{}".format, count())))
@@ -178,7 +182,22 @@ def load(
             )
             for number, name in enumerate(columns)
         )
-    return saved
+    return saved if graph is None else named_like(saved, graph)
+
+
+def named_like(saved: Saved, graph: Any) -> Saved:
+    """A copy in which a name that is written like one of the graph's nodes is that node."""
+    from coterie.graph.graph import as_graph
+    from coterie.io.labels import spelled_like
+
+    named = spelled_like(saved, as_graph(graph))
+
+    def renamed(old: Saved) -> Saved:
+        new = Saved(*old._replace(nodes=named.nodes, modes=named.modes))
+        vars(new).update(vars(old), levels=old.levels and tuple(map(renamed, old.levels)))
+        return new
+
+    return renamed(saved)
 
 
 def _saved(labelling: Labelling, facts: dict[str, Any], marked: np.ndarray | None = None) -> Saved:

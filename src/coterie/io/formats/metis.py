@@ -44,7 +44,7 @@ def read(source: Opened, request: Request) -> Edges:
         )
     weights = words.weights(indices + 1) if wants_weights(request.weight) and has_weights else None
     if request.weight == COUNT:
-        weights = np.ones(len(rows))
+        weights = np.ones(len(rows)) if weights is None else np.where(weights < 0, -1.0, 1.0)
     attributes = {name: words.numbers(words.first[:n_nodes] + i) for i, name in enumerate(names)}
     return Edges(
         numbered(n_nodes), rows, neighbours, weights, is_matrix=True, attributes=attributes

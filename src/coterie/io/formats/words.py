@@ -15,7 +15,7 @@ def wants_weights(weight: Any) -> bool:
     """Whether to read the one, unnamed value that a format gives an edge."""
     if weight not in (AUTO, COUNT, None, "weight"):
         raise CoterieError(f"this format does not name its weights, so it has no {weight!r}")
-    return weight in (AUTO, "weight")
+    return weight is not None
 
 
 def numbered(n_nodes: int) -> np.ndarray:
@@ -25,7 +25,9 @@ def numbered(n_nodes: int) -> np.ndarray:
 
 def with_weights(edges: Edges, weights: np.ndarray | None, weight: Any) -> Edges:
     """Add the file's weights, or what the user asked for in their place."""
-    return edges._replace(weights=weights, count_rows=weight == COUNT)
+    edges = edges._replace(weights=weights, count_rows=weight == COUNT)
+    # Counting needs the weights only for their signs.
+    return edges._replace(weights=None) if edges.count_rows and not edges.is_signed else edges
 
 
 def joined(parts: list[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

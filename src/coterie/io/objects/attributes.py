@@ -41,9 +41,14 @@ def with_edge_attributes(
     """Take weights, signs and layers from the ``known`` attributes, whose gaps are ``None``."""
     weight, notes = request.weight, list(edges.notes)
     by_case = {str(name).lower(): name for name in sorted(known, key=str)}  # lower case wins
-    key = by_case.get("weight") if weight == AUTO else weight if weight in known else None
-    if key is None and weight == AUTO and is_file and "value" in by_case:
+    counts_rows = weight == COUNT and COUNT not in known
+    is_auto = weight == AUTO or counts_rows
+    key = by_case.get("weight") if is_auto else weight if weight in known else None
+    if key is None and is_auto and is_file and "value" in by_case:
         key = by_case["value"] if any(map(is_number, values_of(by_case["value"]))) else None
+    # Counting needs the weights only for their signs.
+    if counts_rows and key and not any(is_number(w) and float(w) < 0 for w in values_of(key)):
+        key = None
     for asked in (None if weight in (AUTO, COUNT) else weight, request.layer):
         if asked is not None and asked not in known and len(edges.source):
             raise CoterieError(
@@ -54,7 +59,7 @@ def with_edge_attributes(
     key = None if key in signs else key
     signs = [name for name in signs if name != request.layer][:1]
     if key is not None:
-        notes.append(f"The weights are the edge attribute {key!r}.")
+        notes.append(f"The {'signs' if counts_rows else 'weights'} are the edge attribute {key!r}.")
         values = values_of(key)
         if isinstance(values, list) and (missing := sum(map(is_, values, repeat(None)))):
             notes.append(f"Edges without it ({missing:,}) have weight 1.")
@@ -68,7 +73,7 @@ def with_edge_attributes(
     ignored = [name for name in known if name not in (key, request.layer, *signs)]
     if weight == AUTO and ignored:
         notes.append(f"Ignored the edge attributes {listed(ignored)}.")
-    return edges._replace(notes=tuple(notes), count_rows=weight == COUNT and key is None)
+    return edges._replace(notes=tuple(notes), count_rows=counts_rows)
 
 
 def with_records(edges: Edges, records: Sequence[Mapping[Any, Any]]) -> Edges:

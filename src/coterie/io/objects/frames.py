@@ -64,7 +64,9 @@ def from_columns(
     place: Callable[[int], str],
 ) -> Edges:
     """Check the chosen columns, and number the nodes."""
-    cells = {role: plain_column(column) for role, column in zip(chosen.roles, used, strict=True)}
+    whole = dict(zip(chosen.used, map(plain_column, used), strict=True))
+    chosen = chosen.settled(whole)
+    cells = {role: whole[column] for role, column in chosen.roles.items()}
     for role in "source", "target":
         if (row := _first_missing(cells[role])) is not None:
             name = names[chosen.roles[role]]

@@ -44,7 +44,9 @@ def _detail(name: str, values: list[Any]) -> np.ndarray:
     if name == "background":
         return np.array([_TRUTHS[text.lower()] for text in texts], np.bool_)
     if name == "confidence":
-        return np.array([text.replace(",", ".") for text in texts], np.float64)
+        # JSON has null for NaN, and a workbook an empty cell.
+        texts = ["nan" if text in ("None", "") else text.replace(",", ".") for text in texts]
+        return np.array(texts, np.float64)
     if name != "side":
         return name_array([int(text.removesuffix(".0")) for text in texts])
     if len(set(texts)) > 2 or "" in texts:

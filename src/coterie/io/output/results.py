@@ -59,7 +59,7 @@ def write_labels(
     head = {"format_version": FORMAT_VERSION, "node_type": node_type, "details": details}
     facts = head | _strict(facts)
     if form == "json":
-        membership = {name: values.tolist() for name, values in columns.items()}
+        membership = {name: _listed(values) for name, values in columns.items()}
         stream.write(_json(facts | {"membership": membership}))
         return None
     for name, values in attributes.items():
@@ -144,6 +144,13 @@ def _fields(column: np.ndarray, on_screen: bool) -> list[Any]:
 def _json(document: Any) -> bytes:
     # ASCII escapes keep every name exact, and harmless on a terminal.
     return (json.dumps(document, allow_nan=False, default=str) + "\n").encode()
+
+
+def _listed(column: np.ndarray) -> list[Any]:
+    """`_strict` for a long column."""
+    if column.dtype.kind == "f":
+        column = np.where(np.isfinite(column), column, np.array(None))
+    return column.tolist()
 
 
 def _strict(value: Any) -> Any:

@@ -24,6 +24,7 @@ KEPT: dict[str, type] = {
     "background": int,
     "next_id": int,
     "evidence": float,
+    "graph_kind": dict,
 }
 # The columns that a result may have besides ``node`` and ``community``.
 DETAIL = re.compile(r"side|background|confidence|level_[0-9]+")

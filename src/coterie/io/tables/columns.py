@@ -1,7 +1,7 @@
 """Which columns of a table hold the two nodes and the weight."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from operator import eq
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from coterie.io import ties
 from coterie.io.edges import AUTO, COUNT, SIDE_NAMES, Edges, Hint
 from coterie.io.names import Numbered, merge_spellings
 from coterie.io.request import Request
-from coterie.io.tables import headings
+from coterie.io.tables import headings, negatives
 from coterie.io.tables.headings import INDEX, PLACEHOLDER, WEIGHT, column_key
 from coterie.phrases import listed
 
@@ -35,13 +35,30 @@ class Columns(NamedTuple):
 
     roles: dict[str, int]
     count_rows: bool
-    notes: tuple[str, ...]
     hint: Hint | None
     side_names: tuple[str, str]
+    labels: list[Any]
+    describe: Callable[[dict[str, int]], list[str]]  # the notes, given the roles
+    # The columns that take a role only if some row is negative, which no sample can rule out.
+    pending: Mapping[int, str]
+    preface: tuple[str, ...] = ()
 
     @property
     def used(self) -> list[int]:
-        return list(self.roles.values())
+        return [*self.roles.values(), *self.pending]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.preface, *self.describe(self.roles))
+
+    def settled(self, whole: Mapping[int, Any]) -> "Columns":
+        """Give the pending columns their roles or none, from all their cells."""
+        weights = [c for c, role in self.pending.items() if role == "weight"]
+        signs = [c for c in self.pending if c not in weights and _has_both_signs(whole[c])]
+        weights = [c for c in weights if negatives.has_negative_number(whole[c])]
+        found = {"weight": _only_weight(self.labels, weights), "sign": min(signs, default=None)}
+        roles = {role: column for role, column in found.items() if column is not None}
+        return self._replace(roles=self.roles | roles, pending={})
 
     def edges(
         self, numbered: Numbered, cells: dict[str, Any], request: Request, place: ties.Place
@@ -111,31 +128,43 @@ def _choose(
     source, target = roles["source"], roles["target"]
     roles = {"source": source, "target": target} | roles
 
-    rest = [column for column in sorted(free) if column not in (source, target)]
-    rest = [c for c in rest if (c > 0 or not INDEX.fullmatch(keys[c])) and any(sample[c])]
-    signs = [c for c in rest if _holds_signs(keys[c], sample[c])]
-    if signs and request.weight is not None:
-        roles.setdefault("sign", signs[0])
-    if request.weight == AUTO and not (is_unnamed and "time" in roles):
-        weight = (
-            _unnamed_weight(labels, sample, rest, max(source, target) + 1)
-            if is_unnamed
-            else _named_weight(keys, labels, sample, rest)
-        )
-        roles |= {} if weight is None else {"weight": weight}
-
-    notes = [
-        f"The {role}s are column {labels[roles[role]]!r}."
-        for role in ("weight", "sign", "layer")
-        if role in roles
-    ]
-    if len(keys) > len(roles) or (names and not headings.worded_ends(keys)):
-        notes.insert(0, f"The nodes are columns {labels[source]!r} and {labels[target]!r}.")
-    if count_rows:
-        notes.append("The weight of a pair is its number of rows.")
+    others = [column for column in sorted(free) if column not in (source, target)]
+    rest = [c for c in others if (c > 0 or not INDEX.fullmatch(keys[c])) and any(sample[c])]
+    pending: dict[int, str] = {}
+    if request.weight is not None and "sign" not in roles:
+        if signs := [c for c in rest if ties.SIGN_NAME.fullmatch(keys[c])]:
+            roles["sign"] = signs[0]
+        else:
+            pending = {c: "sign" for c in rest if _may_hold_signs(keys[c], sample[c])}
+    if (request.weight == AUTO or count_rows) and not (is_unnamed and "time" in roles):
+        third = max(source, target) + 1
+        found = [] if is_unnamed else _named_weights(keys, sample, rest)
+        if count_rows:  # The rows of enemies are counted apart.
+            found += [c for c in rest if is_unnamed and c == third and is_numeric(sample[c])]
+        elif is_unnamed:
+            weight = _unnamed_weight(labels, sample, rest, third)
+            roles |= {} if weight is None else {"weight": weight}
+        elif (weight := _only_weight(labels, found)) is not None:
+            roles["weight"] = weight
+        if "weight" not in roles:
+            found = found or [c for c in others if headings.SIGNED_WEIGHT.fullmatch(keys[c])]
+            pending |= dict.fromkeys(found, "weight")
     blank = [c for c in free if sample[c] and not any(sample[c]) and WEIGHT.fullmatch(keys[c])]
-    if ignored := [labels[column] for column in rest + blank if column not in roles.values()]:
-        notes.append(f"Ignored column{'s' * (len(ignored) > 1)} {listed(ignored)}.")
+
+    def describe(roles: dict[str, int]) -> list[str]:
+        words = {"weight": "sign" if count_rows else "weight", "sign": "sign", "layer": "layer"}
+        notes = [
+            f"The {word}s are column {labels[roles[role]]!r}."
+            for role, word in words.items()
+            if role in roles
+        ]
+        if len(keys) > len(roles) or (names and not headings.worded_ends(keys)):
+            notes.insert(0, f"The nodes are columns {labels[source]!r} and {labels[target]!r}.")
+        if count_rows:
+            notes.append("The weight of a pair is its number of rows.")
+        if ignored := [labels[column] for column in rest + blank if column not in roles.values()]:
+            notes.append(f"Ignored column{'s' * (len(ignored) > 1)} {listed(ignored)}.")
+        return notes
 
     hint = headings.hint_of(labels[source], labels[target])
     side_names = str(labels[source]), str(labels[target])
@@ -144,17 +173,30 @@ def _choose(
     if hint == Hint.UNNAMED and len(keys) == 4 and is_numeric(sample[2]) and _is_time(sample[3]):
         hint = Hint.DIFFERENT_WORDS  # the usual layout of ratings
     settled = {None: hint, True: Hint.TWO_KINDS, False: None}[request.two_mode]
-    return Columns(roles, count_rows, tuple(notes), settled, side_names)
+    return Columns(roles, count_rows, settled, side_names, labels, describe, pending)
 
 
-def _holds_signs(key: str, cells: Sequence[str]) -> bool:
-    """By its heading, or as friends and enemies under a heading such as type, or under none."""
-    if ties.SIGN_NAME.fullmatch(key):
-        return True
+def _may_hold_signs(key: str, cells: Sequence[str]) -> bool:
+    """Whether the cells are friends or enemies, under a heading such as type, or under none."""
     if not (headings.ABOUT_THE_EDGE.fullmatch(key) or PLACEHOLDER.fullmatch(key)):
         return False
-    words = set(cells)
-    return not any(map(is_numeral, words)) and set(map(ties.sign_of, words)) == {1, -1}
+    return _word_signs(cells) in ({1}, {-1}, {1, -1})
+
+
+def has_enemies(column: Any, role: str) -> bool:
+    """Whether a pending column, or a part of one, holds a negative tie."""
+    if role == "weight":
+        return negatives.has_negative_number(column)
+    return -1 in _word_signs(negatives.distinct_texts(column))
+
+
+def _has_both_signs(column: Any) -> bool:
+    return _word_signs(negatives.distinct_texts(column)) == {1, -1}
+
+
+def _word_signs(cells: Sequence[str]) -> set[int | None]:
+    words = (cell for cell in set(cells) if cell.lower() not in (*_MISSING, "nan"))
+    return {None if is_numeral(word) else ties.sign_of(word) for word in words}
 
 
 def is_numeral(cell: str) -> bool:
@@ -244,20 +286,15 @@ def _kind(cells: Sequence[str]) -> type:
     return int if all(cell.lstrip("-").isdecimal() for cell in cells) else float
 
 
-def _named_weight(
-    keys: list[str], labels: list[Any], sample: Sequence[Sequence[str]], rest: list[int]
-) -> int | None:
-    found = [column for column in rest if WEIGHT.fullmatch(keys[column])] or [
+def _named_weights(keys: list[str], sample: Sequence[Sequence[str]], rest: list[int]) -> list[int]:
+    return [column for column in rest if WEIGHT.fullmatch(keys[column])] or [
         column
         for column in rest
         if headings.WEIGHT_LIKE.fullmatch(keys[column]) and is_numeric(sample[column])
     ]
-    signed = (
-        c for c in rest if headings.SIGNED_WEIGHT.fullmatch(keys[c]) and is_numeric(sample[c])
-    )
-    found = found or [
-        column for column in signed if -1 in map(ties.sign_of, set(sample[column]) - {"-"})
-    ]
+
+
+def _only_weight(labels: list[Any], found: list[int]) -> int | None:
     if len(found) > 1:
         names = listed([labels[column] for column in found])
         raise CoterieError(f"each of the columns {names} could be the weight: {_PICK_WEIGHT}")

@@ -75,7 +75,7 @@ def find_layout(text: str, request: Request, delimiter: str) -> Layout | None:
     chosen = columns.choose_columns(names, sample, _konect_request(text, width, request))
     if start:
         skipped = f"Skipped {counted(start, 'line')} above the table."
-        chosen = chosen._replace(notes=(skipped, *chosen.notes))
+        chosen = chosen._replace(preface=(skipped,))
 
     marked: Literal["comment", "edge", "unclear"] = "edge"
     if has_integer_ids:

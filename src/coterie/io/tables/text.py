@@ -109,14 +109,17 @@ def read_text(stream: IO[str], request: Request) -> Edges:
         index = bisect_right(starts, row) - 1
         return f"line {parts[index].lines[row - starts[index]]}"
 
-    cells = {
-        role: pa.chunked_array([part.columns.pop() for part in parts], pa.string())
-        for role in list(layout.columns.roles)[:1:-1]
+    whole = {
+        column: pa.chunked_array([part.columns.pop() for part in parts], pa.string())
+        for column in layout.columns.used[:1:-1]
     }
+    chosen = layout.columns.settled(whole)
+    cells = {role: whole[column] for role, column in chosen.roles.items() if column in whole}
+    del whole
     if "weight" in cells:
         cells["weight"] = parse_weights(cells["weight"], request, place)
     numbered = number_text_columns([p.columns[0] for p in parts], [p.columns[1] for p in parts])
-    edges = layout.columns.edges(numbered, cells, request, place)
+    edges = chosen.edges(numbered, cells, request, place)
     _refuse_missing_ids(edges, place)
     if layout.first_row_in_doubt and len(edges.source):
         _confirm_first_row(edges, place(0))
@@ -163,7 +166,8 @@ def _attribute_reader(head: str, request: Request) -> tuple[Request, Callable[[B
     """NetworkX ends each line with a dictionary: put the weight in its place, as a third column."""
     if request.layer is not None or (request.weight is not None and "'sign': " in head):
         raise CoterieError("signs and layers are not read from dictionaries: save them as columns")
-    key = "weight" if request.weight == AUTO else request.weight
+    counts_rows = request.weight == COUNT and "'count': " not in head
+    key = "weight" if request.weight == AUTO or counts_rows else request.weight
     entry = re.compile(rf"[{{ ]'{re.escape(str(key))}': (?:np\.\w+\()?([^,)}}]*)")
     is_weighted = key is not None and entry.search(head) is not None
     if not is_weighted and request.weight not in (AUTO, COUNT, None):
@@ -176,7 +180,7 @@ def _attribute_reader(head: str, request: Request) -> tuple[Request, Callable[[B
     def flatten(block: Block) -> Block:
         return block._replace(text=_ATTRIBUTES.sub(weight_cell if is_weighted else "", block.text))
 
-    weight = 3 if is_weighted else request.weight
+    weight = 3 if is_weighted and not counts_rows else request.weight
     return request._replace(weight=weight, source=1, target=2, header=False), flatten
 
 
@@ -205,7 +209,7 @@ def _parse_by_row(block: Block, layout: Layout) -> Parsed | None:
     regular, lines, used = io.StringIO(), array("q"), layout.columns.used
     write, pick = csv.writer(regular).writerow, itemgetter(*used)
     for row in _edge_rows(block, layout):
-        write(pick(row.cells))
+        write(pick(row.cells + [""] * (layout.width - len(row.cells))))
         lines.append(row.line)
     if not lines:
         return None
@@ -256,7 +260,7 @@ def _repeats_header(text: str, layout: Layout) -> bool:
 
 
 def _full_columns(text: str, layout: Layout) -> list[pa.Array] | None:
-    """The columns in use, if all rows have one width and a value in each of them."""
+    """The columns in use, if all rows have one width and a value for each role."""
     used, delimiter = layout.columns.used, layout.delimiter
     width = layout.width
     if delimiter != BLANKS:  # Spreadsheets pad every row with the same empty cells.
@@ -270,7 +274,7 @@ def _full_columns(text: str, layout: Layout) -> list[pa.Array] | None:
     if not text.isascii() or any(mark in text for mark in ' \t\v\f"' if mark != delimiter):
         columns = [pc.utf8_trim_whitespace(column) for column in columns]
     lengths = [pc.min_max(pc.binary_length(column)).as_py() for column in columns]
-    is_full = all(span["min"] for span in lengths[: len(used)])
+    is_full = all(span["min"] for span in lengths[: len(layout.columns.roles)])
     is_padding = not any(span["max"] for span in lengths[len(used) :])
     return columns[: len(used)] if is_full and is_padding else None
 
@@ -293,7 +297,7 @@ def _split_columns(text: str, delimiter: str, width: int, used: Sequence[int]) -
 
 def _edge_rows(block: Block, layout: Layout) -> Iterator[Row]:
     """The rows that are edges, each of which has its two nodes and its weight."""
-    roles, last = layout.columns.roles.items(), max(layout.columns.used)
+    roles, last = layout.columns.roles.items(), max(layout.columns.roles.values())
     source, target = layout.columns.used[:2]
     for row in split_rows(block.text, layout.delimiter, block.lines.start):
         cells = row.cells
