@@ -121,3 +121,28 @@ def test_separate_groups_beside_a_layer_of_noise_are_no_background():
 def test_a_graph_of_enemies_alone_is_refused():
     with pytest.raises(ct.CoterieError, match="every tie is negative"):
         ct.detect([(0, 1, -1), (1, 2, -1), (2, 3, -1)])
+
+
+@pytest.mark.parametrize("share", [1, 0.8, 0.5])
+def test_liked_and_disliked_people_are_no_factions(share):
+    source, target = np.triu_indices(40, 1)
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        liking = random.normal(size=40)
+        weights = liking[source] + liking[target] + random.normal(size=source.size)
+        kept = random.random(source.size) < share
+        graph = ct.Graph.from_edges(source[kept], target[kept], weights[kept], nodes=40)
+        assert ct.detect(graph).p_value > 0.01
+
+
+def test_a_chain_with_the_right_factions_beats_one_with_two():
+    graph, _ = generators.signed_block_model([1400] * 6, degree=22, flipped=0.16, exponent=2.1)
+    assert np.count_nonzero(ct.detect(graph).sizes > 1000) == 6
+
+
+def test_factions_whose_ties_are_spread_over_many_layers():
+    graph, factions = generators.signed_block_model([600] * 3, degree=18)
+    edges = graph.to_edges()
+    layer = np.arange(edges.source.size) % 30
+    spread = ct.Graph.from_edges(edges.source, edges.target, edges.weights, nodes=1800, layer=layer)
+    assert ami(ct.detect(spread), factions) > 0.9 * ami(ct.detect(graph), factions)

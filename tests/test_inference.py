@@ -176,3 +176,11 @@ def test_a_chain_counts_each_partition_once():
     chain = Chain(search, search.best.labels)
     chain.advance(200)
     assert -5 < chain.evidence - search.best.evidence < 15 < math.lgamma(31) / 4
+
+
+def test_cuts_of_faint_groups_keep_the_evidence_of_the_sum():
+    graph, _ = block_model([600] * 4, 22 / 2400, 5 / 2400)
+    result = ct.detect(graph)
+    assert ct.metrics.evidence(graph, result) < 0 < result.evidence
+    assert result.hierarchy.cut(result.n_communities).evidence == result.evidence
+    assert result.hierarchy.cut(result.n_communities - 1).evidence > 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from coterie.graph.graph import Graph
 from coterie.inference.judging import judge
+from coterie.inference.marginal import sum_around
 from coterie.inference.sampler import Sampler
 from coterie.io.relations import Relation
 from coterie.kernels.statistics import SIZE
@@ -40,6 +41,16 @@ def assess(
             told = _layer_evidence(relation, network, fit.labels, context)
             found.layers.append({"layer": relation.layer, "sign": relation.sign, "evidence": told})
     return found
+
+
+def summed_evidence(
+    graph: Graph, labels: np.ndarray, null: str, seed: int, threads: int | None
+) -> float:
+    """Of the partitions around these labels, in which 0 is the background."""
+    with running("weighing evidence", seed, threads, False) as context:
+        network = Network(graph, null, context.pool)
+        fit = judge(network, labels[network.searched], context)
+        return sum_around(fit, network, context) if fit else 0.0
 
 
 def _own_evidence(fit: Fit, total: float) -> np.ndarray:

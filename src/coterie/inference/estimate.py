@@ -29,7 +29,7 @@ def estimate(
     ``labels`` and ``active`` are as in `Search.run`.
     """
     search = best_partition(network, context, labels, active, schedule)
-    if isinstance(network.base.indices, ShardedArray):
+    if isinstance(network.graph.indices, ShardedArray):
         return search, None
     if labels is None and not search.doubt:
         _free_pairs(search)

@@ -7,13 +7,17 @@ import numpy as np
 
 from coterie.inference.labelling import confidence_in, likeliest_labels, without_fragments
 from coterie.inference.race import FULL_DOUBT, Chain, halved, race
+from coterie.kernels.statistics import RANKS
 from coterie.kernels.triangles import close_wedges
-from coterie.models.selection import STRONG_EVIDENCE
+from coterie.models.model import Model
+from coterie.models.network import Network
+from coterie.models.selection import STRONG_EVIDENCE, Fit
 from coterie.multilevel.level import Level
 from coterie.optimize import starts
 from coterie.optimize.dendrogram import FINE
 from coterie.optimize.nonbacktracking import sign_labels, strong_links
 from coterie.optimize.search import Search
+from coterie.runtime.context import Context
 
 # Another chain moves many nodes of an update, so it must beat the first by this factor.
 _MARGIN = 1.1
@@ -48,8 +52,10 @@ def sum_over_partitions(search: Search, earlier: np.ndarray | None) -> np.ndarra
     return confidence_in(sampler, fit, labels) if search.best.labels is fit.labels else None
 
 
-def sum_around(search: Search) -> float:
-    """The evidence of the best partition, or of the sum around it if that has more."""
+def sum_around(fit: Fit, network: Network, context: Context) -> float:
+    """The evidence of a partition, or of the sum around it if that has more."""
+    search = Search(network.selection(), context)
+    search.offer(fit)
     winner = race(search, [Chain(search, search.best.labels)]) if search.doubt else None
     return max(search.best.evidence, winner.evidence if winner else -math.inf)
 
@@ -66,10 +72,18 @@ def _starts(search: Search, earlier: np.ndarray | None) -> Iterator[np.ndarray]:
     if clustered := _is_clustered(base):
         yield starts.from_modularity(search.optimizer(search.best.model), FINE).labels
     if not clustered or search.best.evidence < STRONG_EVIDENCE:
-        for guide in search.best.model.guides:
-            signs = list(sign_labels(strong_links(base, guide.channel), search.context))
+        for channels in _telling_channels(search.best.model):
+            signs = list(sign_labels(strong_links(base, channels), search.context))
             # Later vectors may only show hubs, so the first is tried alone too.
             yield from (labels + 1 for labels in signs[:1] + signs[1:][-1:])
+
+
+def _telling_channels(model: Model) -> Iterator[list[int]]:
+    """Each guide's; and beside enemies, all the layers of friends together, which no guide is."""
+    yield from ([guide.channel] for guide in model.guides)
+    friends = [term.channel for term in model.terms if term.sign > 0 and term.kind != RANKS]
+    if len(friends) > 1 and any(term.sign < 0 for term in model.terms):
+        yield friends
 
 
 def _is_clustered(base: Level) -> bool:

@@ -14,9 +14,9 @@ from coterie.optimize.search import Search
 from coterie.runtime.context import Context
 from coterie.runtime.threads import ONE_THREAD
 
-# The sweeps that faint groups need on a graph of this many nodes and edges. A smaller one mixes
-# sooner, and a larger one gets fewer, so that the time grows more slowly than the edges.
-_SWEEPS, _NODES, _EDGES = 768, 5_000, 50_000
+# The sweeps that faint groups need on a graph of this many nodes, edges and terms. A smaller one
+# mixes sooner, and a larger one gets fewer, so that the time grows more slowly than the graph.
+_SWEEPS, _NODES, _EDGES, _TERMS = 768, 5_000, 50_000, 6
 _FIRST_SWEEPS = 12
 # With less doubt than this, the sweeps fall in proportion.
 FULL_DOUBT = 0.3
@@ -121,7 +121,7 @@ def halved(search: Search, winner: Chain) -> Chain:
 def _stages(search: Search) -> list[int]:
     """The sweeps of each stage, which double. On a tiny graph a hundred cost next to nothing."""
     base = search.selection.base
-    edges = base.indices.size / 2
+    edges = base.indices.size / 2 * max(len(search.best.model.terms) / _TERMS, 1)
     size = min(base.n_nodes / _NODES, 1) * min(_EDGES / edges, 1)
     total = _SWEEPS * min(search.doubt / FULL_DOUBT, 1) * math.sqrt(size)
     total = max(total, min(_EDGES / edges, 128), 2 * _FIRST_SWEEPS)

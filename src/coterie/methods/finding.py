@@ -18,7 +18,6 @@ from coterie.models.selection import Fit
 from coterie.multilevel.blocks import subgraph
 from coterie.multilevel.clusters import FREE
 from coterie.multilevel.level import components, identity, renumber
-from coterie.optimize.search import Search
 from coterie.results.clouds import CloudDetection
 from coterie.results.detection import Detection, Finding
 from coterie.results.identities import NEW, inherit_ids
@@ -78,7 +77,7 @@ def find(network: Network, context: Context, start: Start | None = None) -> Find
         return found
     confidence = np.ones(network.searched.size)
     confidence[network.searched] = marginals
-    return found._replace(confidence=confidence)
+    return found._replace(confidence=confidence, is_summed=True)
 
 
 def bend(found: Finding, network: Network, conformer: Conformer, context: Context) -> Finding:
@@ -99,10 +98,9 @@ def _judged(found: Finding, groups: np.ndarray, network: Network, context: Conte
         return Finding(groups, found.null)
     if found.evidence <= 0:
         return Finding(groups, fit.model.null, fit.evidence)
-    search = Search(network.selection(), context)
-    search.offer(fit)
-    marked = loose if loose.any() else None
-    return Finding(groups, fit.model.null, sum_around(search), marked, unconstrained=found.groups)
+    evidence, marked = sum_around(fit, network, context), loose if loose.any() else None
+    judged = Finding(groups, fit.model.null, evidence, marked, unconstrained=found.groups)
+    return judged._replace(is_summed=evidence > fit.evidence)
 
 
 def detection(

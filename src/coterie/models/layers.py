@@ -49,6 +49,12 @@ def disjoint_layers(graph: Graph, relations: Sequence[Relation], among: np.ndarr
     return sorted((layer for layer in layers if layer.ties.any()), key=lambda layer: -layer.sign)
 
 
+def friend_ties(layers: list[Layer]) -> np.ndarray | None:
+    """Mark the entries between friends, if there are enemies too."""
+    friends = [layer.ties for layer in layers if layer.sign > 0]
+    return np.any(friends, axis=0) if 0 < len(friends) < len(layers) else None
+
+
 def layer_ranks(layers: list[Layer], weights: np.ndarray | None) -> np.ndarray | None:
     """Each weight's rank within its layer, reversed between enemies; None if few vary."""
     if weights is None or not weights.size:

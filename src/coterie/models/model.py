@@ -47,7 +47,9 @@ class Model:
     @property
     def guides(self) -> list[Guide]:
         x = self.terms[0].guide(VOLUME).x
-        guides = [term.guide(x) for term in self.terms if term.sign > 0]
+        # Each guide costs several searches, and a layer that touches few nodes leads nowhere.
+        fewest = min(self.base.n_nodes / 4, self.objective.volume / 20)
+        guides = [term.guide(x) for term in self.terms if term.sign > 0 and term.n_edges >= fewest]
         # Layers of friends are first followed all together, as is a graph with none.
         if (self.terms[0].channel and all(term.sign > 0 for term in self.terms)) or not guides:
             guides.insert(0, Guide(0, VOLUME, self.objective.volume))

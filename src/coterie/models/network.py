@@ -12,12 +12,13 @@ from coterie.io.relations import Relation
 from coterie.models.layers import (
     Layer,
     disjoint_layers,
+    friend_ties,
     layer_ranks,
     layer_terms,
     with_layers,
 )
 from coterie.models.model import Model, base_level
-from coterie.models.ranks import rank_weights, strengths_vary, with_adjusted_ranks
+from coterie.models.ranks import across_signs, rank_weights, strengths_vary, with_adjusted_ranks
 from coterie.models.rivals import against_counts, against_time
 from coterie.models.selection import ModelSelection
 from coterie.multilevel.blocks import subgraph
@@ -92,15 +93,16 @@ class Network:
 
         Such nodes would pass for a community, and hide real ones. Returns whether ``base`` changed.
         """
-        if (
-            self._weights is None
-            or not self._adjustable
-            or not strengths_vary(self.base, labels, self._pool)
-        ):
+        if self._weights is None or not self._adjustable:
             return False
-        # Ranks within layers are on one scale, which their weights need not be.
-        weights = np.exp(self.base.channels[-1]) if len(self._layers) > 1 else self._weights
-        self.base, self._adjustable = with_adjusted_ranks(self.base, weights), False
+        base, friends = self.base, friend_ties(self._layers)
+        ranked = base if friends is None else across_signs(base, friends)
+        if not strengths_vary(ranked, labels, self._pool):
+            return False
+        weights, ranks = self._weights, ranked.channels[-1]
+        if len(self._layers) > 1:  # Ranks are on one scale, which the layers' weights need not be.
+            weights = np.exp(ranks) if friends is None else (ranks + 1e-3) / (1.001 - ranks)
+        self.base, self._adjustable = with_adjusted_ranks(base, weights, friends), False
         return True
 
 

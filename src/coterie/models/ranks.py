@@ -67,8 +67,15 @@ def strengths_vary(base: Level, labels: np.ndarray, pool: ThreadPool) -> bool:
     return bool(chi_square > n + 5 * math.sqrt(3 * n))
 
 
-def with_adjusted_ranks(base: Level, weights: np.ndarray) -> Level:
-    """Take from each edge's rank what its two nodes predict, keeping the mean one half.
+def across_signs(base: Level, friends: np.ndarray) -> Level:
+    """Ranks within each sign as ranks of all, on which a liked node is higher at every tie."""
+    ranks, share = base.channels[-1], np.float32(friends.mean())
+    joined = np.where(friends, 1 - share + share * ranks, (1 - share) * ranks)
+    return replace(base, channels=(*base.channels[:-1], joined))
+
+
+def with_adjusted_ranks(base: Level, weights: np.ndarray, friends: np.ndarray | None) -> Level:
+    """Take from each edge's rank what its nodes and its sign predict, keeping the mean one half.
 
     The differences are not ranked again, which would blow up whatever the fit leaves behind.
     """
@@ -77,6 +84,8 @@ def with_adjusted_ranks(base: Level, weights: np.ndarray) -> Level:
     indptr, ranks = base.indptr, base.channels[-1]
     effects = _node_effects(base, weights)
     predicted = by_entries(_pair_sums, indptr, [base.indices], effects, dtype=np.float64)
+    if friends is not None:  # One rising curve then serves both signs, the friends' part last.
+        ranks, predicted = ranks + friends, predicted + friends * (np.ptp(predicted) + 1)
     # Classes of prediction, each with enough edges for its mean rank to be steady.
     floors = _class_floors(indptr, predicted, min(_CLASSES, 1 + math.isqrt(weights.size) // 4))
     classes = by_entries(_classes, indptr, [predicted], floors, dtype=np.int16)

@@ -34,11 +34,11 @@ def sign_labels(level: Level, context: Context) -> Iterator[np.ndarray]:
         yield labels
 
 
-def strong_links(level: Level, channel: int) -> Level:
-    """The links that a channel holds: a layer's ties, or the heaviest quarter."""
-    if not (values := level.channels[channel]).size:
+def strong_links(level: Level, channels: Sequence[int]) -> Level:
+    """The links that any of these channels holds: a layer's ties, or the heaviest quarter."""
+    if not level.channels[channels[0]].size:
         return level
-    kept = np.flatnonzero(values > _HEAVY)
+    kept = np.flatnonzero(np.any([level.channels[it] > _HEAVY for it in channels], axis=0))
     return Level(kept.searchsorted(level.indptr), level.indices[kept], (NO_WEIGHTS,), level.stats)
 
 

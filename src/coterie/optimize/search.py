@@ -117,7 +117,7 @@ class Search:
             self.best = fit
 
     def offer_near(self, labels: np.ndarray, moved: np.ndarray) -> None:
-        """Offer labels that differ from the best in the ``moved`` nodes, once those have settled."""
+        """Offer labels that differ from the best in the ``moved`` nodes, once those settle."""
         first = self._first
         state = first.polished(BlockState.of_labels(first.model, labels, self.context.pool), moved)
         self.offer(self.judge(connect(first, state)))

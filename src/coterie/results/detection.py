@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coterie.graph.graph import Graph
-from coterie.inference.assessment import Assessment, assess
+from coterie.inference.assessment import Assessment, assess, summed_evidence
 from coterie.inference.levels import coarser_levels, finer_levels
-from coterie.results.hierarchy import Hierarchy
+from coterie.results.hierarchy import Cut, Hierarchy, judge
 from coterie.results.partition import Partition
 from coterie.results.remarks import SURE_FROM
 from coterie.results.roles import BACKGROUND, COMMUNITY, PIECE
@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     threads: int | None = None
     nesting: Any = None  # under the geometric null, its `Nesting`
     drift: float = 0.0  # the share of the nodes that updates have changed since a fresh search
+    is_summed: bool = False  # whether the evidence is more than that of this one partition
 
 
 class NestedLevel(Partition):
@@ -141,6 +142,7 @@ class Detection(Partition):
             node_roles=self._node_roles if self.has_structure else None,
             threads=self._found.threads,
             links=self._links,
+            weigh=self._weigh_cut,
         )
 
     @property
@@ -209,6 +211,15 @@ class Detection(Partition):
     def _effort(self) -> tuple[int, int | None]:
         """The seed and the threads, for what is worked out on request."""
         return self.seed or 0, self._found.threads
+
+    def _weigh_cut(self, cut: Cut) -> float:
+        """Where the result's evidence is a sum over partitions, so is that of a cut."""
+        if not self._found.is_summed:
+            return judge(cut)
+        if cut.n_communities == self.n_communities:
+            return self.evidence
+        labels = np.where(cut.in_background, 0, cut.codes + 1)
+        return summed_evidence(self.graph, labels, self.options["null"], *self._effort)
 
     def _finer_levels(self) -> list[NestedLevel]:
         return self._finer

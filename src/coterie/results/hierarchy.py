@@ -19,6 +19,8 @@ from coterie.runtime.context import Context
 from coterie.runtime.sharding import ShardedArray
 from coterie.runtime.threads import ThreadPool
 
+Weigh = Callable[["Cut"], float]
+
 
 class Cut(Partition):
     """A level of a `Hierarchy`.
@@ -31,9 +33,15 @@ class Cut(Partition):
 
     in_background: np.ndarray
     _of_clouds: bool
+    _weigh: Weigh
 
     def __init__(
-        self, leaves: Partition, groups: np.ndarray, node_roles: np.ndarray | None, of_clouds: bool
+        self,
+        leaves: Partition,
+        groups: np.ndarray,
+        node_roles: np.ndarray | None,
+        of_clouds: bool,
+        weigh: Weigh,
     ) -> None:
         options = {**leaves.options, "cut": int(np.count_nonzero(np.bincount(groups)))}
         super().__init__(leaves.graph, groups, leaves.method, options, leaves.seed)
@@ -42,14 +50,14 @@ class Cut(Partition):
                 self._roles[self.codes[node_roles == role]] = role
         in_background = (self._roles == BACKGROUND)[self.codes]
         in_background.flags.writeable = False
-        self.__dict__.update(in_background=in_background, _of_clouds=of_clouds)
+        self.__dict__.update(in_background=in_background, _of_clouds=of_clouds, _weigh=weigh)
         if isinstance(self.graph.indices, ShardedArray):
             _ = self.evidence  # Now, since the cluster may be gone when it is wanted.
 
     @cached_property
     def evidence(self) -> float:
-        """The evidence in nats for these very groups; negative if chance does better."""
-        return judge(self)
+        """The evidence in nats for these groups; negative if chance does better."""
+        return self._weigh(self)
 
     def _findings(self) -> dict[str, Any]:
         facts = {"evidence": self.evidence, "n_background": int(self.in_background.sum())}
@@ -85,15 +93,17 @@ class Hierarchy:
         node_roles: Callable[[], np.ndarray] | None = None,
         threads: int | None = None,
         links: Graph | None = None,
+        weigh: Weigh = judge,
     ) -> None:
         """The merges pass through the ``coarser`` levels. ``finer`` gives those below.
 
         ``node_roles`` gives the role of each node's group, if not all groups are communities.
         ``links`` stands in for the graph of the leaves, where its weights are not closeness.
+        ``weigh`` gives a cut its evidence.
         """
         self._links = links or leaves.graph
         self.leaves, self._coarser, self._finer = leaves, coarser, finer
-        self._node_roles, self._threads = node_roles, threads
+        self._node_roles, self._threads, self._weigh = node_roles, threads, weigh
 
     @property
     def merges(self) -> np.ndarray:
@@ -139,7 +149,8 @@ class Hierarchy:
             )
         group = resolve(self._tree[0][: leaves.n_communities - k], leaves.n_communities)
         roles = self._node_roles() if self._node_roles else None
-        return Cut(leaves, group[leaves.codes], roles, of_clouds=self._links is not leaves.graph)
+        of_clouds = self._links is not leaves.graph
+        return Cut(leaves, group[leaves.codes], roles, of_clouds, self._weigh)
 
     @cached_property
     def _below(self) -> "Hierarchy | None":
@@ -147,7 +158,12 @@ class Hierarchy:
         if not coarser:
             return None
         return Hierarchy(
-            leaves, coarser, node_roles=self._node_roles, threads=self._threads, links=self._links
+            leaves,
+            coarser,
+            node_roles=self._node_roles,
+            threads=self._threads,
+            links=self._links,
+            weigh=self._weigh,
         )
 
     @cached_property
