@@ -78,5 +78,6 @@ def small_graphs(draw, most_nodes=24):
 def nested(graph, labellings, own, **facts):
     """A result with the given levels, finest first, of which it is number ``own``."""
     levels = [ct.Partition(graph, np.asarray(labels), "given", {}, 0) for labels in labellings]
-    vars(levels[own]).update(facts, levels=tuple(levels))
+    findings = {"communities_by_level": [level.n_communities for level in levels]}
+    vars(levels[own]).update(facts, levels=tuple(levels), _findings=lambda: findings)
     return levels[own]
