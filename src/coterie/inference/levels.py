@@ -11,7 +11,7 @@ import numpy as np
 from coterie.graph.crosstab import heirs
 from coterie.graph.graph import Graph
 from coterie.graph.sums import row_sums
-from coterie.inference.estimate import estimate
+from coterie.inference.estimate import best_partition
 from coterie.inference.judging import judge
 from coterie.kernels.statistics import BACKGROUND
 from coterie.models.counts import Counts, multigraph_model
@@ -142,4 +142,6 @@ def _within(graph: Graph, members: np.ndarray, context: Context) -> Fit | None:
     if not has_pattern[0]:
         return None
     # The parts of a large graph get its effort, not that of small graphs, as there are many.
-    return estimate(network, context, schedule=Schedule.for_edges(graph.indices.size / 2))[0].best
+    return best_partition(
+        network, context, schedule=Schedule.for_edges(graph.indices.size / 2)
+    ).best
