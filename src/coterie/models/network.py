@@ -101,6 +101,7 @@ class Network:
             return False
         weights, ranks = self._weights, ranked.channels[-1]
         if len(self._layers) > 1:  # Ranks are on one scale, which the layers' weights need not be.
+            # Across signs a rank counts by its odds, which stretch both tails.
             weights = np.exp(ranks) if friends is None else (ranks + 1e-3) / (1.001 - ranks)
         self.base, self._adjustable = with_adjusted_ranks(base, weights, friends), False
         return True

@@ -45,7 +45,8 @@ def _split(
     sizes, count = state.groups[:, SIZE], state.n_labels
     shares = sizes / optimizer.base.n_nodes
     chance = np.maximum(optimizer.schedule.split_share, shares)
-    chance[1 + sizes[1:].argmax() if count > 1 else 0] = 1  # Two that merged are often the largest.
+    if count > 1:  # Two communities that have merged are often the largest.
+        chance[1 + sizes[1:].argmax()] = 1
     if active is not None:  # The work follows the change, and many small ones add up to a search.
         stirred = np.bincount(state.labels[active], minlength=count) / np.maximum(sizes, 1)
         chance = np.square(stirred / 0.3)
