@@ -322,3 +322,12 @@ def test_a_clique_in_sparse_noise_is_no_graph_of_neighbours(n, edges, size):
         network = nx.gnm_random_graph(n, edges, seed=seed)
         network.add_edges_from(nx.complete_graph(size).edges)
         assert recognise(ct.Graph(network)) is None
+
+
+def test_mutual_neighbours_that_leave_most_points_alone_are_recognised():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(3000, 50)) / np.sqrt(random.chisquare(3, (3000, 1)))
+    links = kneighbors_graph(points, 10)
+    graph = ct.Graph(links.minimum(links.T))
+    assert np.mean(np.diff(graph.indptr) == 0) > 0.8
+    assert recognise(graph) is not None

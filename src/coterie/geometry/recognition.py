@@ -106,7 +106,7 @@ def _has_centre(graph: Graph, degrees: np.ndarray) -> bool:
     if not sample.rows.size or not 0 < sample.overlaps.mean() < _FEW_SHARED:
         return False
     # The members of a clique find each other too, so the highest degrees must not decide.
-    degrees = np.minimum(degrees, np.quantile(degrees, 0.9))
+    degrees = np.minimum(degrees, np.quantile(degrees[degrees > 0], 0.9))
     apart = sample.overlaps < 2 * _FEW_SHARED
     ends = degrees[sample.nodes][sample.rows[apart]], degrees[sample.ends[apart]]
     return cosine(*(end - end.mean() for end in ends)) > 0.15
